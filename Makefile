@@ -1,0 +1,66 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m uv pip install --quiet --python $(VENV) --constraints requirements.lock --editable
+READY := $(VENV)/has-als,test
+SOURCE ?= notebooks/assignments/source
+
+.PHONY: help setup figures quick lab test test-browser test-course lint bench tune assignments grade site clean
+.PRECIOUS: $(VENV)/has-%
+
+help: ## list these commands
+	@grep -E '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /: /'
+
+$(VENV)/made:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11 ...")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==0.13.15
+	@touch $@
+
+# has-site, for example, installs the project with its "site" extra, at the locked versions.
+$(VENV)/has-%: pyproject.toml requirements.lock $(VENV)/made
+	$(INSTALL) ".[$*]"
+	@touch $@
+
+setup: $(READY) ## create .venv with the locked packages
+
+figures: $(READY) ## run every notebook; ARGS="05 -p n_seeds 3" passes options on
+	$(BIN)/pu-lib figures $(ARGS)
+
+quick: $(READY) ## a small run of every notebook, into build/quick
+	$(BIN)/pu-lib figures --quick $(ARGS)
+
+lab: $(READY) ## open copies of the notebooks, in work/
+	$(BIN)/pu-lib lab
+
+test: $(READY) ## run the tests; no data or network is needed
+	$(BIN)/python -m pytest $(ARGS)
+
+test-browser: $(READY) $(VENV)/has-browser site ## drive JupyterLab and the site in Chromium
+	$(BIN)/python -m pytest tests/browser $(ARGS)
+
+test-course: $(READY) $(VENV)/has-teach ## grade the solutions, the blanks and wrong answers
+	$(BIN)/python -m pytest tests/course $(ARGS)
+
+lint: $(READY) $(VENV)/has-lint ## ruff on everything, mypy on the source
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(READY) ## measure time and memory, into data/results
+	$(BIN)/python benchmarks/bench.py $(ARGS)
+
+tune: $(READY) ## search every recommender's settings, into data/results
+	$(BIN)/python benchmarks/tune.py $(ARGS)
+
+assignments: $(VENV)/has-teach ## write the students' notebooks; SOURCE=DIR, SEED=N and OUT=DIR are optional
+	$(BIN)/python -m course release --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)")
+
+grade: $(VENV)/has-teach ## mark SUBMISSIONS=DIR; give the same SOURCE and SEED as for the assignments
+	$(BIN)/python -m course grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(ARGS)
+
+site: $(VENV)/has-site ## build the study as a static book, in build/site
+	$(BIN)/python docs/site/build.py
+
+clean: ## remove build/ and caches; work/, marks/, data and .venv stay
+	rm -rf build dist .pytest_cache .mypy_cache .ruff_cache .hypothesis

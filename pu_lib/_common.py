@@ -1,0 +1,65 @@
+"""Conventions that every layer shares: types, argument checks, ties and progress bars."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from tqdm import tqdm
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse array; they share no typed interface
+Seed: TypeAlias = int | np.random.RandomState | None
+T = TypeVar("T")
+
+TIE_DECIMALS = 12
+
+_PARENT = Path(__file__).resolve().parent.parent
+CHECKOUT = _PARENT if (_PARENT / "notebooks").is_dir() and (_PARENT / "requirements.lock").is_file() else None
+
+
+def round_for_ties(values: Array) -> Array:
+    """Round away floating-point noise, so that equal numbers compare equal."""
+    return np.round(values, TIE_DECIMALS)
+
+
+def best_columns(merit: Array, k: int) -> Array:
+    """The k columns of most merit, in column order. Later ones win ties, as in ``SelectKBest``."""
+    merit, k = round_for_ties(merit), min(k, len(merit))
+    kth_best = np.partition(merit, -k)[-k]
+    better, tied = np.flatnonzero(merit > kth_best), np.flatnonzero(merit == kth_best)
+    return np.sort(np.concatenate([better, tied[len(better) - k :]]))
+
+
+def compact_csr(X: Matrix) -> csr_array:
+    """A CSR copy with no repeated entry and 32-bit indices, which trees and SVMs insist on."""
+    X = csr_array(X, dtype=float, copy=True)
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    if max(X.nnz, *X.shape) < 2**31:
+        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    return X
+
+
+def check_positive(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+
+
+def check_share(name: str, value: object, *, allow_zero: bool = True) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1 or (value == 0 and not allow_zero):
+        allowed = "from 0 to 1" if allow_zero else "above 0 and at most 1"
+        raise ValueError(f"{name} must be a number {allowed}, not {value!r}.")
+
+
+def check_count(name: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+
+
+def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+    """Show a bar on standard error, once the work has lasted a few seconds."""
+    return tqdm(steps, desc=label, total=total, delay=3, mininterval=1, leave=False, ascii=True, ncols=80)

@@ -1,0 +1,1 @@
+"""From files to interactions and ratings. Nothing here knows a model."""

@@ -1,0 +1,73 @@
+"""Small seeded stand-ins for the three data sets, with taste groups, a long tail and genres."""
+
+import numpy as np
+import pandas as pd
+
+from pu_lib._common import Array
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.datasets.loaders import GENRES, MovieLens
+
+
+def long_tail(n_items: int, steepness: float, rng: np.random.Generator) -> Array:
+    return rng.permutation(np.arange(1, n_items + 1) ** -steepness)
+
+
+def choose(appeal: Array, count: int, rng: np.random.Generator) -> Array:
+    return rng.choice(len(appeal), count, replace=False, p=appeal / appeal.sum())
+
+
+def taste_groups(
+    n_users: int, n_items: int, n_groups: int, steepness: float, sizes: tuple[int, int], seed: int
+) -> Interactions:
+    """Each user and item belongs to a group, and users favour their group's items 40 to 1."""
+    rng = np.random.default_rng(seed)
+    popularity, group_of_item = long_tail(n_items, steepness, rng), rng.integers(n_groups, size=n_items)
+    pairs = [
+        (user, item + 1)
+        for user, group in enumerate(rng.integers(n_groups, size=n_users), start=1)
+        for item in choose(
+            popularity * np.where(group_of_item == group, 40, 1), int(rng.integers(*sizes)), rng
+        )
+    ]
+    return Interactions.from_frame(pd.DataFrame(pairs, columns=["user", "item"]))
+
+
+def simulated_lastfm() -> Interactions:
+    return taste_groups(n_users=160, n_items=1500, n_groups=6, steepness=1.0, sizes=(42, 51), seed=1)
+
+
+def simulated_artist_names() -> pd.Series:
+    return pd.Series({item: f"Simulated artist {item}" for item in range(1, 1501)})
+
+
+def simulated_delicious() -> Interactions:
+    return taste_groups(n_users=160, n_items=12_000, n_groups=16, steepness=0.9, sizes=(25, 80), seed=2)
+
+
+def simulated_movielens(n_users: int = 150, n_movies: int = 1200, seed: int = 3) -> MovieLens:
+    """A rating is the movie's quality, plus the user's taste for its genres, plus noise."""
+    rng = np.random.default_rng(seed)
+    items = pd.RangeIndex(1, n_movies + 1, name="item")
+    flags = rng.random((n_movies, len(GENRES))) < rng.uniform(0.05, 0.3, len(GENRES))
+    popularity, quality = long_tail(n_movies, 0.8, rng), rng.normal(3.2, 0.4, n_movies)
+    group_tastes = rng.normal(0, 0.4, (5, len(GENRES)))
+    frames = []
+    for user in range(1, n_users + 1):
+        liking = flags @ (group_tastes[user % 5] + rng.normal(0, 0.15, len(GENRES)))
+        share_seen = rng.uniform(0.5, 0.7) if user <= 10 else rng.uniform(0.03, 0.15)
+        seen = choose(popularity * np.exp(liking), int(share_seen * n_movies), rng)
+        stars = np.round(2 * (quality[seen] + 0.6 * liking[seen] + rng.normal(0, 0.6, len(seen)))) / 2
+        frames.append(
+            pd.DataFrame(
+                {
+                    "user": user,
+                    "item": items[seen],
+                    "rating": stars.clip(0.5, 5),
+                    "timestamp": range(len(seen)),
+                }
+            )
+        )
+    titles = pd.Series([f"Simulated movie {item}" for item in items], index=items, name="title")
+    return MovieLens(
+        pd.concat(frames, ignore_index=True), titles, pd.DataFrame(flags.astype(int), items, GENRES)
+    )

@@ -1,0 +1,154 @@
+"""The GroupLens data sets: where they live, and reading their files only if they are whole."""
+
+import csv
+import hashlib
+import os
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import pandas as pd
+import pooch
+
+from pu_lib._common import CHECKOUT
+
+
+class DamagedData(ValueError):
+    """A data set is in place, but is not what it should be."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """One file of a data set. ``digest`` is the ``content_digest`` of its columns."""
+
+    columns: dict[str, str]
+    digest: str | None = None
+    rows: int | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    archive: str
+    archive_hash: str | None
+    tables: dict[str, Table]
+
+
+TABS = {"sep": "\t", "quoting": csv.QUOTE_NONE}  # artists.dat holds bare double quotes
+RATINGS = {"userId": "int32", "movieId": "int32", "rating": "float32", "timestamp": "int64"}
+MOVIES = {"movieId": "int32", "title": "str", "genres": "str"}
+
+LASTFM, DELICIOUS, MOVIELENS = "hetrec2011-lastfm-2k", "hetrec2011-delicious-2k", "ml-latest-small"
+SOURCES = {
+    LASTFM: Source(
+        "hetrec2011/hetrec2011-lastfm-2k.zip",
+        "sha256:6738f48195667ff03caaab4d32ca9a3133d8cc026b7c3cdaf6ce1010e913c59c",
+        {
+            "user_artists.dat": Table(
+                {"userID": "int32", "artistID": "int32", "weight": "int32"},
+                "4a6e11a8ed543b132e2901f0e7f20cd41ae2b7b898661aefb7557abd2af6658a",
+                options=TABS,
+            ),
+            "artists.dat": Table(
+                {"id": "int32", "name": "str"},
+                "5c72fbf85df49e5937c17e2e24807f25a3dd55119d1c02e68dd80b19d24c8b9d",
+                options=TABS,
+            ),
+        },
+    ),
+    DELICIOUS: Source(
+        "hetrec2011/hetrec2011-delicious-2k.zip",
+        None,  # no hash of this archive is confirmed by two sources, so its content is the check
+        {
+            "user_taggedbookmarks.dat": Table(
+                {"userID": "int32", "bookmarkID": "int32"},
+                "f6e6c93fa1f8c3b58e299f3f334ec3c1faa12abdbdd520f0a0bc5a8a3714faf1",
+                options=TABS,
+            )
+        },
+    ),
+    MOVIELENS: Source(
+        "movielens/ml-latest-small.zip",
+        "sha256:696d65a3dfceac7c45750ad32df2c259311949efec81f0f144fdfb91ebc9e436",
+        {
+            "ratings.csv": Table(RATINGS, "a233881ebc8e2b4ef0f448294857681029ba89f4498256d6a7840bfe97628236"),
+            "movies.csv": Table(MOVIES, "9c19fad38a0db4b1ea9f279195c9a7a04774cda50e34e47882d792b459675171"),
+        },
+    ),
+    "ml-25m": Source(
+        "movielens/ml-25m.zip",
+        "md5:6b51fb2759a8657d3bfcbfc42b592ada",
+        {"ratings.csv": Table(RATINGS, rows=25_000_095), "movies.csv": Table(MOVIES, rows=62_423)},
+    ),
+}
+
+
+def data_home() -> Path:
+    """``PU_DATA``, or else ``data/raw`` in a checkout and the user's cache folder outside one."""
+    default = CHECKOUT / "data" / "raw" if CHECKOUT else pooch.os_cache("pu-lib")
+    return Path(os.environ.get("PU_DATA") or default).expanduser().resolve()
+
+
+def locate(name: str) -> Path | None:
+    """The data set's folder or zip, if either is in place."""
+    folder, archive = data_home() / name, data_home() / f"{name}.zip"
+    if folder.is_dir() and any(folder.iterdir()):
+        return folder
+    return archive if archive.is_file() else None
+
+
+def content_digest(frame: pd.DataFrame) -> str:
+    """The sha256 of the distinct rows, sorted, as tab-separated lines. Line endings do not affect it."""
+    distinct = frame.drop_duplicates().sort_values(list(frame.columns))
+    return hashlib.sha256(
+        distinct.to_csv(sep="\t", header=False, index=False, lineterminator="\n").encode()
+    ).hexdigest()
+
+
+@contextmanager
+def open_member(place: Path, filename: str) -> Iterator[IO[bytes]]:
+    """Open a file at any depth of a folder or a zip. A zip is never unpacked, so it may be read-only."""
+    if place.is_dir():
+        with min(place.rglob(filename), default=place / filename).open("rb") as file:
+            yield file
+    else:
+        with zipfile.ZipFile(place) as archive:
+            members = [member for member in archive.namelist() if PurePosixPath(member).name == filename]
+            with archive.open(min(members, default=filename)) as file:
+                yield file
+
+
+def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
+    """The columns that the study uses, from one file of data set ``name``."""
+    table = SOURCES[name].tables[filename]
+    advice = f"Replace it, or move {place} away so that it is downloaded again."
+    try:
+        with open_member(place, filename) as file:
+            frame = pd.read_csv(
+                file, usecols=list(table.columns), dtype=table.columns, na_filter=False, **table.options
+            )
+    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise DamagedData(
+            f"{place / filename} is missing, damaged or incomplete ({error}). {advice}"
+        ) from error
+    if frame.empty or (table.digest and content_digest(frame) != table.digest):
+        raise DamagedData(
+            f"{place / filename} is damaged or incomplete: it is not the published data. {advice}"
+        )
+    if table.rows and len(frame) != table.rows:
+        warnings.warn(
+            f"{place / filename} has {len(frame):,} rows, and the published file has {table.rows:,}. "
+            "It is incomplete, or it is other data.",
+            stacklevel=2,
+        )
+    return frame
+
+
+def verify(name: str, place: Path) -> None:
+    for filename in SOURCES[name].tables:
+        read_table(name, place, filename)
