@@ -1,0 +1,1 @@
+"""PU classifiers, one method a file. Nothing here knows a user or an item."""

@@ -1,0 +1,90 @@
+"""What every learner shares: reading PU labels and rows, and answering in the caller's labels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pu_lib._common import Array, Matrix, Seed, compact_csr
+
+
+def read_labels(y: Array, pos_label: object = None, min_positives: int = 1) -> tuple[Array, Array]:
+    """Return s (True where labelled positive) and the caller's labels as [unlabeled, positive]."""
+    check_classification_targets(y)
+    labels = np.unique(y)
+    if len(labels) > 2:
+        raise ValueError(
+            f"Only binary classification is supported. y holds {len(labels)} labels, but PU data has "
+            "two: one for labelled positives and one for unlabeled rows."
+        )
+    if pos_label is None and not set(labels.tolist()) <= {-1, 0, 1}:
+        raise ValueError(f"y holds {labels.tolist()}. Say which is the positive class with pos_label=.")
+    positive = 1 if pos_label is None else pos_label
+    s = np.asarray(y == positive)
+    if not s.any():
+        raise ValueError(f"y holds no labelled positive ({positive!r}): it needs more than one class.")
+    if s.all():
+        raise ValueError("y holds no unlabeled row: it needs more than one class.")
+    if s.sum() < min_positives:
+        raise ValueError(f"Too few labelled positives: y holds {s.sum()}, and {min_positives} are needed.")
+    return s, y[[s.argmin(), s.argmax()]]
+
+
+def as_rows(X: Matrix) -> Matrix:
+    return compact_csr(X) if issparse(X) else X
+
+
+def presence(X: Matrix) -> Matrix:
+    """1 where a feature is above 0, else 0."""
+    return (X > 0).astype(float)
+
+
+def seeded_clone(estimator: Any, random_state: Seed) -> Any:
+    """An unfitted copy in which every unset ``random_state``, however deep, follows ours."""
+    copy = clone(estimator)
+    if random_state is None:
+        return copy
+    seed = (
+        random_state if isinstance(random_state, int) else check_random_state(random_state).randint(2**31 - 1)
+    )
+    unset = [
+        name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None
+    ]
+    return copy.set_params(**dict.fromkeys(unset, seed))
+
+
+class PUClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of positive and unlabeled rows. ``classes_`` is always [unlabeled, positive]."""
+
+    pos_label: object
+
+    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
+        s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
+        return as_rows(X), s
+
+    def _read_rows(self, X: Matrix) -> Matrix:
+        check_is_fitted(self)
+        return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+
+    def decision_function(self, X: Matrix) -> Array:
+        """A score for each row: the higher, the more likely a positive."""
+        raise NotImplementedError
+
+    def predict(self, X: Matrix) -> Array:
+        """The positive label where the score is above 0, and the other label elsewhere."""
+        is_positive = self.decision_function(X) > 0
+        return self.classes_[is_positive.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        # scikit-learn's accuracy check takes every unlabeled row for a true negative.
+        tags.classifier_tags.poor_score = True
+        return tags

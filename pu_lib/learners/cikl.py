@@ -1,0 +1,181 @@
+"""CiKL, reconstructed from the summary in paper 2, section 3.3. The formulas are this project's."""
+
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import rel_entr
+from sklearn.metrics import pairwise_distances_chunked
+from sklearn.naive_bayes import BernoulliNB
+from sklearn.utils import check_random_state
+
+from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
+from pu_lib.learners.base import PUClassifier, presence
+from pu_lib.learners.elkan_noto import default_estimator
+from pu_lib.learners.prior import best_bin_share
+from pu_lib.splits import floor_share
+
+N_VOTERS = 5
+N_GENERATED = 5000
+
+
+def feature_rates(X: Matrix) -> Array:
+    """How often each feature is present, with Laplace smoothing: one-class naive Bayes."""
+    return (presence(X).sum(axis=0) + 1) / (X.shape[0] + 2)
+
+
+def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
+    """log NB_P(x) / NB_all(x), which rises and falls with the single-class signed KL divergence."""
+    if_present = np.log(positive_rates / overall_rates)
+    if_absent = np.log((1 - positive_rates) / (1 - overall_rates))
+    return round_for_ties(presence(X) @ (if_present - if_absent) + if_absent.sum())
+
+
+def score_rows(X: Matrix, positives: Array, levels: Array) -> tuple[Array, Array]:
+    """How much each row resembles the positives, and the rating level that fits it best."""
+    if len(np.unique(levels[positives])) == 1:
+        return log_ratio(X, feature_rates(X[positives]), feature_rates(X)), np.zeros_like(levels)
+    bayes = BernoulliNB(alpha=1).fit(X[positives], levels[positives])
+    divergence = rel_entr(bayes.predict_proba(X), np.exp(bayes.class_log_prior_)).sum(axis=1)
+    return round_for_ties(divergence), bayes.predict(X)
+
+
+def lowest(scores: Array, among: Array, count: int) -> Array:
+    """Row numbers of the lowest scores among the flagged rows. The earlier row wins a tie."""
+    rows = np.flatnonzero(among)
+    return rows[np.argsort(scores[rows], kind="stable")[:count]]
+
+
+def generate_instances(rates: Array, n: int, random_state: Seed) -> Array:
+    """Draw n rows in which each feature is present at its own rate."""
+    return check_random_state(random_state).random_sample((n, len(rates))) < rates
+
+
+def estimate_negative_share(X: Matrix, s: Array, random_state: Seed) -> float:
+    """Automatic λ: compare the unlabeled rows with rows generated from the positives' model."""
+    positive_rates, overall_rates = feature_rates(X[s]), feature_rates(X)
+    generated = generate_instances(positive_rates, N_GENERATED, random_state)
+    scores = [log_ratio(rows, positive_rates, overall_rates) for rows in (generated, X[~s])]
+    return 1 - best_bin_share(*scores)
+
+
+def read_rating_levels(ratings: ArrayLike | None, s: Array) -> Array:
+    """Number the labelled rows' ratings 0, 1, ... Other rows' ratings are never looked at."""
+    levels = np.zeros(len(s), dtype=int)
+    if ratings is not None:
+        values = np.asarray(ratings, dtype=float)
+        if values.shape != s.shape:
+            raise ValueError(
+                f"ratings needs one entry for each of the {len(s)} rows, not shape {values.shape}."
+            )
+        if not np.isfinite(values[s]).all():
+            raise ValueError("ratings is NaN or infinite for a labelled positive.")
+        levels[s] = np.unique(values[s], return_inverse=True)[1]
+    return levels
+
+
+class CiKL(PUClassifier):
+    """Label every training row, starting from the surest, then let near neighbours vote.
+
+    This is a reconstruction from paper 2's summary: the original article was not available.
+    A feature counts as present where it is above 0.
+
+    Parameters
+    ----------
+    lambda1, lambda2 : float in [0, 1], or "auto"
+        The share of negatives among the unlabeled rows, as assumed when picking reliable positives
+        and reliable negatives. "auto" estimates it from generated positives.
+    rho : float in (0, 1]
+        The part of each assumed class that is picked as reliable.
+    prior : float in (0, 1], optional
+        P(y = 1) over all rows. If given, it determines both λs.
+    random_state : int, optional
+        Seeds the rows that "auto" generates.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Attributes
+    ----------
+    lambda1_, lambda2_ : float
+        The values that were used.
+    labels_ : Boolean array of shape (n_rows,)
+        The class that each training row was given.
+
+    References
+    ----------
+    M. Herrebout and F. Cammaerts, "Capita Selecta: AI PU Learning", 2021, sections 3.3 and 4.
+
+    Examples
+    --------
+    >>> X, s = [[1, 0]] * 10 + [[0, 1]] * 10, [1] * 4 + [0] * 16
+    >>> CiKL().fit(X, s).predict([[1, 0], [0, 1]])
+    array([1, 0])
+    """
+
+    def __init__(
+        self,
+        lambda1: float | Literal["auto"] = 0.5,
+        lambda2: float | Literal["auto"] = 0.5,
+        rho: float = 0.1,
+        prior: float | None = None,
+        random_state: Seed = None,
+        *,
+        pos_label: object = None,
+    ) -> None:
+        self.lambda1 = lambda1
+        self.lambda2 = lambda2
+        self.rho = rho
+        self.prior = prior
+        self.random_state = random_state
+        self.pos_label = pos_label
+
+    def fit(self, X: Matrix, y: ArrayLike, ratings: ArrayLike | None = None) -> Self:
+        """Label the rows. With ``ratings`` (one a row, read where labelled) each rating is a class."""
+        check_share("rho", self.rho, allow_zero=False)
+        X, s = self._read_training(X, y, min_positives=2)
+        levels = read_rating_levels(ratings, s)
+        self.lambda1_, self.lambda2_ = self._lambdas(X, s)
+        positives, n_unlabeled = s.copy(), int((~s).sum())
+
+        scores, best_level = score_rows(X, positives, levels)
+        n_positives = min(int(floor_share(self.rho * (1 - self.lambda1_), n_unlabeled)), n_unlabeled - 1)
+        reliable_positives = lowest(-scores, ~positives, n_positives)
+        positives[reliable_positives] = True
+        levels[reliable_positives] = best_level[reliable_positives]
+
+        scores, _ = score_rows(X, positives, levels)
+        n_negatives = max(1, int(floor_share(self.rho * self.lambda2_, n_unlabeled)))
+        decided = positives.copy()
+        decided[lowest(scores, ~positives, n_negatives)] = True
+
+        logistic = default_estimator().set_params(class_weight="balanced").fit(X[decided], positives[decided])
+        self.labels_ = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
+        self.rows_ = X.copy()
+        return self
+
+    def _lambdas(self, X: Matrix, s: Array) -> tuple[float, float]:
+        given = {"lambda1": self.lambda1, "lambda2": self.lambda2}
+        for name, value in given.items():
+            if value != "auto":
+                check_share(f'{name} (unless "auto")', value)
+        if self.prior is not None:
+            check_share("prior", self.prior, allow_zero=False)
+            share = min(1.0, float((1 - self.prior) * len(s) / (~s).sum()))
+            return share, share
+        share = estimate_negative_share(X, s, self.random_state) if "auto" in given.values() else np.nan
+        lambda1, lambda2 = (share if value == "auto" else float(value) for value in given.values())
+        return lambda1, lambda2
+
+    def decision_function(self, X: Matrix) -> Array:
+        """The share of likes among the nearest training rows, less a half."""
+        X = self._read_rows(X)
+        votes = pairwise_distances_chunked(
+            X, self.rows_, metric="euclidean", squared=True, reduce_func=self._vote, working_memory=64
+        )
+        # The nudge makes a tied vote a like.
+        return np.concatenate(list(votes)) - 0.5 + 1e-9
+
+    def _vote(self, distances: Array, _first_row: int) -> Array:
+        last = min(N_VOTERS, distances.shape[1]) - 1
+        voters = distances <= np.partition(distances, last, axis=1)[:, [last]] + 1e-9
+        return (voters & self.labels_).sum(axis=1) / voters.sum(axis=1)

@@ -1,0 +1,125 @@
+"""Elkan and Noto's weighting of unlabeled rows. Paper 2, section 3.2."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from pu_lib._common import Array, Matrix, Seed, check_share
+from pu_lib.learners.base import PUClassifier, seeded_clone
+
+
+def default_estimator() -> LogisticRegression:
+    # A tight tolerance makes dense and sparse rows end at the same optimum.
+    return LogisticRegression(solver="newton-cg", tol=1e-10, max_iter=200)
+
+
+def held_out_label_probability(estimator: Any, X: Matrix, s: Array, random_state: Seed) -> Array:
+    """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
+    n_folds = min(5, s.sum(), (~s).sum())
+    if n_folds < 2:
+        raise ValueError(
+            "Too few rows to hold any out: 2 labelled positives and 2 unlabeled rows are needed."
+        )
+    # Without a seed the rows are not shuffled, so that a refit gives the same answer.
+    folds = StratifiedKFold(n_folds, shuffle=random_state is not None, random_state=random_state)
+    return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
+
+
+def positive_weight(g: Array, c: float) -> Array:
+    """P(y = 1 | x, s = 0): the chance that an unlabeled row is a positive."""
+    return np.clip((1 - c) / c * g / np.maximum(1 - g, 1e-12), 0, 1)
+
+
+def weight_argument(estimator: Any) -> str:
+    """The name under which ``estimator.fit`` takes sample weights."""
+    if isinstance(estimator, Pipeline):
+        name, last_step = estimator.steps[-1]
+        return f"{name}__{weight_argument(last_step)}"
+    if not (hasattr(estimator, "predict_proba") and has_fit_parameter(estimator, "sample_weight")):
+        raise ValueError(f"estimator needs predict_proba and sample_weight, and {estimator!r} lacks one.")
+    return "sample_weight"
+
+
+class ElkanNoto(PUClassifier):
+    """Count each unlabeled row as partly positive and partly negative, and refit.
+
+    It assumes that every positive has the same chance c of being labelled (SCAR).
+
+    Parameters
+    ----------
+    estimator : classifier or pipeline, optional
+        It needs ``predict_proba`` and ``sample_weight``. Logistic regression by default.
+    label_frequency : float in (0, 1], optional
+        The chance c. By default it is the mean of P(s = 1 | x) over held-out labelled rows.
+    random_state : int, optional
+        Shuffles the folds that estimate c, and seeds every unseeded part of ``estimator``.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Attributes
+    ----------
+    label_frequency_ : float
+    estimator_ : the classifier after the weighted refit
+
+    References
+    ----------
+    C. Elkan and K. Noto, "Learning classifiers from only positive and unlabeled data", KDD 2008.
+
+    Examples
+    --------
+    >>> X, s = [[4], [4], [4], [4], [0], [0], [0], [0]], [1, 1, 0, 0, 0, 0, 0, 0]
+    >>> ElkanNoto(label_frequency=0.5).fit(X, s).predict([[4], [0]])
+    array([1, 0])
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        label_frequency: float | None = None,
+        random_state: Seed = None,
+        *,
+        pos_label: object = None,
+    ) -> None:
+        self.estimator = estimator
+        self.label_frequency = label_frequency
+        self.random_state = random_state
+        self.pos_label = pos_label
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Learn g, weigh the unlabeled rows with it, and refit."""
+        X, s = self._read_training(X, y)
+        model = seeded_clone(
+            default_estimator() if self.estimator is None else self.estimator, self.random_state
+        )
+        takes_weights_as = weight_argument(model)
+        self.label_frequency_ = self._label_frequency(model, X, s)
+
+        g = model.fit(X, s.astype(int)).predict_proba(X[~s])[:, 1]
+        w = positive_weight(g, self.label_frequency_)
+        P, U = np.flatnonzero(s), np.flatnonzero(~s)
+        rows = np.r_[P, U, U]
+        targets = np.repeat([1, 1, 0], [len(P), len(U), len(U)])
+        weights = np.r_[np.ones(len(P)), w, 1 - w]
+        self.estimator_ = seeded_clone(model, None).fit(X[rows], targets, **{takes_weights_as: weights})
+        return self
+
+    def _label_frequency(self, model: Any, X: Matrix, s: Array) -> float:
+        if self.label_frequency is not None:
+            check_share("label_frequency", self.label_frequency, allow_zero=False)
+            return float(self.label_frequency)
+        g = held_out_label_probability(model, X, s, self.random_state)
+        # Even if every row were a positive, c would be the labelled share.
+        return float(max(g[s].mean(), s.mean()))
+
+    def predict_proba(self, X: Matrix) -> Array:
+        """P(y = 0 | x) and P(y = 1 | x), in the order of ``classes_``."""
+        X = self._read_rows(X)
+        return self.estimator_.predict_proba(X)
+
+    def decision_function(self, X: Matrix) -> Array:
+        return self.predict_proba(X)[:, 1] - 0.5

@@ -1,0 +1,79 @@
+"""The LS-SVM with one cost for positives and another for unlabeled rows: paper 1, section VI."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import solve
+from sklearn.utils.extmath import safe_sparse_dot
+
+from pu_lib._common import Array, Matrix, check_positive
+from pu_lib.learners.base import PUClassifier
+
+
+def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
+    """Set the gradient of equation 8 to zero: one unknown for each column."""
+    # The free intercept makes the fit pass through the weighted means, so centre on them.
+    mean_row, mean_target = X.T @ costs / costs.sum(), targets @ costs / costs.sum()
+    system = safe_sparse_dot(X.T, X * costs[:, None], dense_output=True)
+    system -= np.outer(costs.sum() * mean_row, mean_row)
+    system[np.diag_indices_from(system)] += 1
+    w = solve(system, X.T @ (costs * (targets - mean_target)), assume_a="pos")
+    return w, float(mean_target - mean_row @ w)
+
+
+def solve_dual(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
+    """Equations 15 and 16 joined into the one system that they should be: one unknown for each row."""
+    omega = np.outer(targets, targets) * safe_sparse_dot(X, X.T, dense_output=True)
+    system = np.block([[np.zeros((1, 1)), targets[None, :]], [targets[:, None], omega + np.diag(1 / costs)]])
+    solution = solve(system, np.r_[0, np.ones(len(targets))], assume_a="sym")
+    return X.T @ (solution[1:] * targets), float(solution[0])
+
+
+class BiasedLSSVM(PUClassifier):
+    """A linear least-squares SVM that takes unlabeled rows for negatives, at a lower cost.
+
+    It minimises ``|w|²/2 + Σ c (t - w·x - b)²/2``, with t = +1 and c = ``c_pos`` on positives, and
+    t = -1 and c = ``c_neg`` on unlabeled rows. With equal costs it is the plain LS-SVM.
+
+    Parameters
+    ----------
+    c_pos, c_neg : float above 0
+        The paper's C₊ and C₋.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Attributes
+    ----------
+    coef_ : array of shape (n_features,)
+    intercept_ : float
+
+    References
+    ----------
+    P. Thakkar and K. Kotecha, "Personalized resource recommendations using learning from positive
+    and unlabeled examples", equation 8.
+
+    Examples
+    --------
+    >>> model = BiasedLSSVM().fit([[2], [2], [2], [0], [0]], [1, 1, 0, 0, 0])
+    >>> model.predict([[2], [-2]])
+    array([1, 0])
+    """
+
+    def __init__(self, c_pos: float = 0.9, c_neg: float = 0.1, *, pos_label: object = None) -> None:
+        self.c_pos = c_pos
+        self.c_neg = c_neg
+        self.pos_label = pos_label
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Solve whichever of the primal and dual systems is smaller."""
+        check_positive("c_pos", self.c_pos)
+        check_positive("c_neg", self.c_neg)
+        X, s = self._read_training(X, y)
+        targets, costs = np.where(s, 1.0, -1.0), np.where(s, float(self.c_pos), float(self.c_neg))
+        solver = solve_primal if X.shape[1] <= X.shape[0] else solve_dual
+        self.coef_, self.intercept_ = solver(X, targets, costs)
+        return self
+
+    def decision_function(self, X: Matrix) -> Array:
+        return self._read_rows(X) @ self.coef_ + self.intercept_

@@ -1,0 +1,63 @@
+"""User-based collaborative filtering: paper 1, section III."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pu_lib._common import Array, Matrix, best_columns, check_count, round_for_ties
+from pu_lib.learners.base import PUClassifier
+
+
+def neighbour_weights(overlap: Array, column_sizes: Array, n_positives: float, k: int) -> Array:
+    """The cosine of s with each column, kept for the k nearest columns and 0 for the others."""
+    lengths = np.sqrt(column_sizes * n_positives)
+    cosine = round_for_ties(overlap / np.where(lengths > 0, lengths, 1))
+    nearest = best_columns(cosine, k)
+    weights = np.zeros(len(cosine))
+    weights[nearest] = cosine[nearest]
+    return weights
+
+
+class NeighbourCF(PUClassifier):
+    """Score an item by the summed similarity of the nearest users who have it.
+
+    A row of X is an item, a column is another user, and y is the active user's own column.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        How many of the most similar columns count. Among tied columns the later wins.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Attributes
+    ----------
+    weights_ : array of shape (n_features,)
+        The cosine similarity of each neighbour, and 0 for other columns.
+
+    References
+    ----------
+    P. Thakkar and K. Kotecha, "Personalized resource recommendations using learning from positive
+    and unlabeled examples", section III.
+
+    Examples
+    --------
+    >>> X = [[1, 0], [1, 0], [0, 1]]
+    >>> NeighbourCF(n_neighbors=1).fit(X, [1, 1, 0]).decision_function([[1, 0], [0, 1]])
+    array([1., 0.])
+    """
+
+    def __init__(self, n_neighbors: int = 30, *, pos_label: object = None) -> None:
+        self.n_neighbors = n_neighbors
+        self.pos_label = pos_label
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Find the columns that are most like y."""
+        check_count("n_neighbors", self.n_neighbors)
+        X, s = self._read_training(X, y)
+        self.weights_ = neighbour_weights(X.T @ s, (X * X).sum(axis=0), s.sum(), self.n_neighbors)
+        return self
+
+    def decision_function(self, X: Matrix) -> Array:
+        return self._read_rows(X) @ self.weights_

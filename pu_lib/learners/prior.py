@@ -1,0 +1,74 @@
+"""Estimating the class prior: what share of all rows is positive?"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_X_y
+
+from pu_lib._common import Array, Matrix, Seed, round_for_ties
+from pu_lib.learners.base import as_rows, read_labels
+from pu_lib.learners.elkan_noto import default_estimator, held_out_label_probability
+from pu_lib.learners.tice import tice_label_frequency
+
+METHODS = ("elkan_noto", "tice", "bbe")
+
+
+def share_at_or_above(scores: Array, thresholds: Array) -> Array:
+    return 1 - np.searchsorted(np.sort(scores), thresholds) / len(scores)
+
+
+def best_bin_share(positive_scores: Array, unlabeled_scores: Array) -> float:
+    """BBE: the share α of positives among the unlabeled, read off the purest bin of top scores."""
+    thresholds = np.unique(positive_scores)
+    q_p, q_u = share_at_or_above(positive_scores, thresholds), share_at_or_above(unlabeled_scores, thresholds)
+    margin = 1.01 * sum(np.sqrt(np.log(40) / (2 * len(side))) for side in (positive_scores, unlabeled_scores))
+    best = np.argmin((q_u + margin) / q_p)
+    return float(min(q_u[best] / q_p[best], 1))
+
+
+def estimate_prior(
+    X: Matrix, s: ArrayLike, method: str = "bbe", random_state: Seed = None, *, pos_label: object = None
+) -> float:
+    """Estimate P(y = 1) over all rows, labelled or not.
+
+    Every method assumes that positives are labelled at random, and that some region holds positives
+    alone. Where the classes overlap everywhere, the estimate is too high.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n_rows, n_features)
+        "tice" makes it dense.
+    s : array of shape (n_rows,)
+        1 or True for a labelled positive.
+    method : {"bbe", "elkan_noto", "tice"}
+    random_state : int, optional
+        Seeds the folds.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Returns
+    -------
+    float
+        Between the labelled share and 1.
+
+    References
+    ----------
+    Elkan and Noto, KDD 2008. Bekker and Davis, AAAI 2018 (TIcE). Garg and others, NeurIPS 2021 (BBE).
+
+    Examples
+    --------
+    Half the rows are positive, and only a fifth of those are labelled:
+
+    >>> X, s = [[5]] * 100 + [[0]] * 100, [1] * 20 + [0] * 180
+    >>> round(estimate_prior(X, s, method="bbe", random_state=0), 2)
+    0.5
+    """
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {METHODS}, not {method!r}.")
+    X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
+    X, (labelled, _) = as_rows(X), read_labels(labels, pos_label, min_positives=2)
+    if method == "tice":
+        return float(labelled.mean() / tice_label_frequency(X, labelled, random_state))
+    g = round_for_ties(held_out_label_probability(default_estimator(), X, labelled, random_state))
+    if method == "elkan_noto":
+        return float(labelled.mean() / max(g[labelled].mean(), labelled.mean()))
+    return float(labelled.mean() + best_bin_share(g[labelled], g[~labelled]) * (~labelled).mean())
