@@ -1,0 +1,1 @@
+"""From interactions to ranked items, for all users at once."""

@@ -1,0 +1,70 @@
+"""A search for settings on a grid that has no edge."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from pu_lib._common import Array, progress
+
+Setting = dict[str, float]
+Trials = list[tuple[Setting, float]]
+FINEST_STEP = 1 / 64
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Values ``start * step**i``, or ``start + step * i`` if linear, between what the model allows."""
+
+    start: float
+    step: float
+    low: float = -np.inf
+    high: float = np.inf
+    linear: bool = False
+    whole: bool = False
+
+    def value(self, i: float) -> float:
+        value = self.start + self.step * i if self.linear else self.start * self.step**i
+        value = min(max(value, self.low), self.high)
+        return round(value) if self.whole else float(f"{round(value, 9) + 0:.3g}")
+
+
+def moves(n_axes: int) -> list[Array]:
+    """A step each way along each axis, then the diagonals of the first two, which often trade off."""
+    unit = np.eye(n_axes)
+    diagonals = [unit[0] + unit[1], unit[0] - unit[1]] if n_axes > 1 else []
+    return [sign * move for move in [*unit, *diagonals] for sign in (1, -1)]
+
+
+def search(quality: Callable[[Setting], float], axes: Mapping[str, Axis], budget: int) -> Trials:
+    """Try up to ``budget`` settings, and return them with their quality, in the order tried.
+
+    Each trial is an untried neighbour of the best setting so far, so the grid widens wherever the
+    best lies on its edge. A move that helped is tried again first. When none helps, the step is halved.
+    """
+    trials: Trials = []
+    centre, best, step = np.zeros(len(axes)), -np.inf, 1.0
+    last_move = centre
+
+    def untried_neighbour() -> tuple[Array, Setting] | None:
+        for move in [last_move, *moves(len(axes))]:
+            point = centre + step * move
+            setting = {name: axis.value(i) for (name, axis), i in zip(axes.items(), point, strict=True)}
+            if all(setting != earlier for earlier, _ in trials):
+                return move, setting
+        return None
+
+    for _ in progress(range(budget), "trying settings"):
+        while (neighbour := untried_neighbour()) is None:
+            step /= 2
+            if step < FINEST_STEP:
+                return trials
+        move, setting = neighbour
+        trials.append((setting, quality(setting)))
+        if trials[-1][1] > best:
+            centre, best, last_move = centre + step * move, trials[-1][1], move
+    return trials
+
+
+def best_setting(trials: Trials) -> Setting:
+    return max(trials, key=lambda trial: trial[1])[0]
