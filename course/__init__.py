@@ -1,0 +1,1 @@
+"""Tools for instructors. They are not part of the wheel."""

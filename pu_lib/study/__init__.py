@@ -1,0 +1,1 @@
+"""What the notebooks stand on. All of it is internal, and may change between releases."""

@@ -1,0 +1,29 @@
+"""Deciding, before anything runs, whether the real data is there."""
+
+from collections.abc import Iterable
+
+from pu_lib.datasets.download import fetch
+from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, SOURCES, locate, verify
+
+FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS} | {
+    name: name for name in SOURCES if name.startswith("ml-")
+}
+
+
+def folder_name(dataset: str) -> str:
+    if dataset not in FOLDERS:
+        raise ValueError(f"There is no data set {dataset!r}. Choose from {', '.join(FOLDERS)}.")
+    return FOLDERS[dataset]
+
+
+def require_real(datasets: Iterable[str]) -> None:
+    """Raise ``DataUnavailable`` unless all can be had.
+
+    Files in place are checked first, so that a damaged one is named even when another is missing.
+    """
+    places = {name: locate(name) for name in sorted(set(map(folder_name, datasets)))}
+    for name, place in places.items():
+        if place:
+            verify(name, place)
+    for name in places:
+        fetch(name)

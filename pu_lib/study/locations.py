@@ -1,0 +1,17 @@
+"""Where the study's own files are, in a checkout and in an installed package."""
+
+from pathlib import Path
+
+from pu_lib._common import CHECKOUT
+
+# Holds notebooks/, data/published/, data/results/ and data/example/.
+SOURCE = CHECKOUT or Path(__file__).resolve().parent.parent / "bundled"
+
+
+def home() -> Path:
+    """The folder that holds ``build/`` and ``work/``: the checkout, or else the current folder."""
+    return CHECKOUT or Path.cwd()
+
+
+def source_notebooks() -> list[Path]:
+    return sorted((SOURCE / "notebooks").glob("[0-9][0-9]_*.ipynb"))

@@ -1,0 +1,95 @@
+"""Reading what a notebook declares, and making an executed one the same on every run."""
+
+import ast
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+WIDGET_NOTE = "(The controls appear here when you run this cell in JupyterLab.)"
+
+
+def read(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
+
+
+def tagged(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
+def declared_parameters(notebook: NotebookNode) -> dict[str, Any]:
+    """The names and defaults in the cell tagged "parameters"."""
+    source = "\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters"))
+    declared: dict[str, Any] = {}
+    exec(source, {}, declared)
+    return declared
+
+
+def needed_datasets(notebook: NotebookNode, parameters: dict[str, Any]) -> list[str]:
+    """The arguments of the notebook's ``Study(...)`` call."""
+    lines = (line for cell in notebook.cells if cell.cell_type == "code" for line in cell.source.splitlines())
+    call = next((line.removeprefix("study = ") for line in lines if line.startswith("study = Study(")), "[]")
+    return list(eval(call, {"Study": lambda *datasets: datasets}, parameters))
+
+
+def parse_value(name: str, text: str, default: Any) -> Any:
+    """Read a value from the command line as the kind of thing that its default is."""
+    if isinstance(default, str):
+        return text
+    try:
+        value = ast.literal_eval({"true": "True", "false": "False", "none": "None"}.get(text.lower(), text))
+    except (ValueError, SyntaxError):
+        value = text
+    if default is None or type(value) is type(default) or (type(value), type(default)) == (int, float):
+        return value
+    raise ValueError(f"Parameter {name} needs a value like {default!r}, not {text!r}.")
+
+
+def fingerprint(notebook: NotebookNode) -> str:
+    """Changes when a cell is edited, added or removed, but not when the notebook is merely run."""
+    sources = [cell.source for cell in notebook.cells if cell.source.strip()]
+    return hashlib.sha256(repr(sources).encode()).hexdigest()
+
+
+def was_edited(copy: Path, source: NotebookNode) -> bool:
+    if not copy.exists():
+        return False
+    try:
+        notebook = read(copy)
+    except (ValueError, nbformat.ValidationError):
+        return True
+    return fingerprint(notebook) not in (
+        notebook.metadata.get("pu_lib", {}).get("as_written"),
+        fingerprint(source),
+    )
+
+
+def stable_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Without progress bars and warnings (the terminal showed them) or widget ids, and with prints joined."""
+    kept: list[NotebookNode] = []
+    for output in outputs:
+        if WIDGET in output.get("data", {}):
+            kept.append(nbformat.v4.new_output("display_data", {"text/plain": WIDGET_NOTE}))
+        elif output.get("name") == "stdout" and kept and kept[-1].get("name") == "stdout":
+            kept[-1].text += output.text
+        elif output.get("name") != "stderr":
+            kept.append(output)
+    return kept
+
+
+def make_stable(executed: NotebookNode, source: NotebookNode) -> NotebookNode:
+    """Drop what differs between runs and machines: times, versions, paths and ids."""
+    executed.metadata = nbformat.from_dict(dict(source.metadata))
+    for cell in executed.cells:
+        for key in "papermill", "execution":
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)
+        if tagged(cell, "injected-parameters"):
+            cell.id = "injected-parameters"
+        if cell.cell_type == "code":
+            cell.outputs = stable_outputs(cell.outputs)
+    return executed

@@ -1,0 +1,92 @@
+"""One look for every figure: a colour and a name for each method, and files that a rerun reproduces."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from IPython.display import display
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ as well.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+GREY, BLACK, BROWN = "#888888", "#000000", "#8C6D31"
+PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BROWN, BLACK]
+
+METHODS = {
+    "cf": ("Neighbours (CF)", ORANGE, "s"),
+    "cf_blend": ("Neighbours + popularity", ORANGE, "D"),
+    "two_step_cart": ("Two-step, CART", GREEN, "^"),
+    "two_step_lssvm": ("Two-step, LS-SVM", PURPLE, "v"),
+    "direct_lssvm": ("Direct LS-SVM", BLUE, "o"),
+    "popularity": ("Most popular first", GREY, "x"),
+    "least_popular": ("Least popular first", BLACK, "+"),
+    "golden_standard": ("Golden standard", BLACK, "*"),
+    "always_like": ("Always like", GREY, "x"),
+    "elkan_noto": ("Elkan-Noto", RED, "s"),
+    "elkan_noto_estimated": ("Elkan-Noto, c estimated", RED, "D"),
+    "pebl": ("PEBL", BROWN, "^"),
+    "cikl_single": ("CiKL, single class", SKY, "o"),
+    "cikl_multi": ("CiKL, multiclass", GREEN, "v"),
+    "cikl_prior": ("CiKL, given prior", SKY, "D"),
+    "cikl_auto": ("CiKL, automatic λ", SKY, "P"),
+    "tice": ("TIcE", GREEN, "^"),
+    "bbe": ("BBE", BLUE, "o"),
+    "genres": ("Genres alone", BROWN, "^"),
+    "ease": ("EASE", GREEN, "^"),
+    "ease_blend": ("EASE + popularity", GREEN, "v"),
+    "als": ("ALS", RED, "D"),
+    "lssvm": ("LS-SVM", BLUE, "o"),
+    "lssvm_alone": ("LS-SVM, no blend", SKY, "P"),
+    "lssvm_costs_only": ("LS-SVM, costs tuned only", SKY, "P"),
+    "lssvm_default": ("LS-SVM, defaults", SKY, "s"),
+    "lssvm_paper": ("LS-SVM, paper's costs", SKY, "v"),
+}
+DATASETS = {"delicious": "Delicious", "lastfm": "Last.fm", "movielens": "MovieLens"}
+
+
+def as_text(name: object) -> str:
+    """Keep matplotlib from reading what lies between two dollar signs as a formula."""
+    return str(name).replace("$", r"\$")
+
+
+def look(key: object, position: int = 0) -> tuple[str, str, str]:
+    """(label, colour, marker) of a method. Anything else takes the palette in order."""
+    fallback = DATASETS.get(str(key), as_text(key)), PALETTE[position % len(PALETTE)], "os^vDP"[position % 6]
+    return METHODS.get(str(key), fallback)
+
+
+def apply() -> None:
+    sns.set_theme(
+        style="whitegrid",
+        palette=PALETTE,
+        font="DejaVu Sans",
+        font_scale=0.9,
+        rc={
+            "figure.dpi": 90,
+            "figure.figsize": (6.4, 3.8),
+            "figure.constrained_layout.use": True,
+            "grid.color": "0.92",
+        },
+    )
+    pd.set_option("display.html.use_mathjax", False)  # or Ke$ha and A$AP would bracket a formula
+    pd.set_option("display.float_format", "{:.3f}".format)
+    pd.set_option("display.max_colwidth", None)
+    pd.set_option("display.max_columns", None)
+    pd.set_option("display.width", 200)
+
+
+def stamp(figure: Figure, text: str) -> None:
+    figure.text(0.5, 0.5, text, size=40, color=RED, alpha=0.25, ha="center", va="center", rotation=20)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    figure.savefig(stem.with_suffix(".png"), dpi=130, metadata={"Software": None})
+    figure.savefig(
+        stem.with_suffix(".pdf"), metadata={"CreationDate": None, "Creator": None, "Producer": None}
+    )
+
+
+def show(figure: Figure) -> None:
+    display(figure)
+    plt.close(figure)
