@@ -35,7 +35,7 @@ def own_kernel(scratch: Path) -> dict[str, str]:
     """A kernel made from ``sys.executable``, since a user's own "python3" kernel would win over ours."""
     folder = scratch / "kernels" / KERNEL
     folder.mkdir(parents=True)
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
     (folder / "kernel.json").write_text(
         json.dumps({"argv": command, "display_name": KERNEL, "language": "python"})
     )

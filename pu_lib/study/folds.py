@@ -60,6 +60,9 @@ class Fold:
         """How many other users have each test item."""
         return self.catalogue.like_counts[self.test] - self.catalogue.labels(self.column)[self.test]
 
+    def least_popular(self) -> Array:
+        return -self.popularity()
+
     def leaky_two_step(self, second_step: Any) -> Array:
         """Algorithm 2 as printed: unlabeled items that are not reliable negatives leave before the split."""
         X, items = self.catalogue.X[:, self.columns], np.r_[self.train, self.test]

@@ -176,3 +176,28 @@ def run(
     if results.empty:
         raise ValueError("Every run was skipped, for having one class or under two labelled rows.")
     return results, len(users) * n_seeds - len(results) // len(methods)
+
+
+def labelling(data: MovieLens, users: Sequence[int], n_seeds: int) -> pd.DataFrame:
+    """For each run: how often liked rows of one movie and of several are labelled, and how far off c is estimated."""
+    data = MovieLens(data.ratings[data.ratings["user"].isin(users)], data.titles, data.genres)
+
+    def one_run(job: tuple[int, int]) -> Records:
+        user, seed = job
+        (task,) = user_tasks(data, user, [seed])
+        if not task.is_usable:
+            return []
+        ratings = data.ratings[data.ratings["user"] == user].set_index("item")["rating"]
+        rows = merge_equal_genres(ratings, data.genres, choice_list(data.genres.index, 500, seed), 3)
+        liked = rows[rows["like"]]
+        estimate = ElkanNoto(random_state=0).fit(task.X, task.s).label_frequency_
+        return [
+            {
+                "user": user,
+                "rate_of_one": liked.loc[liked["movies"] == 1, "labelled"].mean(),
+                "rate_of_several": liked.loc[liked["movies"] > 1, "labelled"].mean(),
+                "relative_error": abs(estimate / task.label_frequency - 1),
+            }
+        ]
+
+    return collect(one_run, list(product(users, range(n_seeds))), "runs")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pu_lib.study import intervals
+from pu_lib.study import intervals, paper1
 from pu_lib.study.methods import PAPER_SETTINGS
 
 PAPER2_ROWS = [
@@ -42,3 +42,11 @@ def herrebout(runs: pd.DataFrame, printed: pd.DataFrame, metric: str) -> pd.Data
         .reset_index()
         .rename_axis(columns=None)
     )
+
+
+def all_users(per_user: pd.DataFrame, printed: pd.DataFrame, dataset: str) -> pd.DataFrame:
+    """Table I or II over many users, with each method's paired difference from CF."""
+    rows = per_user[per_user["dataset"] == dataset]
+    gains = intervals.paired(rows, ["n"], "precision", against="cf")
+    gains.columns = gains.columns.str.replace("gain", "precision_minus_cf")
+    return beside_printed(paper1.summarise(rows).merge(gains), printed, dataset)

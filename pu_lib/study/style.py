@@ -19,6 +19,7 @@ METHODS = {
     "two_step_cart": ("Two-step, CART", GREEN, "^"),
     "two_step_lssvm": ("Two-step, LS-SVM", PURPLE, "v"),
     "direct_lssvm": ("Direct LS-SVM", BLUE, "o"),
+    "leaky_two_step_lssvm": ("Two-step, LS-SVM, with leak 2", RED, "v"),
     "popularity": ("Most popular first", GREY, "x"),
     "least_popular": ("Least popular first", BLACK, "+"),
     "golden_standard": ("Golden standard", BLACK, "*"),

@@ -18,6 +18,7 @@ LATEX_SYMBOLS = {
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     # Adding 0 turns -0.0 into 0.0, whose sign may differ between machines.
+    frame = frame.rename(columns=str)
     floats = frame.select_dtypes("floating").round(6) + 0
     frame.assign(**floats).to_csv(
         path, index=False, float_format="%.6g", lineterminator="\n", encoding="utf-8"

@@ -1,0 +1,30 @@
+"""`make bench`: time and memory, as ratios within one run. docs/benchmarks.md gives the methods."""
+
+import argparse
+
+import bench_protocol
+import bench_reading
+import bench_recommender
+from harness import update_results
+
+BENCHMARKS = {
+    "protocol": bench_protocol.fast_against_plain,
+    "tree_rule": bench_protocol.tree_rule,
+    "recommender": bench_recommender.against_ridge_and_als,
+    "tuned": bench_recommender.tuned_times,
+    "scale": bench_recommender.at_scale,
+    "reading": bench_reading.reading,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(BENCHMARKS), default=list(BENCHMARKS))
+    for name in parser.parse_args().only:
+        results = BENCHMARKS[name]()
+        print(f"\n{name}\n{results.round(3).to_string(index=False)}", flush=True)
+        update_results(f"bench_{name}", results, keys=["dataset"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""Paper 1's protocol: the fast path against a plain loop over scikit-learn estimators."""
+
+import os
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from harness import DATASETS, median_seconds
+
+from pu_lib.study import intervals, paper1
+from pu_lib.study.methods import PAPER_SETTINGS, plain_estimator
+
+N_USERS = 40
+
+
+def fully_grown_cart(dataset: str) -> Any:
+    """The two-step method with scikit-learn's default tree, which has no stopping rule."""
+    estimator = plain_estimator("two_step_cart", PAPER_SETTINGS[dataset]["two_step_cart"])
+    return estimator.set_params(estimator__decisiontreeregressor__min_impurity_decrease=0)
+
+
+def fast_against_plain() -> pd.DataFrame:
+    os.environ["PU_WORKERS"] = "1"
+    rows = []
+    for name, settings in PAPER_SETTINGS.items():
+        data = DATASETS[name]()
+        run = partial(paper1.cross_validate, data, paper1.draw_users(data, N_USERS, seed=0))
+        plain = {method: plain_estimator(method, k) for method, k in settings.items()}
+        fast = {method: paper1.fast(method, k) for method, k in settings.items()}
+        contenders = {
+            "fast": partial(run, fast, use_counts=True),
+            "plain": partial(run, plain),
+            "plain, default tree": partial(run, plain | {"two_step_cart": fully_grown_cart(name)}),
+        }
+        seconds = median_seconds(contenders, repeats=3)
+        rows += [
+            {"dataset": name, "method": method, "seconds": time, "times_fast": time / seconds["fast"]}
+            for method, time in seconds.items()
+        ]
+    del os.environ["PU_WORKERS"]
+    return pd.DataFrame(rows)
+
+
+def tree_rule() -> pd.DataFrame:
+    """What our tree's stopping rule does to precision@10, on 100 users."""
+    frames = []
+    for name, settings in PAPER_SETTINGS.items():
+        data = DATASETS[name]()
+        trees = {
+            "default": fully_grown_cart(name),
+            "ours": plain_estimator("two_step_cart", settings["two_step_cart"]),
+        }
+        frames.append(
+            paper1.cross_validate(data, paper1.draw_users(data, 100, seed=0), trees).assign(dataset=name)
+        )
+    return intervals.paired(pd.concat(frames).query("n == 10"), ["dataset"], "precision", "default").query(
+        "method == 'ours'"
+    )

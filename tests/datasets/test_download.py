@@ -1,0 +1,148 @@
+"""Downloads and local files, with a generated data set and a server on loopback."""
+
+import hashlib
+import io
+import ssl
+import threading
+import zipfile
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pandas as pd
+import pytest
+import trustme
+
+from pu_lib import load_delicious
+from pu_lib.cli import main
+from pu_lib.datasets.download import DataUnavailable
+from pu_lib.datasets.sources import DELICIOUS, SOURCES, DamagedData, content_digest, data_home
+
+MEMBER = "user_taggedbookmarks.dat"
+PAIRS = pd.DataFrame({"userID": [1, 1, 2] * 50, "bookmarkID": range(150)})
+TABLE = PAIRS.assign(tagID=5).to_csv(sep="\t", index=False, lineterminator="\r\n").encode()
+with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    archive.writestr(MEMBER, TABLE)
+ARCHIVE = buffer.getvalue()
+
+
+@pytest.fixture(
+    autouse=True, params=[None, hashlib.sha256(ARCHIVE).hexdigest()], ids=["by content", "by hash"]
+)
+def generated_source(request, monkeypatch):
+    source = SOURCES[DELICIOUS]
+    tables = {MEMBER: replace(source.tables[MEMBER], digest=content_digest(PAIRS))}
+    monkeypatch.setitem(SOURCES, DELICIOUS, replace(source, archive_hash=request.param, tables=tables))
+    monkeypatch.setattr("pu_lib.datasets.download.TIMEOUT_SECONDS", 0.5)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    servers, done = [], threading.Event()
+
+    def start(*answers, tls=False):
+        """Each answer is (status, body, announced length), or None for silence."""
+        queue = list(answers)
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                if (answer := queue.pop(0)) is None:
+                    done.wait()
+                    return
+                self.send_response(answer[0])
+                self.send_header("Content-Length", answer[2])
+                self.end_headers()
+                self.wfile.write(answer[1])
+
+        servers.append(server := ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        monkeypatch.setenv("PU_DATA_URL", f"http{'s' * tls}://127.0.0.1:{server.server_port}")
+
+    yield start
+    done.set()
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+WHOLE, CUT = (200, ARCHIVE, len(ARCHIVE)), (200, ARCHIVE[:100], len(ARCHIVE))
+
+
+def test_a_download_is_kept_and_not_repeated(serve):
+    serve(WHOLE)
+    assert load_delicious().matrix.nnz == load_delicious().matrix.nnz == 150
+    assert [path.name for path in data_home().iterdir()] == [f"{DELICIOUS}.zip"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "tls", "cause"),
+    [
+        (CUT, False, "was cut"),
+        ((200, b"<html>Log in</html>", 19), False, "login page"),
+        ((200, ARCHIVE.replace(b"149", b"777"), len(ARCHIVE)), False, "wrong hash|not the data set"),
+        ((503, b"", 0), False, "503"),
+        (WHOLE, True, "certificate"),
+        (None, False, "in time"),
+    ],
+    ids=["cut", "login page", "other bytes", "error page", "certificate", "silence"],
+)
+def test_a_failed_download_says_why_and_leaves_nothing(serve, answer, tls, cause):
+    serve(answer, tls=tls)
+    with pytest.raises(DataUnavailable, match=f"({cause}).*by hand"):
+        load_delicious()
+    assert list(data_home().iterdir()) == []
+
+
+def test_the_data_command_retries_and_reports(serve, capsys):
+    serve(CUT, WHOLE)
+    assert main(["data", DELICIOUS]) == 0
+    assert f"{DELICIOUS}: in place" in capsys.readouterr().out
+
+
+def place(name, content):
+    path = data_home() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (f"{DELICIOUS}.zip", ARCHIVE),
+        (f"{DELICIOUS}/{MEMBER}", TABLE),
+        (f"{DELICIOUS}/{DELICIOUS}/{MEMBER}", TABLE),
+    ],
+    ids=["zip", "folder", "nested folder"],
+)
+def test_files_placed_by_hand_are_read_and_nothing_is_written(name, content):
+    place(name, content)
+    before = sorted(data_home().rglob("*"))
+    data_home().chmod(0o555)
+    try:
+        assert load_delicious().matrix.nnz == 150
+    finally:
+        data_home().chmod(0o755)
+    assert sorted(data_home().rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (f"{DELICIOUS}.zip", ARCHIVE[:500]),
+        (f"{DELICIOUS}/{MEMBER}", b"".join(TABLE.splitlines(keepends=True)[:90])),
+        (f"{DELICIOUS}/{MEMBER}", b""),
+        (f"{DELICIOUS}/readme.txt", b"the rest was not copied"),
+    ],
+    ids=["cut zip", "half the rows", "empty", "missing"],
+)
+def test_a_damaged_file_is_named_and_neither_replaced_nor_simulated(name, content, tmp_path, capsys):
+    path = place(name, content)
+    with pytest.raises(DamagedData, match=MEMBER):
+        load_delicious()
+    assert main(["figures", "02", "--out", str(tmp_path / "out")]) == 1
+    assert MEMBER in capsys.readouterr().err
+    assert path.read_bytes() == content and not (tmp_path / "out").exists()

@@ -1,0 +1,183 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import zipfile
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from pu_lib import read_interactions
+
+ROWS = [
+    ["user", "item", "rating"],
+    ["007", "Björk", "4.5"],
+    ["7", "NA", "4"],
+    ["7", "Tyler, The Creator", "5"],
+    ["null", "Björk", "2.5"],
+    ["1234567890123456789", 'say "hi"; €5', "3.5"],
+]
+LIKES = {(user, item) for user, item, rating in ROWS[1:] if rating != "2.5"}
+
+
+def as_text(rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return text.getvalue()
+
+
+def as_xlsx(*sheets):
+    book, file = Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def as_zip(**members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def pairs(content, name="likes.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        data = read_interactions(tmp_path / name, **options)
+        rows, columns = data.matrix.nonzero()
+        return set(zip(data.users[rows], data.items[columns], strict=True))
+
+    return pairs
+
+
+CLEAN = as_text()
+AS_PEOPLE_SAVE_IT = {
+    "clean.csv": CLEAN,
+    "decimal commas.csv": as_text(delimiter=";").replace(".", ","),
+    "tabs.tsv": as_text(delimiter="\t"),
+    "all quoted.csv": as_text(quoting=csv.QUOTE_ALL),
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "unicode text.txt": as_text(delimiter="\t", lineterminator="\r\n").encode("utf-16"),
+    "windows.csv": as_text(lineterminator="\r\n").encode("cp1252"),
+    "old mac.csv": as_text(lineterminator="\r"),
+    "header spelling.csv": as_text([[" User ID ", "MOVIE_ID", "Rating "], *ROWS[1:]]),
+    "blank rows.csv": as_text([[], ROWS[0], ["", "", ""], *ROWS[1:], []]),
+    "title rows.csv": as_text([["Ratings; exported, today"], [], *ROWS]),
+    "sep line.csv": "sep=;\n" + as_text(delimiter=";"),
+    "repeats.csv": as_text(ROWS + ROWS[1:]),
+    "joined files.csv": CLEAN + CLEAN,
+    "extra columns.csv": as_text([["note", *row[::-1], ""] for row in ROWS]),
+    "no last newline.csv": CLEAN.rstrip(),
+    "likes.csv.gz": gzip.compress(CLEAN.encode()),
+    "likes.csv.bz2": bz2.compress(CLEAN.encode()),
+    "likes.csv.xz": lzma.compress(CLEAN.encode()),
+    "likes.zip": as_zip(**{"likes.csv": CLEAN, "__MACOSX/._likes.csv": "x"}),
+    "likes.xlsx": as_xlsx(
+        [["Notes"]], [["A title"], [], ROWS[0], *([u, i, float(r)] for u, i, r in ROWS[1:])]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", AS_PEOPLE_SAVE_IT)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(read, name):
+    assert read(AS_PEOPLE_SAVE_IT[name], name, min_rating=3) == LIKES
+
+
+ids = st.text("abZ07 ,;|\"'$=é€", min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@given(
+    st.lists(st.tuples(ids, ids), min_size=1, max_size=8),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_any_ids_survive_any_dialect(read, pairs, separator, encoding, newline):
+    text = as_text([("user", "item"), *pairs], delimiter=separator, lineterminator=newline)
+    assert read(text.encode(encoding)) == set(pairs)
+
+
+@given(st.binary(max_size=40))
+def test_any_bytes_give_pairs_or_a_message_that_names_the_file(read, content):
+    try:
+        assert ("a", "b") in read(b"user,item\na,b\n" + content)
+    except ValueError as error:
+        assert "likes.csv" in str(error)
+
+
+def test_other_columns_by_name_or_by_number(read):
+    named = as_text([["who", "what", "how good"], *ROWS[1:]])
+    assert read(named, user_column="who", item_column="What", rating_column="how good", min_rating=3) == LIKES
+    assert read(as_text(ROWS[1:]), header=False, rating_column=3, min_rating=3) == LIKES
+
+
+def test_bare_quotes_in_a_tsv_are_characters(read):
+    assert read('user\titem\n1\t"Weird Al" Yankovic\n') == {("1", '"Weird Al" Yankovic')}
+
+
+def test_ratings_without_a_threshold_all_count_with_a_warning(read):
+    with pytest.warns(UserWarning, match="every row counts as a like"):
+        assert read(CLEAN) == LIKES | {("null", "Björk")}
+
+
+BROKEN = {
+    "it is empty": "",
+    "line 1: there are no rows": "user,item,rating\n",
+    "line 1: no header row names": "who,what\n1,2\n",
+    "line 1: 'user' and 'user_id' could each": "user,user_id,item\n1,2,3\n",
+    "line 1: a minimum rating needs": "user,item\n1,2\n",
+    "line 3: this row has 4 fields": "user,item,rating\n1,a,4\n1,b,4,5\n",
+    "line 3: this row has 2 fields": "user,item,rating\n1,a,4\n1,b",
+    "line 2: the item is empty": "user,item,rating\n1,,4\n",
+    "line 2: the rating 'good' is not": "user,item,rating\n1,a,good\n",
+    "line 2: the rating '1.234' is ambiguous": "user;item;rating\n1;a;1.234\n",
+    "line 2: a double quote is not closed": 'user,item,rating\n1,"a,4\n2,b,4\n',
+    "line 2: the user 1.23457E\\+18 looks like": "user,item,rating\n1.23457E+18,a,4\n",
+    "no row has a rating of 3": "user,item,rating\n1,a,2\n",
+    "not text": bytes(range(256)),
+}
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+def test_a_broken_file_gets_its_name_line_and_cause(read, cause):
+    with pytest.raises(ValueError, match=f"likes.csv.*{cause}"):
+        read(BROKEN[cause], min_rating=3)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.csv.gz", gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        ("renamed.xlsx", CLEAN, "damaged"),
+        ("two.zip", as_zip(a=CLEAN, b=CLEAN), "2 files"),
+        ("two.xlsx", as_xlsx(ROWS, ROWS), "each hold such a table"),
+        ("rounded.xlsx", as_xlsx([["user", "item"], [1234567890123456789, "a"]]), "line 2.*rounded"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_container(read, name, content, cause):
+    with pytest.raises(ValueError, match=f"{name}.*{cause}"):
+        read(content, name)
+
+
+@pytest.mark.parametrize(("name", "pack"), [("big.csv", bytes), ("big.csv.gz", gzip.compress)])
+def test_a_file_past_the_limit_is_refused_even_if_packed_small(read, monkeypatch, name, pack):
+    monkeypatch.setattr("pu_lib.datasets.table_files.MAX_BYTES", 1_000_000)
+    with pytest.raises(ValueError, match="over 1 MB"):
+        read(pack(b"user,item\n" + b"1,2\n" * 300_000), name)
+
+
+def test_the_order_of_rows_does_not_change_the_order_of_ids(tmp_path):
+    for name, rows in {"a.csv": ROWS[1:], "b.csv": ROWS[:0:-1]}.items():
+        pd.DataFrame(rows).iloc[:, :2].to_csv(tmp_path / name, header=["user", "item"], index=False)
+    first, second = (read_interactions(tmp_path / name) for name in ("a.csv", "b.csv"))
+    assert first.users.equals(second.users) and first.items.equals(second.items)

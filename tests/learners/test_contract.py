@@ -1,0 +1,180 @@
+"""What every learner promises."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from pu_lib import PEBL, BiasedLSSVM, CiKL, ElkanNoto, NeighbourCF, TwoStep, information_gain, lee_liu_scorer
+
+LEARNERS = [
+    NeighbourCF(3),
+    BiasedLSSVM(),
+    TwoStep(BiasedLSSVM(1, 1)),
+    TwoStep(DecisionTreeRegressor(), random_state=0),
+    PEBL(),
+    ElkanNoto(random_state=0),
+    CiKL(),
+    CiKL("auto", "auto", random_state=0),
+]
+every_learner = pytest.mark.parametrize("learner", LEARNERS, ids=str)
+pytestmark = pytest.mark.filterwarnings("ignore:Naive Bayes found no reliable negative")
+
+NEEDS_POS_LABEL = (
+    "its labels are other than 1 against 0 or -1, so only pos_label= could say which is positive"
+)
+EXPECTED_FAILURES = dict.fromkeys(
+    [
+        "check_classifiers_classes",
+        "check_estimators_dtypes",
+        "check_classifier_data_not_an_array",
+        "check_fit2d_1feature",
+    ],
+    NEEDS_POS_LABEL,
+)
+
+rng = np.random.default_rng(0)
+truth = np.arange(90) < 45
+X = (rng.random((90, 8)) < np.where(truth[:, None] == (np.arange(8) < 4), 0.8, 0.15)).astype(float)
+s = (np.arange(90) < 20).astype(int)
+
+
+def scores(learner, rows=X, labels=s, test=None):
+    return clone(learner).fit(rows, labels).decision_function(rows if test is None else test)
+
+
+@parametrize_with_checks(LEARNERS, expected_failed_checks=lambda _: EXPECTED_FAILURES)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@every_learner
+def test_hidden_positives_score_above_negatives(learner):
+    fitted = scores(learner)
+    assert fitted[truth & (s == 0)].mean() > fitted[~truth].mean() + 0.2
+
+
+@every_learner
+def test_pipeline_grid_search_and_pickle(learner):
+    pipeline = make_pipeline(SelectKBest(information_gain), clone(learner))
+    search = GridSearchCV(
+        pipeline, {"selectkbest__k": [4, 8]}, scoring=lee_liu_scorer, cv=2, error_score="raise"
+    )
+    search.fit(X, s)
+    assert search.best_score_ > 0
+    assert (pickle.loads(pickle.dumps(search)).predict(X) == search.predict(X)).all()
+
+
+def with_64_bit_indices(rows):
+    rows = sparse.csr_array(rows)
+    rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
+    return rows
+
+
+SPARSE = [
+    getattr(sparse, f"{kind}_{flavour}")
+    for kind in ["bsr", "coo", "csc", "csr", "dia", "dok", "lil"]
+    for flavour in ("array", "matrix")
+]
+
+
+@every_learner
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+def test_every_container_gives_the_same_scores(learner):
+    expected = scores(learner)
+    for container in [
+        *SPARSE,
+        with_64_bit_indices,
+        pd.DataFrame,
+        np.ndarray.tolist,
+        lambda rows: rows.astype(bool),
+    ]:
+        assert scores(learner, container(X)) == pytest.approx(expected, abs=1e-7), container
+    assert scores(learner, X, test=sparse.csr_array(X)) == pytest.approx(expected, abs=1e-7)
+    assert scores(learner, sparse.csr_array(X), test=X) == pytest.approx(expected, abs=1e-7)
+
+
+@every_learner
+@pytest.mark.parametrize(
+    ("unlabeled", "positive", "pos_label"),
+    [(-1, 1, None), (False, True, None), (0.0, 1.0, None), ("unknown", "liked", "liked"), (1, 0, 0)],
+)
+def test_predict_answers_in_the_callers_labels(learner, unlabeled, positive, pos_label):
+    labels = np.where(s == 1, positive, unlabeled)
+    model = clone(learner).set_params(pos_label=pos_label).fit(X, pd.Series(labels))
+    assert model.decision_function(X) == pytest.approx(scores(learner))
+    assert model.predict(X).tolist() == np.where(scores(learner) > 0, positive, unlabeled).tolist()
+
+
+@every_learner
+def test_a_handful_of_positives_works(learner):
+    assert np.isfinite(scores(learner, labels=np.arange(90) < 3)).all()
+
+
+@every_learner
+@pytest.mark.parametrize(
+    ("rows", "labels", "cause"),
+    [
+        (X, 0 * s, "no labelled positive"),
+        (X, 0 * s + 1, "no unlabeled row"),
+        (np.where(X == 1, np.nan, 0), s, "NaN"),
+        (X, np.where(s == 1, 1, np.nan), "NaN"),
+        (X, np.where(s == 1, "a", "b"), "pos_label"),
+        (X, np.arange(90) % 3, "3 labels"),
+    ],
+)
+def test_bad_data_names_its_cause(learner, rows, labels, cause):
+    with pytest.raises(ValueError, match=cause):
+        clone(learner).fit(rows, labels)
+
+
+@pytest.mark.parametrize("learner", [ElkanNoto(), CiKL()], ids=str)
+def test_too_few_positives(learner):
+    with pytest.raises(ValueError, match="Too few"):
+        learner.fit(X, np.arange(90) < 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "values"),
+    [
+        (BiasedLSSVM, "c_pos", [0, -1, np.inf, np.nan, "1"]),
+        (BiasedLSSVM, "c_neg", [0, None]),
+        (NeighbourCF, "n_neighbors", [0, 2.5]),
+        (ElkanNoto, "label_frequency", [0, 1.1]),
+        (CiKL, "lambda1", [-0.1, 1.1, "automatic"]),
+        (CiKL, "lambda2", [np.nan]),
+        (CiKL, "rho", [0, 2]),
+        (CiKL, "prior", [0, 38]),
+    ],
+)
+def test_a_setting_out_of_range_is_named(kind, name, values):
+    for value in values:
+        with pytest.raises(ValueError, match=name):
+            kind(**{name: value}).fit(X, s)
+
+
+@pytest.mark.parametrize("wrapper", [TwoStep, ElkanNoto])
+def test_a_seed_reaches_inner_estimators_which_stay_unfitted(wrapper):
+    inner = make_pipeline(SelectKBest(information_gain, k=6), RandomForestClassifier(5))
+    first, again, other = (scores(wrapper(inner, random_state=seed)) for seed in (1, 1, 2))
+    assert (first == again).all() and (first != other).any()
+    wrapper(inner, random_state=1).fit(X, s)
+    assert not hasattr(inner[-1], "estimators_") and inner[-1].random_state is None
+
+
+@pytest.mark.parametrize("c", [None, 0.01, 0.5, 1])
+@pytest.mark.parametrize("inner", [None, LogisticRegression(C=1e6), RandomForestClassifier(5)], ids=str)
+def test_probabilities_are_probabilities(inner, c):
+    probabilities = ElkanNoto(inner, c, random_state=0).fit(X, s).predict_proba(X)
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+    assert probabilities.sum(axis=1) == pytest.approx(1)

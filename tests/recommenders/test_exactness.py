@@ -1,0 +1,77 @@
+"""The shared solver against each user's own dense weighted Ridge."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+from pu_lib import Interactions, LSSVMRecommender, load_lastfm
+from pu_lib.recommenders.ease import EASE
+
+COSTS = st.sampled_from([0.01, 0.1, 0.9, 5, 100])
+
+
+def interactions(A):
+    return Interactions(A, range(A.shape[0]), range(A.shape[1]))
+
+
+def ridge_scores(X, own, c_pos, c_neg, weight=1):
+    return Ridge(alpha=1).fit(X, 2 * own - 1, sample_weight=np.where(own, c_pos, c_neg) * weight).predict(X)
+
+
+def awkward_matrix(n_users, n_items, seed):
+    """With duplicate users, and users who have no item, one item and all items."""
+    A = np.random.default_rng(seed).random((n_users, n_items)) < 0.3
+    return np.vstack([A, A[0], np.zeros(n_items), np.eye(n_items)[0], np.ones(n_items)])
+
+
+@given(
+    st.integers(1, 12), st.integers(2, 24), st.integers(0, 999), COSTS, COSTS, st.sampled_from([0, 3, 2000])
+)
+def test_known_and_new_users_on_both_sides(n_users, n_items, seed, c_pos, c_neg, cached):
+    A = awkward_matrix(n_users, n_items, seed)
+    with patch("pu_lib.recommenders.hat_matrix.CACHED_ITEMS", cached):
+        model = LSSVMRecommender(c_pos, c_neg).fit(interactions(A))
+    expected = [ridge_scores(np.delete(A, user, 0).T, own, c_pos, c_neg) for user, own in enumerate(A)]
+    assert np.abs(model.scores() - expected).max() < 1e-8
+
+    new = (np.arange(n_items) % 3 == 0).astype(float)
+    listed = model.recommend_new(np.flatnonzero(new), n=n_items, popularity_weight=0)
+    assert len(listed) == (new == 0).sum()
+    assert np.abs(listed["score"] - ridge_scores(A.T, new, c_pos, c_neg)[listed["item"]]).max() < 1e-8
+
+
+@pytest.mark.parametrize("shape", [(6, 40), (40, 15)])
+@pytest.mark.parametrize("largest_block", [2, 2000])
+def test_scaling_weighting_and_the_path_for_heavy_users(shape, largest_block, monkeypatch):
+    monkeypatch.setattr("pu_lib.recommenders.shared_lssvm.LARGEST_BLOCK", largest_block)
+    monkeypatch.setattr("pu_lib.recommenders.gram.BLOCK", 4)
+    monkeypatch.setattr("pu_lib.recommenders.base.SCORES_PER_BATCH", 3000)
+    A = awkward_matrix(*shape, seed=1)
+    counts = A.sum(axis=0)
+    model = LSSVMRecommender(0.9, 0.1, popularity_scaling=0.3, popularity_weighting=0.2).fit(interactions(A))
+    expected = [
+        ridge_scores((np.delete(A, user, 0) / counts**0.3).T, own, 0.9, 0.1, counts**0.2)
+        for user, own in enumerate(A)
+    ]
+    assert np.abs(model.scores() - expected).max() < 1e-8
+
+
+def test_a_real_listener(real_data):
+    data = load_lastfm()
+    A = data.matrix.toarray()
+    scores = LSSVMRecommender(0.9, 0.1).fit(data).scores(data.users[:1])[0]
+    assert np.abs(scores - ridge_scores(A[1:].T, A[0], 0.9, 0.1)).max() < 1e-8
+
+
+@pytest.mark.parametrize("shape", [(6, 20), (20, 6)])
+def test_ease_is_a_ridge_for_each_item(shape):
+    A = awkward_matrix(*shape, seed=2)
+    others = [np.delete(A, item, 1) for item in range(A.shape[1])]
+    expected = [
+        Ridge(5, fit_intercept=False).fit(X, own).predict(X) for X, own in zip(others, A.T, strict=True)
+    ]
+    assert np.abs(EASE(5).fit(interactions(A)).scores().T - expected).max() < 1e-10

@@ -1,0 +1,53 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn.metrics import ndcg_score
+
+from pu_lib.datasets.simulated import taste_groups
+from pu_lib.recommenders.ease import EASE
+from pu_lib.recommenders.search import Axis, best_setting, search
+from pu_lib.recommenders.validation import evaluate, hold_out, list_quality
+from pu_lib.study import modern
+from pu_lib.study.locations import SOURCE
+
+DATA = taste_groups(60, 300, 3, 1.0, (3, 30), seed=0)
+
+
+def test_the_hold_out_accounts_for_every_pair():
+    split = hold_out(DATA, np.random.default_rng(0))
+    assert split.train.matrix.nnz + split.hidden.nnz + split.dropped == DATA.matrix.nnz
+    assert split.dropped > 0 and (split.train.matrix * split.hidden).nnz == 0
+    assert split.train.matrix.sum(axis=0).min() >= 1
+
+
+def test_ndcg_equals_scikit_learns():
+    split = hold_out(DATA, np.random.default_rng(0))
+    model, rows = EASE(10).fit(split.train), split.tested_rows
+    scores = np.where(split.train.matrix.toarray() > 0, -99, model.scores().round(12))
+    expected = ndcg_score(split.hidden.toarray()[rows], scores[rows], k=10)
+    assert evaluate(model, split)["ndcg10"].mean() == pytest.approx(expected)
+
+
+def test_an_empty_list_counts_as_zero():
+    assert list_quality(np.full((1, 5), -np.inf), csr_array([[1, 0, 0, 0, 0]])).tolist() == [[0, 0]]
+
+
+def test_the_search_walks_past_any_edge_within_its_budget():
+    axes = {"a": Axis(1, 2), "b": Axis(0, 1, linear=True)}
+    trials = search(lambda s: -((np.log2(s["a"]) - 7) ** 2) - (s["b"] + 3) ** 2, axes, 30)
+    assert best_setting(trials) == {"a": 128, "b": -3}
+    assert len({json.dumps(setting) for setting, _ in trials}) == len(trials) == 30
+
+
+def test_no_committed_choice_lies_on_an_edge_that_the_search_could_widen():
+    trials = pd.read_csv(SOURCE / "data" / "results" / "tuning_trials.csv")
+    for (dataset, method), rows in trials.groupby(["dataset", "method"]):
+        tried = pd.DataFrame(map(json.loads, rows["setting"]))
+        assert len(tried) <= modern.BUDGET
+        for name, value in modern.chosen_settings(rows)[method].items():
+            axis = modern.AXES[method][name]
+            inside = tried[name].min() < value < tried[name].max()
+            assert inside or value in (axis.low, axis.high), (dataset, method, name)
