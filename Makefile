@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL := $(BIN)/python -m uv pip install --quiet --python $(VENV) --constraints requirements.lock --editable
+INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(VENV) --constraints requirements.lock --editable
 READY := $(VENV)/has-als,test
 SOURCE ?= notebooks/assignments/source
 

@@ -6,11 +6,16 @@ import numpy as np
 import pandas as pd
 
 SCENES = [
-    "Ke$ha|P!nk|Beyoncé|Robyn|Dua Lipa|Kylie Minogue|Lady Gaga|Rihanna|Sia|Lorde|ABBA|*NSYNC",
-    "A$AP Rocky|Joey Bada$$|Ty Dolla $ign|Nas|Outkast|Tyler, The Creator|MF DOOM|50 Cent|Missy Elliott|Eric B. & Rakim|Little Simz|Q-Tip",
-    "AC/DC|Motörhead|Metallica|Black Sabbath|Iron Maiden|Guns N' Roses|Slayer|Mötley Crüe|Opeth|Tool|Sunn O)))|Judas Priest",
-    "Simon & Garfunkel|Joni Mitchell|Nick Drake|Joan Baez|Bob Dylan|Fleet Foxes|Iron & Wine|Bon Iver|Laura Marling|José González|Leonard Cohen|Sandy Denny",
-    "Björk|Sigur Rós|!!!|+/-|Aphex Twin|Portishead|Four Tet|Kraftwerk|808 State|Röyksopp|Burial|M83",
+    "Ke$ha|P!nk|Beyoncé|Robyn|Dua Lipa|Kylie Minogue|"
+    "Lady Gaga|Rihanna|Sia|Lorde|ABBA|*NSYNC",
+    "A$AP Rocky|Joey Bada$$|Ty Dolla $ign|Nas|Outkast|Tyler, The Creator|"
+    "MF DOOM|50 Cent|Missy Elliott|Eric B. & Rakim|Little Simz|Q-Tip",
+    "AC/DC|Motörhead|Metallica|Black Sabbath|Iron Maiden|Guns N' Roses|"
+    "Slayer|Mötley Crüe|Opeth|Tool|Sunn O)))|Judas Priest",
+    "Simon & Garfunkel|Joni Mitchell|Nick Drake|Joan Baez|Bob Dylan|Fleet Foxes|"
+    "Iron & Wine|Bon Iver|Laura Marling|José González|Leonard Cohen|Sandy Denny",
+    "Björk|Sigur Rós|!!!|+/-|Aphex Twin|Portishead|"
+    "Four Tet|Kraftwerk|808 State|Röyksopp|Burial|M83",
 ]  # fmt: skip
 
 

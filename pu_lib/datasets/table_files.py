@@ -87,7 +87,9 @@ def text_readings(path: Path) -> list[Reading]:
     with OPENERS.get(path.suffix.lower(), partial(open, mode="rb"))(path) as file:
         content = file.read(MAX_BYTES + 1)
     check_size(len(content))
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS), threshold=float("inf"))
+    # The library ranks by how much the text looks like prose, which ids do not. Valid UTF-8 is UTF-8.
+    decoded = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if decoded is None or "\0" in str(decoded):
         raise BadTable("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV (UTF-8) or as .xlsx.")
     encoding = decoded.encoding.replace("utf_8", "utf_8_sig")

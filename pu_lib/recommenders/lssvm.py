@@ -23,7 +23,7 @@ STATED_C_NEG, STATED_RATIO = 0.01, 3.0
 COST_AXES = {"c_neg": Axis(STATED_C_NEG, 3, 1e-6, 100), "ratio": Axis(STATED_RATIO, 3, 0.1, 1000)}
 COST_TRIALS = 14
 MIN_VALIDATION_USERS, MAX_VALIDATION_USERS = 20, 1000
-BLEND_AT_ONE_PICK = 1.5  # chosen in notebook 10
+BLEND_AT_ONE_PICK = 2.0  # chosen in notebook 10
 
 
 def standardise(values: Array) -> Array:
@@ -115,7 +115,7 @@ class LSSVMRecommender(Recommender):
         """The n best items for somebody who was not fitted, as a table of ``rank``, ``item`` and ``score``.
 
         The score is z(LS-SVM) + ``popularity_weight`` * z(like count), where z standardises over the
-        catalogue. "auto" is 1.5 over the number of ``liked`` items, and 0 gives the LS-SVM's own score.
+        catalogue. "auto" is 2 over the number of ``liked`` items, and 0 gives the LS-SVM's own score.
         With nothing liked, the list is that of popularity.
         """
         check_is_fitted(self, "interactions_")

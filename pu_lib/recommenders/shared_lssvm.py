@@ -4,11 +4,13 @@ import numpy as np
 from scipy.linalg import LinAlgError, lapack
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import ThreadpoolController
 
 from pu_lib._common import Array
 from pu_lib.recommenders.hat_matrix import ItemsSide, UsersSide
 
 LARGEST_BLOCK = 2000
+THREADS = ThreadpoolController()
 
 
 class SharedLSSVM:
@@ -26,11 +28,13 @@ class SharedLSSVM:
     def scores(self, liked: csr_array, own_column_fitted: bool) -> Array:
         """Scores for each row of ``liked``. A fitted user's own column is taken out of their model."""
         pulls, own_column = np.empty(liked.nnz), np.zeros(liked.nnz)
-        for start, stop in zip(liked.indptr[:-1], liked.indptr[1:], strict=True):
-            if stop > start:
-                items = liked.indices[start:stop]
-                pulls[start:stop], gamma = self._solve_user(items, own_column_fitted)
-                own_column[start:stop] = gamma * self.scale[items]
+        # On such small systems threads only wait for each other, and on a busy machine for very long.
+        with THREADS.limit(limits=1):
+            for start, stop in zip(liked.indptr[:-1], liked.indptr[1:], strict=True):
+                if stop > start:
+                    items = liked.indices[start:stop]
+                    pulls[start:stop], gamma = self._solve_user(items, own_column_fitted)
+                    own_column[start:stop] = gamma * self.scale[items]
         scores = self.hat.combine(csr_array((pulls, liked.indices, liked.indptr), shape=liked.shape))
         scores -= 1
         scores[liked.nonzero()] -= own_column

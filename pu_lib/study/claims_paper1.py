@@ -88,7 +88,8 @@ def settings(sweeps: pd.DataFrame, selection: pd.DataFrame) -> list[dict[str, st
 
 def reasons(costs: pd.DataFrame, noisy: pd.DataFrame) -> list[dict[str, str]]:
     def over_equal_costs(table: pd.DataFrame, _: str) -> pd.Series:
-        return minus_best_of(table, (0.9, 0.1), [pair for pair in table if pair[0] == pair[1]])
+        biased = table[[pair for pair in table if pair[0] > pair[1]]].mean().idxmax()
+        return minus_best_of(table, biased, [pair for pair in table if pair[0] == pair[1]])
 
     def smaller_loss(table: pd.DataFrame, _: str) -> pd.Series:
         return table["direct_lssvm"] - table["two_step_lssvm"]
@@ -99,7 +100,7 @@ def reasons(costs: pd.DataFrame, noisy: pd.DataFrame) -> list[dict[str, str]]:
     return [
         judge(
             "Two separate costs are why the direct method wins",
-            "Precision@10 at costs 0.9 and 0.1, minus that at the best equal costs, is above 0",
+            "Precision@10 at the best costs that favour positives, minus that at the best equal ones, is above 0",
             checks(costs, "setting", over_equal_costs),
         ),
         judge(

@@ -17,7 +17,8 @@ def close(label: str, values: pd.Series) -> Check:
 
 
 def assumptions(runs: pd.DataFrame, labelling: pd.DataFrame, lambdas: pd.DataFrame) -> list[dict[str, str]]:
-    users = labelling.groupby("user").mean()
+    users = labelling[labelling["like_from"] == 3].groupby("user").mean()
+    errors = by_user(labelling, "relative_error", "like_from")
     f1_by_lambda = {rho: by_user(rows, "f1", "setting") for rho, rows in lambdas.groupby("rho")}
     return [
         judge(
@@ -33,7 +34,7 @@ def assumptions(runs: pd.DataFrame, labelling: pd.DataFrame, lambdas: pd.DataFra
         judge(
             "The label frequency cannot be estimated well on this data",
             "Elkan and Noto's estimate is off by over a fifth",
-            [Check("relative error", users["relative_error"], above=0.2)],
+            [Check(f"from {stars:g} stars", errors[stars].dropna(), above=0.2) for stars in errors],
         ),
         judge(
             "The value of λ hardly matters",
@@ -102,7 +103,7 @@ def comparisons(runs: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def table(runs: pd.DataFrame, labelling: pd.DataFrame, lambdas: pd.DataFrame) -> pd.DataFrame:
-    """``runs`` has a ``like_from`` column. The paper's own 3 stars serve for all but one claim."""
+    """``runs`` has a ``like_from`` column. The paper's own 3 stars serve unless a check names others."""
     f1_by_stars = {stars: by_user(rows, "f1") for stars, rows in runs.groupby("like_from")}
     as_in_paper = runs[runs["like_from"] == 3]
     rows = [

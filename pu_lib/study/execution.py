@@ -42,6 +42,7 @@ def own_kernel(scratch: Path) -> dict[str, str]:
     return {
         "JUPYTER_PATH": str(scratch),
         "IPYTHONDIR": str(scratch / "ipython"),
+        "OMP_NUM_THREADS": "1",  # notebooks spread their work over processes
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     }
 

@@ -24,7 +24,7 @@ MIN_VALIDATION_USERS = 1500
 AXES = {
     "cf": {"n_neighbors": Axis(32, 2, low=1, whole=True)},
     "ease": {"regularization": Axis(100, 3)},
-    # Time grows with the square of the factors. 1,024 is over half the users of any data set here.
+    # Time grows with the square of the factors. 1,024 is over half the users of every data set here.
     "als": {"regularization": Axis(10, 3), "alpha": Axis(4, 3), "factors": Axis(64, 2, 1, 1024, whole=True)},
     "lssvm_costs_only": COST_AXES,
     "lssvm": COST_AXES

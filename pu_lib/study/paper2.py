@@ -178,21 +178,22 @@ def run(
     return results, len(users) * n_seeds - len(results) // len(methods)
 
 
-def labelling(data: MovieLens, users: Sequence[int], n_seeds: int) -> pd.DataFrame:
+def labelling(data: MovieLens, users: Sequence[int], n_seeds: int, like_from: float) -> pd.DataFrame:
     """For each run: how often liked rows of one movie and of several are labelled, and how far off c is estimated."""
     data = MovieLens(data.ratings[data.ratings["user"].isin(users)], data.titles, data.genres)
 
     def one_run(job: tuple[int, int]) -> Records:
         user, seed = job
-        (task,) = user_tasks(data, user, [seed])
+        (task,) = user_tasks(data, user, [seed], like_from)
         if not task.is_usable:
             return []
         ratings = data.ratings[data.ratings["user"] == user].set_index("item")["rating"]
-        rows = merge_equal_genres(ratings, data.genres, choice_list(data.genres.index, 500, seed), 3)
+        rows = merge_equal_genres(ratings, data.genres, choice_list(data.genres.index, 500, seed), like_from)
         liked = rows[rows["like"]]
         estimate = ElkanNoto(random_state=0).fit(task.X, task.s).label_frequency_
         return [
             {
+                "like_from": like_from,
                 "user": user,
                 "rate_of_one": liked.loc[liked["movies"] == 1, "labelled"].mean(),
                 "rate_of_several": liked.loc[liked["movies"] > 1, "labelled"].mean(),

@@ -100,6 +100,7 @@ def dots(
 def heat_map(ax: Axes, frame: pd.DataFrame, x: str, y: str, value: str, **labels: Any) -> None:
     grid = frame.pivot(index=y, columns=x, values=value).sort_index(ascending=False)
     sns.heatmap(grid, ax=ax, annot=True, fmt=".3f", cmap="cividis", cbar=False, annot_kws={"size": 9})
+    ax.tick_params(axis="y", labelrotation=0)
     ax.set(**labels)
 
 

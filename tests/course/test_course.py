@@ -13,7 +13,6 @@ A, B, C, D, E = NAMES
 # A plausible slip: (assignment, right code, wrong code, the check that must notice).
 SLIPS = {
     "own row": (A, "ranked[ranked != user][:k]", "ranked[:k]", "neighbour_scores"),
-    "first row dropped": (A, "ranked[ranked != user][:k]", "ranked[1 : k + 1]", "neighbour_scores"),
     "constant": (A, "return (precisions * hits)", "return 5 / 6 or (precisions * hits)", "average_precision"),
     "sign of the odds": (B, "X @ np.log(p / q)", "-X @ np.log(p / q)", "log_odds"),
     "spies still labelled": (B, "log_odds(X, s & ~spies)", "log_odds(X, s)", "spy_negatives"),

@@ -120,6 +120,10 @@ def test_other_columns_by_name_or_by_number(read):
     assert read(as_text(ROWS[1:]), header=False, rating_column=3, min_rating=3) == LIKES
 
 
+def test_short_utf8_is_not_taken_for_windows_1252(read):
+    assert read("user,item\n0,00€\n") == {("0", "00€")}
+
+
 def test_bare_quotes_in_a_tsv_are_characters(read):
     assert read('user\titem\n1\t"Weird Al" Yankovic\n') == {("1", '"Weird Al" Yankovic')}
 

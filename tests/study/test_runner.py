@@ -84,7 +84,7 @@ def test_ctrl_c_leaves_no_file(out, tmp_path):
     )
     arguments = [tmp_path / "00_probe.ipynb", "figures", "--out", out, "-p", "action", "wait"]
     with subprocess.Popen([sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, text=True) as run:
-        assert "waiting" in run.stderr.readline()
+        assert any("waiting" in line for line in run.stderr)
         run.send_signal(signal.SIGINT)
         message = run.stderr.read()
     assert run.returncode == 130 and "interrupted" in message and "Traceback" not in message

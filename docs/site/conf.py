@@ -1,0 +1,18 @@
+"""Sphinx settings. The notebooks are shown with their committed outputs, and are not run."""
+
+project = "PU learning for recommenders"
+copyright = "the pu-lib contributors, MIT licence"
+author = ""
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
+
+nb_execution_mode = "off"
+nb_render_markdown_format = "myst"
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 3
+autodoc_typehints = "none"
+napoleon_use_ivar = True
+
+html_theme = "sphinx_book_theme"
+html_title = project
+html_static_path = ["static"]
+html_css_files = ["tables.css"]

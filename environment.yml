@@ -1,0 +1,31 @@
+# conda env create -f environment.yml && conda activate pu-study && pu-lib figures
+name: pu-study
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - charset-normalizer>=3.3
+  - ipykernel>=6.17
+  - ipywidgets>=8
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9 # the -base packages leave out Qt
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - papermill>=2.6
+  - pooch>=1.8
+  - requests>=2.32
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - seaborn-base>=0.13
+  - tabulate>=0.9
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - --editable .

@@ -1,0 +1,105 @@
+"""The widgets, in JupyterLab as `pu-lib lab` opens it. The notebooks run with their quick settings."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from pu_lib.study.locations import source_notebooks
+
+MINUTES = 60_000
+
+
+@pytest.fixture
+def run_in_lab(page, tmp_path):
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    settings = tmp_path / "settings" / "@jupyterlab" / "notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    variables = {
+        "JUPYTERLAB_SETTINGS_DIR": str(tmp_path / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "spaces"),
+    }
+    options = [
+        "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--IdentityProvider.token=test",
+        "--LabApp.expose_app_in_browser=True", "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]  # fmt: skip
+    code = "import sys, pathlib, pu_lib.study.lab as lab; lab.home = pathlib.Path.cwd; lab.open_lab(sys.argv[1:])"
+    servers = []
+
+    def run(number):
+        (source,) = (path for path in source_notebooks() if path.name.startswith(number))
+        notebook = nbformat.read(source, 4)
+        quick = notebook.metadata.get("pu_lib", {}).get("quick", {})
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                cell.outputs = []
+            if "parameters" in cell.metadata.get("tags", []):
+                cell.source += "".join(f"\n{name} = {value!r}" for name, value in quick.items())
+        (tmp_path / "work").mkdir()
+        nbformat.write(notebook, tmp_path / "work" / source.name)
+        command = [sys.executable, "-c", code, *options]
+        servers.append(
+            subprocess.Popen(command, cwd=tmp_path, env=os.environ | variables, start_new_session=True)
+        )
+        for _ in range(300):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/{source.name}?token=test")
+        expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible(
+            timeout=2 * MINUTES
+        )
+        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect(page.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0, timeout=3 * MINUTES)
+        expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(0)
+
+    yield run
+    for server in servers:
+        os.killpg(server.pid, 15)
+        server.wait()
+
+
+@pytest.mark.parametrize("number", ["00", "04", "05"])
+def test_each_knob_redraws_its_picture(page, run_in_lab, number):
+    run_in_lab(number)
+    picture, knobs = page.locator(".widget-interact img"), page.locator(".widget-interact .noUi-handle")
+    knobs.first.scroll_into_view_if_needed()
+    assert knobs.count() == (1 if number == "00" else 2)
+    for knob in knobs.all():
+        before = picture.get_attribute("src")
+        knob.press("ArrowRight")
+        page.wait_for_function(
+            "before => ![undefined, before].includes(document.querySelector('.widget-interact img')?.src)",
+            arg=before,
+        )
+    picture.scroll_into_view_if_needed()
+
+
+@pytest.mark.parametrize("data", ["real", "simulated"])
+def test_picking_titles_changes_the_list(page, run_in_lab, request, data):
+    if data == "real":
+        request.getfixturevalue("real_data")
+    run_in_lab("10")
+    answer, lists = page.locator(".picker-answer"), []
+    expect(answer.locator("li")).to_have_count(10)
+    for title in ["Alien (1979)", "Blade Runner (1982)"] if data == "real" else ["movie 1111", "movie 777"]:
+        lists.append(answer.text_content())
+        page.get_by_placeholder("Search titles").fill(title.lower())
+        expect(page.locator(".picker-matches button").first).to_have_text(re.compile(re.escape(title)))
+        page.locator(".picker-matches button").first.click()
+        expect(page.locator(".picker-picks")).to_contain_text(title)
+        expect(answer).not_to_have_text(lists[-1])
+        expect(answer).not_to_contain_text(title)
+    page.locator(".picker-picks button").last.click()
+    expect(answer).to_have_text(lists[-1])
