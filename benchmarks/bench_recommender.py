@@ -15,7 +15,7 @@ from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
 from pu_lib.study import modern
 
-RIDGE_USERS = 150
+RIDGE_USERS = 100
 USERS_25M, ITEMS_25M, LIKES_25M = 162_541, 3_790, 19_000_000
 
 
@@ -49,7 +49,6 @@ def against_ridge_and_als() -> pd.DataFrame:
         "ridge_loop": partial(ridge_loop, data, sample, 0.9, 0.1),
         "ridge_loop_small_costs": partial(ridge_loop, data, sample, 0.03, 0.004),
         "als_128": partial(fit_and_list, ALS(factors=128), data),
-        "als_tuned": partial(fit_and_list, modern.build("als", tuned_settings("lastfm")["als"]), data),
     }
     seconds = pd.Series(median_seconds(contenders, repeats=5))
     seconds[seconds.index.str.startswith("ridge")] *= len(data.users) / RIDGE_USERS

@@ -1,6 +1,8 @@
-"""Conventions that every layer shares: types, argument checks, ties and progress bars."""
+"""Conventions that every layer shares: types, argument checks, ties, threads and progress bars."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -8,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 Array: TypeAlias = NDArray[Any]
@@ -58,6 +61,15 @@ def check_share(name: str, value: object, *, allow_zero: bool = True) -> None:
 def check_count(name: str, value: object) -> None:
     if not isinstance(value, Integral) or int(value) < 1:
         raise ValueError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # finding them takes milliseconds, so do it once
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    return _thread_pools().limit(limits=1)
 
 
 def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:

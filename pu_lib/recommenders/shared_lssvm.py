@@ -4,13 +4,11 @@ import numpy as np
 from scipy.linalg import LinAlgError, lapack
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import LinearOperator, cg
-from threadpoolctl import ThreadpoolController
 
-from pu_lib._common import Array
+from pu_lib._common import Array, one_thread
 from pu_lib.recommenders.hat_matrix import ItemsSide, UsersSide
 
 LARGEST_BLOCK = 2000
-THREADS = ThreadpoolController()
 
 
 class SharedLSSVM:
@@ -29,7 +27,7 @@ class SharedLSSVM:
         """Scores for each row of ``liked``. A fitted user's own column is taken out of their model."""
         pulls, own_column = np.empty(liked.nnz), np.zeros(liked.nnz)
         # On such small systems threads only wait for each other, and on a busy machine for very long.
-        with THREADS.limit(limits=1):
+        with one_thread():
             for start, stop in zip(liked.indptr[:-1], liked.indptr[1:], strict=True):
                 if stop > start:
                     items = liked.indices[start:stop]

@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 
-from pu_lib._common import progress
+from pu_lib._common import one_thread, progress
 
 MAX_WORKERS = 8  # each takes about 300 MB
 MAX_CHUNKS = 48
@@ -17,7 +16,7 @@ Records = list[dict[str, Any]]
 
 def run_chunk(work: Callable[[Any], Records], jobs: Sequence[Any]) -> pd.DataFrame:
     # One thread each: sums then come out the same however many workers there are.
-    with threadpool_limits(1):
+    with one_thread():
         return pd.DataFrame([record for job in jobs for record in work(job)])
 
 
