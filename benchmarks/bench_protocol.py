@@ -10,7 +10,7 @@ from harness import DATASETS, median_seconds
 from pu_lib.study import intervals, paper1
 from pu_lib.study.methods import PAPER_SETTINGS, plain_estimator
 
-N_USERS = 40
+N_USERS = {"delicious": 50, "lastfm": 200}  # about half a minute of the plain loop each
 
 
 def fully_grown_cart(dataset: str) -> Any:
@@ -24,7 +24,7 @@ def fast_against_plain() -> pd.DataFrame:
     rows = []
     for name, settings in PAPER_SETTINGS.items():
         data = DATASETS[name]()
-        run = partial(paper1.cross_validate, data, paper1.draw_users(data, N_USERS, seed=0))
+        run = partial(paper1.cross_validate, data, paper1.draw_users(data, N_USERS[name], seed=0))
         plain = {method: plain_estimator(method, k) for method, k in settings.items()}
         fast = {method: paper1.fast(method, k) for method, k in settings.items()}
         contenders = {

@@ -10,9 +10,12 @@ nb_render_markdown_format = "myst"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # keeps the underscore of coef_
+# scikit-learn adds these to every estimator, with links into its own manual.
+autodoc_default_options = {"exclude-members": "get_metadata_routing, set_fit_request, set_score_request"}
 
 html_theme = "sphinx_book_theme"
 html_title = project
+html_theme_options = {"navbar_persistent": []}  # the sidebar has a search box already
 html_static_path = ["static"]
 html_css_files = ["tables.css"]

@@ -3,10 +3,12 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from pu_lib._common import CHECKOUT
+from pu_lib.study.locations import source_notebooks
 
 SITE = CHECKOUT / "build" / "site"
 
@@ -17,6 +19,12 @@ def site():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+def formulas_in_the_notebooks():
+    cells = [cell for path in source_notebooks() for cell in nbformat.read(path, 4).cells]
+    prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
+    return sum(text.replace("$$", "$").count("$") for text in prose) // 2
 
 
 def test_every_page_has_its_maths_figures_and_links(page, site):
@@ -34,7 +42,8 @@ def test_every_page_has_its_maths_figures_and_links(page, site):
         figures += page.locator("article img").count()
         links.update(page.evaluate("[...document.links].map(link => link.href)"))
         page.screenshot(path=CHECKOUT / "build" / "screenshots" / f"site_{path.stem}.png", full_page=True)
-    assert failures == [] and len(pages) > 12 and formulas > 200 and figures > 40
+    assert failures == [] and len(pages) > 12 and figures > 40
+    assert formulas == formulas_in_the_notebooks()
     for link in (urlsplit(link) for link in links if link.startswith(site)):
         target = SITE / unquote(link.path).lstrip("/")
         assert target.is_file(), link

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from pu_lib.study.locations import source_notebooks
 
 MINUTES = 60_000
+expect.set_options(timeout=MINUTES)
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def run_in_lab(page, tmp_path):
         quick = notebook.metadata.get("pu_lib", {}).get("quick", {})
         for cell in notebook.cells:
             if cell.cell_type == "code":
-                cell.outputs = []
+                cell.outputs, cell.execution_count = [], None
             if "parameters" in cell.metadata.get("tags", []):
                 cell.source += "".join(f"\n{name} = {value!r}" for name, value in quick.items())
         (tmp_path / "work").mkdir()
@@ -57,11 +58,11 @@ def run_in_lab(page, tmp_path):
                     break
             time.sleep(0.2)
         page.goto(f"http://127.0.0.1:{port}/lab/tree/{source.name}?token=test")
-        expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible(
-            timeout=2 * MINUTES
-        )
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(page.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0, timeout=3 * MINUTES)
+        expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=2 * MINUTES)
+        # Without "void", evaluate would wait for the run with no time limit.
+        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        last_prompt = page.locator(".jp-CodeCell .jp-InputPrompt").last
+        expect(last_prompt).to_have_text(re.compile(r"\[\d+\]"), timeout=3 * MINUTES)
         expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(0)
 
     yield run
