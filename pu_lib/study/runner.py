@@ -1,6 +1,7 @@
 """``pu-lib figures``: choose the notebooks, the data and the destination, then run them in order."""
 
 import json
+import os
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -96,7 +97,7 @@ def refuse_to_overwrite_edits(jobs: Sequence[Job], out: Path) -> None:
             )
 
 
-def run_job(job: Job, out: Path, simulated: bool) -> None:
+def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
     """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
     near_out = out / "build" if out == CHECKOUT else out
     near_out.mkdir(parents=True, exist_ok=True)
@@ -104,9 +105,10 @@ def run_job(job: Job, out: Path, simulated: bool) -> None:
         stage = Path(scratch) / "stage"
         (stage / "notebooks").mkdir(parents=True)
         run = json.dumps({"stage": str(stage), "out": str(out), "simulated": simulated})
-        executed = execute(
-            job.path, job.parameters, {"PU_STUDY_RUN": run, "PU_DATA": str(data_home())}, Path(scratch)
-        )
+        variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home())}
+        if quick:  # starting workers would take longer than the work
+            variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
+        executed = execute(job.path, job.parameters, variables, Path(scratch))
         notebook = notebook_files.make_stable(executed, job.source)
         if out != CHECKOUT:
             marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
@@ -135,7 +137,7 @@ def run_study(
     for number, job in enumerate(jobs, start=1):
         print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
         job_started = time.monotonic()
-        run_job(job, out, simulated)
+        run_job(job, out, simulated, quick)
         print(f"      done in {time.monotonic() - job_started:.0f} s", flush=True)
     print(
         f"Finished on {basis} in {time.monotonic() - started:.0f} s. Figures and tables are in {out / 'figures'}"
