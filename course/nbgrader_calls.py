@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def nbgrader(course: Path, *arguments: str, seconds: float = 300) -> None:
         "JUPYTER_PATH": str(course),
         "JUPYTER_CONFIG_DIR": str(course),
         "PYTHONUTF8": "1",
+        # nbgrader calls `alembic` by name, and make does not activate the environment.
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
     }
     log = course / "nbgrader.log"
     with log.open("w") as file:
@@ -38,7 +41,7 @@ def nbgrader(course: Path, *arguments: str, seconds: float = 300) -> None:
                 stuck.kill()
         raise TimeoutError from None
     if failed:
-        lines = log.read_text("utf-8", "replace").splitlines()
+        lines = [line.strip() for line in log.read_text("utf-8", "replace").splitlines()]
         raise RuntimeError(
             next((line for line in lines if re.match(r"[\w.]+Error", line)), " ".join(lines[-2:]))
         )

@@ -147,3 +147,11 @@ def test_a_private_source_with_a_new_seed(tmp_path):
     assert main([*options, str(tmp_path / "out")]) == 0
     assert "SEED = 9" in (tmp_path / "out" / "mine.ipynb").read_text("utf-8")
     assert main([*options, str(tmp_path / "private")]) == 1
+
+
+def test_the_environment_need_not_be_activated(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source" / "one.ipynb").write_bytes((PUBLIC / "source" / f"{A}.ipynb").read_bytes())
+    assert main(["release", "--source", str(tmp_path / "source"), "--out", str(tmp_path / "out")]) == 0
+    assert (tmp_path / "out" / "one.ipynb").exists()
