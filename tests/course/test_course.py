@@ -134,7 +134,7 @@ def test_written_marks_are_taken_in_checked_and_kept(tmp_path, capsys):
     assert grade(tmp_path, {}).loc["007", ["written", "total"]].tolist() == ["4.5", "18.5"]
     assert "3 of 3 Well put" in (tmp_path / "out" / "feedback" / "007.txt").read_text("utf-8")
 
-    again = grade(tmp_path, {f"007/{A}.ipynb": solved(A, "A middle value wins", "Another answer")})
+    again = grade(tmp_path, {f"007/{A}.ipynb": solved(A, "One neighbour knows", "Another answer")})
     assert (
         again.loc["007", "written"] == "unmarked" and "earlier answer got 3" in again.loc["007", "feedback"]
     )
