@@ -85,9 +85,10 @@ def check_output(output: Path, source: Path) -> None:
         raise ValueError(f"--output must name a file in a folder that exists, not {output}.")
 
 
-def name(argument: str) -> str:
-    """Undo the escapes that Python puts on non-ASCII arguments in an ASCII locale."""
-    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace").strip()
+def leave_ascii_locale() -> None:
+    """Start again in UTF-8 mode. In ASCII, names arrive escaped and threadpoolctl fails on accented paths."""
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -135,10 +136,10 @@ def build_parser() -> argparse.ArgumentParser:
     command.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV, plain or compressed, or xlsx")
     for_whom = command.add_mutually_exclusive_group()
     for_whom.add_argument(
-        "--user", type=name, action="append", metavar="ID", help="only this user (default: all)"
+        "--user", type=str.strip, action="append", metavar="ID", help="only this user (default: all)"
     )
     for_whom.add_argument(
-        "--like", type=name, action="append", metavar="ITEM", help="a new user's like; repeat it"
+        "--like", type=str.strip, action="append", metavar="ITEM", help="a new user's like; repeat it"
     )
     command.add_argument("-n", type=int, default=10, help="items for each user (default: 10)")
     command.add_argument(
@@ -146,7 +147,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     for role in "user", "item", "rating":
         command.add_argument(
-            f"--{role}-column", type=name, metavar="NAME", help="a name, or with --no-header a number"
+            f"--{role}-column", type=str.strip, metavar="NAME", help="a name, or with --no-header a number"
         )
     command.add_argument("--min-rating", type=float, metavar="R", help="a like is a rating of R or more")
     command.add_argument(
@@ -156,6 +157,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        leave_ascii_locale()
     options = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -73,3 +73,7 @@ def test_an_ascii_locale_changes_nothing(file):
         for env in ({}, ascii_only)
     )
     assert usual.stdout == odd.stdout and "Björk".encode() in odd.stdout
+    unknown = subprocess.run(
+        [*command, "--like", "Sigur Rós"], env=os.environ | ascii_only, capture_output=True
+    )
+    assert "Sigur Rós".encode() in unknown.stderr
