@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
+from IPython import get_ipython
 
 from pu_lib.recommenders.lssvm import LSSVMRecommender
 
@@ -16,11 +17,44 @@ def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> wi
     """A slider for each argument of ``draw``, given as (its values, the one to start at)."""
     sliders = {
         name: widgets.SelectionSlider(
-            options=list(values), value=start, continuous_update=False, style={"description_width": "initial"}
+            description=name,
+            options=list(values),
+            value=start,
+            continuous_update=False,
+            style={"description_width": "initial"},
         )
         for name, (values, start) in choices.items()
     }
-    return widgets.interactive(draw, **sliders)
+    picture = widgets.Output()
+
+    def redraw(_: object = None) -> None:
+        values = {name: slider.value for name, slider in sliders.items()}
+        picture.outputs = displays_of(lambda: draw(**values))
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
+    redraw()
+    return widgets.VBox([*sliders.values(), picture]).add_class("widget-interact")
+
+
+def displays_of(draw: Callable[[], None]) -> tuple[dict[str, Any], ...]:
+    """What ``draw`` displays, collected in the kernel.
+
+    ``interact`` and ``with Output()`` leave the collecting to the client. Under papermill, the
+    client then writes to the socket that it is waiting on, can miss the cell's reply, and hangs.
+    """
+    messages: list[dict[str, Any]] = []
+    publisher = get_ipython().display_pub
+    publisher.register_hook(messages.append)
+    try:
+        draw()
+    finally:
+        publisher.unregister_hook(messages.append)
+    contents = (message["content"] for message in messages if message["msg_type"] == "display_data")
+    return tuple(
+        {"output_type": "display_data", "data": shown["data"], "metadata": shown["metadata"]}
+        for shown in contents
+    )
 
 
 class Picker(widgets.VBox):
