@@ -140,18 +140,23 @@ def test_written_marks_are_taken_in_checked_and_kept(tmp_path, capsys):
     )
 
 
-def test_a_private_source_with_a_new_seed(tmp_path):
-    (tmp_path / "private").mkdir()
-    (tmp_path / "private" / "mine.ipynb").write_bytes((PUBLIC / "source" / f"{A}.ipynb").read_bytes())
-    options = ["release", "--source", str(tmp_path / "private"), "--seed", "9", "--out"]
+@pytest.fixture
+def private(tmp_path):
+    """An instructor's own source folder, with one assignment."""
+    folder = tmp_path / "private"
+    folder.mkdir()
+    (folder / "mine.ipynb").write_bytes((PUBLIC / "source" / f"{A}.ipynb").read_bytes())
+    return folder
+
+
+def test_a_private_source_with_a_new_seed(tmp_path, private):
+    options = ["release", "--source", str(private), "--seed", "9", "--out"]
     assert main([*options, str(tmp_path / "out")]) == 0
     assert "SEED = 9" in (tmp_path / "out" / "mine.ipynb").read_text("utf-8")
-    assert main([*options, str(tmp_path / "private")]) == 1
+    assert main([*options, str(private)]) == 1
 
 
-def test_the_environment_need_not_be_activated(tmp_path, monkeypatch):
+def test_the_environment_need_not_be_activated(tmp_path, private, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    (tmp_path / "source").mkdir()
-    (tmp_path / "source" / "one.ipynb").write_bytes((PUBLIC / "source" / f"{A}.ipynb").read_bytes())
-    assert main(["release", "--source", str(tmp_path / "source"), "--out", str(tmp_path / "out")]) == 0
-    assert (tmp_path / "out" / "one.ipynb").exists()
+    assert main(["release", "--source", str(private), "--out", str(tmp_path / "out")]) == 0
+    assert (tmp_path / "out" / "mine.ipynb").exists()
