@@ -54,10 +54,10 @@ tune: $(READY) ## search every recommender's settings, into data/results
 	$(BIN)/python benchmarks/tune.py $(ARGS)
 
 assignments: $(VENV)/has-teach ## write the students' notebooks; SOURCE=DIR, SEED=N and OUT=DIR are optional
-	$(BIN)/python -m course release --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)")
+	$(BIN)/python -m pu_study.course release --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)")
 
 grade: $(VENV)/has-teach ## mark SUBMISSIONS=DIR; give the same SOURCE and SEED as for the assignments
-	$(BIN)/python -m course grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(ARGS)
+	$(BIN)/python -m pu_study.course grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(ARGS)
 
 site: $(VENV)/has-site ## build the study as a static book, in build/site
 	$(BIN)/python docs/site/build.py

@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 from harness import DATASETS, median_seconds
 
-from pu_lib.study import intervals, paper1
-from pu_lib.study.methods import PAPER_SETTINGS, plain_estimator
+from pu_study import intervals
+from pu_study.paper1 import protocol as paper1
+from pu_study.paper1.methods import PAPER_SETTINGS, plain_estimator
 
 N_USERS = {"delicious": 50, "lastfm": 200}  # about half a minute of the plain loop each
 

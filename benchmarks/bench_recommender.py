@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
-from pu_lib.study import modern
+from pu_study.beyond import modern
 
 RIDGE_USERS = 100
 USERS_25M, ITEMS_25M, LIKES_25M = 162_541, 3_790, 19_000_000

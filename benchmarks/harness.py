@@ -14,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
-from pu_lib.study.modern import movie_likes
+from pu_study.beyond.modern import movie_likes
 
 RESULTS = Path(__file__).resolve().parent.parent / "data" / "results"
 DATASETS: dict[str, Callable[[], Interactions]] = {

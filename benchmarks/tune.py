@@ -10,7 +10,7 @@ from harness import DATASETS, update_results
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from pu_lib.study import modern
+from pu_study.beyond import modern
 
 
 def tune_one(dataset: str, method: str) -> dict[str, pd.DataFrame]:

@@ -3,6 +3,7 @@
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.user_table import read_interactions
+from pu_lib.evaluation.metrics import lee_liu_scorer, precision_recall_at
 from pu_lib.learners.cikl import CiKL
 from pu_lib.learners.elkan_noto import ElkanNoto
 from pu_lib.learners.information_gain import information_gain
@@ -11,7 +12,6 @@ from pu_lib.learners.neighbour_cf import NeighbourCF
 from pu_lib.learners.pebl import PEBL
 from pu_lib.learners.prior import estimate_prior
 from pu_lib.learners.two_step import TwoStep
-from pu_lib.metrics import lee_liu_scorer, precision_recall_at
 from pu_lib.recommenders.lssvm import LSSVMRecommender
 
 __all__ = [

@@ -1,4 +1,4 @@
-from pu_lib.cli import main
+from pu_study.cli import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -10,10 +10,10 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.utils import check_random_state
 
 from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
+from pu_lib.evaluation.splits import floor_share
 from pu_lib.learners.base import PUClassifier, presence
 from pu_lib.learners.elkan_noto import default_estimator
 from pu_lib.learners.prior import best_bin_share
-from pu_lib.splits import floor_share
 
 N_VOTERS = 5
 N_GENERATED = 5000

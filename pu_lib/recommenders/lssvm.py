@@ -13,11 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Seed, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, positions
+from pu_lib.evaluation.search import Axis, Setting, best_setting, search
+from pu_lib.evaluation.validation import evaluate, hold_out
 from pu_lib.recommenders.base import Recommender, best_of_each_row
 from pu_lib.recommenders.hat_matrix import bytes_needed
-from pu_lib.recommenders.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.shared_lssvm import SharedLSSVM
-from pu_lib.recommenders.validation import evaluate, hold_out
 
 STATED_C_NEG, STATED_RATIO = 0.01, 3.0
 COST_AXES = {"c_neg": Axis(STATED_C_NEG, 3, 1e-6, 100), "ratio": Axis(STATED_RATIO, 3, 0.1, 1000)}

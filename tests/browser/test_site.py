@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pu_lib._common import CHECKOUT
-from pu_lib.study.locations import source_notebooks
+from pu_study.runner.locations import source_notebooks
 
 SITE = CHECKOUT / "build" / "site"
 

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from pu_lib.study.locations import source_notebooks
+from pu_study.runner.locations import source_notebooks
 
 MINUTES = 60_000
 expect.set_options(timeout=MINUTES)
@@ -34,7 +34,7 @@ def run_in_lab(page, tmp_path):
         "--LabApp.expose_app_in_browser=True", "--LabApp.news_url=", "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]  # fmt: skip
-    code = "import sys, pathlib, pu_lib.study.lab as lab; lab.home = pathlib.Path.cwd; lab.open_lab(sys.argv[1:])"
+    code = "import sys, pathlib, pu_study.runner.lab as lab; lab.home = pathlib.Path.cwd; lab.open_lab(sys.argv[1:])"
     servers = []
 
     def run(number):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from course.__main__ import PUBLIC, main
+from pu_study.course.__main__ import PUBLIC, main
 
 NAMES = [path.stem for path in sorted((PUBLIC / "source").glob("*.ipynb"))]
 A, B, C, D, E = NAMES

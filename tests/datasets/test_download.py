@@ -13,9 +13,9 @@ import pytest
 import trustme
 
 from pu_lib import load_delicious
-from pu_lib.cli import main
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.sources import DELICIOUS, SOURCES, DamagedData, content_digest, data_home
+from pu_study.cli import main
 
 MEMBER = "user_taggedbookmarks.dat"
 PAIRS = pd.DataFrame({"userID": [1, 1, 2] * 50, "bookmarkID": range(150)})

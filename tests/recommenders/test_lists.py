@@ -7,10 +7,10 @@ from scipy.sparse import eye_array
 from sklearn.exceptions import NotFittedError
 
 from pu_lib import Interactions, LSSVMRecommender, NeighbourCF
-from pu_lib.datasets.simulated import taste_groups
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
+from pu_study.runner.simulated import taste_groups
 
 TINY = Interactions.from_frame(
     pd.DataFrame({"user": ["ab", "ab", "b", "b", "b", "c", "c"], "item": list("xyxyzvx")})

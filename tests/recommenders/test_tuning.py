@@ -6,12 +6,12 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import ndcg_score
 
-from pu_lib.datasets.simulated import taste_groups
+from pu_lib.evaluation.search import Axis, best_setting, search
+from pu_lib.evaluation.validation import evaluate, hold_out, list_quality
 from pu_lib.recommenders.ease import EASE
-from pu_lib.recommenders.search import Axis, best_setting, search
-from pu_lib.recommenders.validation import evaluate, hold_out, list_quality
-from pu_lib.study import modern
-from pu_lib.study.locations import SOURCE
+from pu_study.beyond import modern
+from pu_study.runner.locations import SOURCE
+from pu_study.runner.simulated import taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (3, 30), seed=0)
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pu_lib.study.verdicts import Check, judge
+from pu_study.verdicts import Check, judge
 
 NOISE = np.tile([-1, 1], 50)
 CLEAR, UNCLEAR = Check("clear", NOISE + 1, above=0), Check("unclear", NOISE + 0.1, above=0)

@@ -1,0 +1,1 @@
+"""Metrics, splits, protocols and intervals. Nothing here imports a model."""

@@ -1,0 +1,1 @@
+"""The experiments that go past the papers."""

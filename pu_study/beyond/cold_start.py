@@ -1,0 +1,139 @@
+"""The cold-start protocol: a newcomer reveals a few likes to a model that knows only other users."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+
+from pu_lib._common import Array
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.search import Axis, Setting, best_setting, search
+from pu_lib.evaluation.validation import list_quality
+from pu_lib.recommenders.base import Recommender, best_of_each_row
+from pu_lib.recommenders.lssvm import blend
+from pu_study.beyond import modern
+
+MIN_LIKES = 25
+N_FOLDS = 4
+Scorer = Callable[[csr_array], Array]
+
+BLEND = {"blend": Axis(1, 2, 0.01, 100)}
+COSTS = modern.AXES["lssvm_costs_only"]
+AXES = {
+    "cf": modern.AXES["cf"],
+    "cf_blend": modern.AXES["cf"] | BLEND,
+    "ease": modern.AXES["ease"],
+    "ease_blend": modern.AXES["ease"] | BLEND,
+    "lssvm_alone": COSTS,
+    "lssvm": COSTS | BLEND,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Newcomers:
+    """``turns`` has a row for each newcomer over ``known.items``: 1 on their first like, 2 on the next, ..."""
+
+    known: Interactions
+    users: pd.Index
+    turns: Array
+
+    @property
+    def likes(self) -> Array:
+        return self.turns > 0
+
+    def first(self, k: int) -> Array:
+        return self.likes & (self.turns <= k)
+
+
+def user_folds(likes: pd.DataFrame, seed: int) -> list[Array]:
+    counts = likes.groupby("user").size()
+    users = np.random.default_rng(seed).permutation(counts.index[counts >= MIN_LIKES])
+    return [np.sort(users[fold::N_FOLDS]) for fold in range(N_FOLDS)]
+
+
+def newcomers(likes: pd.DataFrame, users: Array, seed: int, by_time: bool = False) -> Newcomers:
+    """Everyone else in ``likes`` is known. A like of a movie that no known user likes cannot be used."""
+    is_new = likes["user"].isin(users)
+    known = Interactions.from_frame(likes[~is_new])
+    theirs = likes[is_new & likes["item"].isin(known.items)]
+    theirs = theirs.iloc[np.random.default_rng(seed).permutation(len(theirs))]
+    if by_time:
+        theirs = theirs.sort_values("timestamp", kind="stable")
+    turns = np.zeros((len(users), len(known.items)), dtype=np.int32)
+    cells = pd.Index(users).get_indexer(theirs["user"]), known.items.get_indexer(theirs["item"])
+    turns[cells] = theirs.groupby("user").cumcount() + 1
+    return Newcomers(known, pd.Index(users), turns)
+
+
+def validation_newcomers(likes: pd.DataFrame, folds: Sequence[Array], tested: int, seed: int) -> Newcomers:
+    """The next fold's users, in a world from which the tested users are absent."""
+    return newcomers(likes[~likes["user"].isin(folds[tested])], folds[(tested + 1) % len(folds)], seed)
+
+
+def blended(model: Recommender, weight_at_one_pick: float = 0) -> Scorer:
+    like_counts = model.interactions_.matrix.sum(axis=0)
+
+    def score(picks: csr_array) -> Array:
+        scores = model._score_new(picks)
+        if not weight_at_one_pick:
+            return scores
+        weights = weight_at_one_pick / np.maximum(picks.sum(axis=1), 1)
+        scores = np.where(scores == -np.inf, 0, scores)  # CF leaves out what no neighbour has
+        return np.array(
+            [blend(row, like_counts, weight) for row, weight in zip(scores, weights, strict=True)]
+        )
+
+    return score
+
+
+def scorer(method: str, setting: Setting, known: Interactions) -> Scorer:
+    options = {name: value for name, value in setting.items() if name != "blend"}
+    return blended(modern.build(method.removesuffix("_blend"), options).fit(known), setting.get("blend", 0))
+
+
+def genre_scorer(genres: pd.DataFrame, known: Interactions) -> Scorer:
+    """A movie's summed cosine similarity with the picks, over the 19 genre flags."""
+    flags = normalize(genres.loc[known.items].to_numpy(float))
+    return lambda picks: picks @ flags @ flags.T
+
+
+def ndcg(score: Scorer, group: Newcomers, picks: Array, barred: Array | bool = False) -> pd.Series:
+    """Each newcomer's nDCG@10 for their other likes. Picks and ``barred`` movies are neither listed nor wanted."""
+    out_of_play = picks | barred
+    wanted = group.likes & ~out_of_play
+    tested = wanted.any(axis=1)
+    scores = np.where(out_of_play, -np.inf, score(csr_array(picks.astype(float))))
+    return pd.Series(list_quality(scores[tested], csr_array(wanted[tested]))[:, 0], group.users[tested])
+
+
+def top_ten(score: Scorer, picks: Array) -> Array:
+    """The columns of each newcomer's ten best movies."""
+    scores = np.where(picks, -np.inf, score(csr_array(picks.astype(float))))
+    return best_of_each_row(scores, 10)[2].reshape(len(picks), 10)
+
+
+def mean_ndcg(score: Scorer, group: Newcomers, ks: Sequence[int]) -> float:
+    return float(np.mean([ndcg(score, group, group.first(k)).mean() for k in ks]))
+
+
+def tune(method: str, group: Newcomers, ks: Sequence[int], budget: int) -> Setting:
+    """One setting for all k."""
+    trials = search(
+        lambda setting: mean_ndcg(scorer(method, setting, group.known), group, ks), AXES[method], budget
+    )
+    return best_setting(trials)
+
+
+def compare(
+    scorers: Mapping[str, Scorer], group: Newcomers, ks: Sequence[int], barred: Array | bool = False
+) -> list[dict[str, Any]]:
+    return [
+        {"k": k, "method": method, "user": user, "ndcg10": value}
+        for k in ks
+        for method, score in scorers.items()
+        for user, value in ndcg(score, group, group.first(k), barred).items()
+    ]

@@ -1,0 +1,1 @@
+"""Paper 1's experiments, their fast path, and its claims."""

@@ -1,0 +1,132 @@
+"""Paper 1's protocol: for each user, 3-fold cross-validation over items, ranking each test fold."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pu_lib._common import Array, check_count, check_share
+from pu_lib.datasets.interactions import Interactions, positions
+from pu_lib.evaluation.metrics import expected_hits, f_measure, places
+from pu_lib.evaluation.splits import stratified_folds
+from pu_study.intervals import interval, per_group, resampled_means, with_bounds
+from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
+from pu_study.paper1.folds import Catalogue, Fold
+from pu_study.runner.parallel import Records, collect, method_columns
+
+MIN_POSITIVES = 45
+N_FOLDS = 3
+LIST_LENGTHS = (5, 10, 15)
+
+
+def eligible_users(data: Interactions) -> pd.Index:
+    return data.users[data.matrix.sum(axis=1) >= MIN_POSITIVES]
+
+
+def draw_users(data: Interactions, n_users: int, seed: int) -> pd.Index:
+    """A seeded draw among the users with 45 positives or more. A larger draw contains a smaller one."""
+    check_count("n_users", n_users)
+    eligible = eligible_users(data)
+    return eligible[np.sort(np.random.default_rng(seed).permutation(len(eligible))[:n_users])]
+
+
+def fast(method: str, *settings: float) -> methodcaller:
+    """A method of ``FastFold``, for ``cross_validate(..., use_counts=True)``."""
+    return methodcaller(method, *settings)
+
+
+def with_wrong_positives(s: Array, train: Array, share: float, rng: np.random.Generator) -> Array:
+    """Move this share of the training labels from true positives to random unlabeled items."""
+    positives, unlabeled, corrupted = train[s[train]], train[~s[train]], s.copy()
+    n_wrong = round(share * len(positives))
+    corrupted[rng.choice(positives, n_wrong, replace=False)] = False
+    corrupted[rng.choice(unlabeled, n_wrong, replace=False)] = True
+    return corrupted
+
+
+def measure(relevant: Array, scores: Array) -> Array:
+    """Precision, recall and F at each list length."""
+    ahead, tied = places(relevant, scores)
+    hits = np.array([expected_hits(ahead, tied, n) for n in LIST_LENGTHS])
+    precision, recall = hits / LIST_LENGTHS, hits / len(ahead)
+    return np.array([precision, recall, f_measure(precision, recall)]).T
+
+
+def cross_validate(
+    data: Interactions,
+    users: Sequence[Any] | pd.Index,
+    methods: Mapping[Any, Any],
+    *,
+    seed: int = 0,
+    use_counts: bool = False,
+    own_column: bool = False,
+    cure_catalogue: bool = False,
+    wrong_positives: float = 0.0,
+) -> pd.DataFrame:
+    """A row for each user, method and list length n, with precision, recall and F averaged over folds.
+
+    ``methods`` maps a name, or a (name, setting) pair, to an estimator or to a function of a fold.
+    ``own_column`` switches leak 1 on. ``cure_catalogue`` switches leak 3 off, by keeping only the items
+    that another user has; users who are then left with under three positives are skipped.
+    """
+    check_share("wrong_positives", wrong_positives)
+    catalogue = MergedCatalogue(data) if use_counts else Catalogue(data)
+    fold_type: type[Fold] = FastFold if use_counts else Fold
+
+    def folds_of(column: int) -> Iterator[Fold]:
+        s, rng = catalogue.labels(column), np.random.default_rng([seed, column])
+        items = np.flatnonzero(catalogue.like_counts > s) if cure_catalogue else np.arange(len(s))
+        if s[items].sum() >= N_FOLDS:
+            fold_numbers = stratified_folds(s[items], N_FOLDS, rng)
+            for number in range(N_FOLDS):
+                train, test = (
+                    items[np.flatnonzero(part)] for part in (fold_numbers != number, fold_numbers == number)
+                )
+                labels = with_wrong_positives(s, train, wrong_positives, rng) if wrong_positives else s
+                yield fold_type(catalogue, column, labels, train, test, own_column)
+
+    def one_user(job: tuple[Any, int]) -> Records:
+        user, column = job
+        measured: dict[Any, list[Array]] = {}
+        for fold in folds_of(column):
+            relevant = fold.s[fold.test]
+            for key, method in methods.items():
+                scores = method(fold) if callable(method) else fold.score(method)
+                measured.setdefault(key, []).append(measure(relevant, scores))
+        return [
+            method_columns(key) | {"user": user, "n": n, "precision": precision, "recall": recall, "f": f}
+            for key, folds in measured.items()
+            for n, (precision, recall, f) in zip(LIST_LENGTHS, np.mean(folds, axis=0), strict=True)
+        ]
+
+    return collect(one_user, list(zip(users, positions(data.users, users, "user").tolist(), strict=True)))
+
+
+def on_a_sample(
+    datasets: Mapping[str, Interactions], methods: Mapping[Any, Any], n_users: int, seed: int, **options: Any
+) -> pd.DataFrame:
+    """``cross_validate`` on a seeded draw of users from each data set, with popularity beside the methods."""
+    methods = {**methods, ("popularity", 0): Fold.popularity}
+    return pd.concat(
+        cross_validate(data, draw_users(data, n_users, seed), methods, seed=seed, **options).assign(
+            dataset=name
+        )
+        for name, data in datasets.items()
+    )
+
+
+def summarise(results: pd.DataFrame, by: Sequence[str] = ("method", "n")) -> pd.DataFrame:
+    """Means over users with intervals. As in the paper's tables, f is the F of mean precision and recall."""
+
+    def describe(users: pd.DataFrame) -> dict[str, float]:
+        precision, recall = users["precision"], users["recall"]
+        f = with_bounds(
+            "f",
+            f_measure(precision.mean(), recall.mean()),
+            f_measure(resampled_means(precision), resampled_means(recall)),
+        )
+        return interval("precision", precision) | interval("recall", recall) | f | {"users": len(users)}
+
+    return per_group(results, by, describe)

@@ -1,0 +1,1 @@
+"""Paper 2's experiments, and its claims."""

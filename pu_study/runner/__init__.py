@@ -1,0 +1,1 @@
+"""Running notebooks: papermill, their data and outputs, and working copies."""

@@ -1,0 +1,144 @@
+"""``pu-lib figures``: choose the notebooks, the data and the destination, then run them in order."""
+
+import json
+import os
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from pu_lib._common import CHECKOUT
+from pu_lib.datasets.download import DataUnavailable
+from pu_lib.datasets.sources import data_home
+from pu_study.runner import notebook_files
+from pu_study.runner.availability import folder_name, require_real
+from pu_study.runner.execution import execute
+from pu_study.runner.locations import home, source_notebooks
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    source: NotebookNode
+    parameters: dict[str, Any]
+    datasets: list[str]
+
+
+def select(names: Sequence[str]) -> list[Path]:
+    """Notebooks by number, name or file name, in the study's order. No name means all."""
+    everything, chosen = source_notebooks(), set()
+    for name in names:
+        stem = Path(name).name.removesuffix(".ipynb")
+        matches = [path for path in everything if stem.zfill(2) in (path.stem, path.stem[:2], path.stem[3:])]
+        if not matches:
+            raise ValueError(
+                f"There is no notebook {name!r}. Choose from {', '.join(path.stem for path in everything)}."
+            )
+        chosen.update(matches)
+    return sorted(chosen or everything)
+
+
+def plan(paths: Sequence[Path], quick: bool, given: Mapping[str, str]) -> list[Job]:
+    jobs = []
+    known: set[str] = set()
+    for path in paths:
+        source = notebook_files.read(path)
+        defaults = notebook_files.declared_parameters(source)
+        known.update(defaults)
+        parameters = dict(source.metadata.get("pu_lib", {}).get("quick", {})) if quick else {}
+        for name in defaults.keys() & given.keys():
+            parameters[name] = notebook_files.parse_value(name, given[name], defaults[name])
+        jobs.append(
+            Job(path, source, parameters, notebook_files.needed_datasets(source, defaults | parameters))
+        )
+    if unknown := sorted(given.keys() - known):
+        raise ValueError(
+            f"No selected notebook has the parameter {', '.join(unknown)}. "
+            f"They have: {', '.join(sorted(known)) or 'none'}."
+        )
+    return jobs
+
+
+def must_simulate(jobs: Sequence[Job], data: str) -> bool:
+    datasets = [dataset for job in jobs for dataset in job.datasets]
+    for dataset in datasets:
+        folder_name(dataset)
+    if data == "simulated":
+        return True
+    try:
+        require_real(datasets)
+    except DataUnavailable as error:
+        if data == "real":
+            raise
+        print(error)
+        return True
+    return False
+
+
+def destination(out: Path | None, kind: str | None) -> Path:
+    """``kind`` says how a run departs from the full one on real data, which alone may touch the checkout."""
+    if out is None:
+        return home() / "build" / kind if kind else CHECKOUT or home() / "build" / "study"
+    if kind and out.resolve() == CHECKOUT:
+        raise ValueError(f"A {kind} run may not replace the committed results. Choose another --out.")
+    return out.resolve()
+
+
+def refuse_to_overwrite_edits(jobs: Sequence[Job], out: Path) -> None:
+    for job in jobs:
+        if notebook_files.was_edited(copy := out / "notebooks" / job.path.name, job.source):
+            raise ValueError(
+                f"{copy} has been edited, and would be overwritten. Move it, or choose another --out."
+            )
+
+
+def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
+    """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
+    near_out = out / "build" if out == CHECKOUT else out
+    near_out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".running-", dir=near_out, ignore_cleanup_errors=True) as scratch:
+        stage = Path(scratch) / "stage"
+        (stage / "notebooks").mkdir(parents=True)
+        run = json.dumps({"stage": str(stage), "out": str(out), "simulated": simulated})
+        variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home())}
+        if quick:  # starting workers would take longer than the work
+            variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
+        executed = execute(job.path, job.parameters, variables, Path(scratch))
+        notebook = notebook_files.make_stable(executed, job.source)
+        if out != CHECKOUT:
+            marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
+            notebook.metadata["pu_lib"] = marks
+        (stage / "notebooks" / job.path.name).write_text(
+            nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n"
+        )
+        refuse_to_overwrite_edits([job], out)
+        for file in sorted(path for path in stage.rglob("*") if path.is_file()):
+            target = out / file.relative_to(stage)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
+
+
+def run_study(
+    names: Sequence[str], out: Path | None, quick: bool, data: str, given: Mapping[str, str]
+) -> None:
+    jobs = plan(select(names), quick, given)
+    simulated = must_simulate(jobs, data)
+    out = destination(out, "simulated" if simulated else "custom" if given else "quick" if quick else None)
+    refuse_to_overwrite_edits(jobs, out)
+
+    basis = "SIMULATED data" if simulated else "real data"
+    print(f"Running {len(jobs)} of the notebooks on {basis}, into {out}", flush=True)
+    started = time.monotonic()
+    for number, job in enumerate(jobs, start=1):
+        print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
+        job_started = time.monotonic()
+        run_job(job, out, simulated, quick)
+        print(f"      done in {time.monotonic() - job_started:.0f} s", flush=True)
+    print(
+        f"Finished on {basis} in {time.monotonic() - started:.0f} s. Figures and tables are in {out / 'figures'}"
+    )

@@ -1,0 +1,1 @@
+"""From tables to plots, files and widgets. Nothing here computes a result."""

@@ -1,0 +1,131 @@
+"""A few kinds of plot, from tidy tables. A column ``y`` with ``y_low`` and ``y_high`` gets its interval."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from pu_lib._common import Array
+from pu_study.show.style import BLACK, BLUE, GREY, as_text, look
+
+
+def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:
+    """Plots side by side, one for each title."""
+    width = 6.4 if len(titles) == 1 else min(5.0 * len(titles), 11.5)
+    figure, axes = plt.subplots(1, len(titles), figsize=(width, height), squeeze=False, **options)
+    for ax, title in zip(axes[0], titles, strict=True):
+        ax.set_title(look(title)[0])
+    return figure, list(axes[0])
+
+
+def curves(
+    ax: Axes, frame: pd.DataFrame, x: str, y: str, hue: str = "method", log_x: bool = False, **labels: Any
+) -> None:
+    """A line for each value of ``hue``."""
+    for position, (key, line) in enumerate(frame.groupby(hue, sort=False)):
+        (label, colour, marker), line = look(key, position), line.sort_values(x)
+        ax.plot(
+            line[x],
+            line[y],
+            color=colour,
+            marker=marker if len(line) < 20 else None,
+            markersize=5,
+            label=label,
+        )
+        if f"{y}_low" in line:
+            ax.fill_between(
+                line[x], line[f"{y}_low"], line[f"{y}_high"], color=colour, alpha=0.13, linewidth=0
+            )
+    if log_x:
+        ticks = sorted(frame[x].unique())
+        ax.set_xscale("log")
+        ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        ax.xaxis.set_minor_locator(NullLocator())
+    ax.set(**labels)
+
+
+def level(ax: Axes, method: str, value: float) -> None:
+    """A baseline that has no setting, as a dashed line."""
+    label, colour, _ = look(method)
+    ax.axhline(value, color=colour, linestyle="--", label=label)
+
+
+def sweep(ax: Axes, summary: pd.DataFrame, y: str, **labels: Any) -> None:
+    """Each method against its setting, with popularity as a level."""
+    is_baseline = summary["method"] == "popularity"
+    curves(ax, summary[~is_baseline], "setting", y, log_x=True, **labels)
+    for value in summary.loc[is_baseline, y]:
+        level(ax, "popularity", value)
+
+
+def legend(figure: Figure, columns: int = 4) -> None:
+    """One legend under all panels."""
+    entries = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, frameon=False)
+
+
+def dots(
+    ax: Axes, frame: pd.DataFrame, x: str, rows: str = "method", printed: str | None = None, **labels: Any
+) -> None:
+    """A dot and its interval for each row. ``printed`` names a column of a paper's values."""
+    for position, row in enumerate(frame.to_dict("records")):
+        _, colour, marker = look(row[rows])
+        ax.plot(row[x], position, color=colour, marker=marker)
+        if f"{x}_low" in row:
+            ax.hlines(position, row[f"{x}_low"], row[f"{x}_high"], color=colour)
+    if printed:
+        ax.plot(
+            frame[printed],
+            range(len(frame)),
+            "o",
+            color=BLACK,
+            fillstyle="none",
+            markersize=9,
+            label="Printed in the paper",
+        )
+    ax.set_yticks(range(len(frame)), [look(key)[0] for key in frame[rows]])
+    ax.set(ylim=(len(frame) - 0.5, -0.5), **labels)
+
+
+def heat_map(ax: Axes, frame: pd.DataFrame, x: str, y: str, value: str, **labels: Any) -> None:
+    grid = frame.pivot(index=y, columns=x, values=value).sort_index(ascending=False)
+    sns.heatmap(grid, ax=ax, annot=True, fmt=".3f", cmap="cividis", cbar=False, annot_kws={"size": 9})
+    ax.tick_params(axis="y", labelrotation=0)
+    ax.set(**labels)
+
+
+def bars(ax: Axes, values: pd.Series, **labels: Any) -> None:
+    """A bar for each name in the index, top to bottom."""
+    ax.barh(range(len(values)), values, color=BLUE)
+    ax.set_yticks(range(len(values)), [as_text(name) for name in values.index])
+    ax.set(ylim=(len(values) - 0.5, -0.5), **labels)
+
+
+def pu_points(ax: Axes, X: Array, s: Array) -> None:
+    """Generated points in the plane: labelled positives, and unlabeled points."""
+    if not s.all():
+        ax.scatter(
+            X[~s, 0], X[~s, 1], s=14, facecolors="none", edgecolors=GREY, label="Unlabeled (generated)"
+        )
+    ax.scatter(X[s, 0], X[s, 1], marker="+", s=50, color=BLUE, label="Labelled positive (generated)")
+    ax.set(xlabel="Feature 1", ylabel="Feature 2")
+
+
+def boundary(ax: Axes, model: Any) -> None:
+    """Shade where a fitted classifier says "positive", within the plot's present limits."""
+    x, y = np.meshgrid(np.linspace(*ax.get_xlim(), 120), np.linspace(*ax.get_ylim(), 120))
+    scores = model.decision_function(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
+    if scores.max() > 0:
+        ax.contourf(x, y, scores, levels=[0, scores.max() + 1], colors=[BLUE], alpha=0.1)
+    if scores.min() < 0 < scores.max():
+        ax.contour(x, y, scores, levels=[0], colors=[BLACK], linewidths=1.2)

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pu_lib import load_movielens
+from pu_lib.datasets.sources import data_home
+from pu_study.cli import main
+from pu_study.paper2 import protocol as paper2
+from pu_study.runner.simulated import simulated_movielens
+
+MOVIES = simulated_movielens()
+
+
+def test_merging_worked_by_hand():
+    genres = pd.DataFrame({"Drama": [0, 0, 0, 1, 1, 1], "War": [1, 1, 1, 0, 0, 1]})
+    ratings = pd.Series([4.0, 4.5, 1.0, 5.0, 2.0, 3.0])
+    rows = paper2.merge_equal_genres(ratings, genres, offered=pd.Index([0, 1, 2, 3]), like_from=3)
+    assert rows["movies"].tolist() == [3, 2, 1]
+    assert rows["like"].tolist() == [True, False, True]  # a draw is no majority
+    assert rows["labelled"].tolist() == [True, False, False]
+    assert rows["rating"][0] == 4.5
+
+
+@pytest.mark.parametrize("after_merge", [False, True])
+def test_labelled_rows_are_likes_and_no_test_row_trains(after_merge):
+    (task,) = paper2.user_tasks(MOVIES, 1, [0], label_after_merge=after_merge)
+    assert task.y[task.s].all() and np.isfinite(task.ratings[task.s]).all()
+    assert not set(map(tuple, task.X)) & set(map(tuple, task.X_test))
+    assert (~task.s).sum() - len(task.y_test) in (0, 1)
+
+
+def test_always_like_and_the_count_of_skipped_runs():
+    runs, skipped = paper2.run(
+        MOVIES, [1, 2], {"always_like": paper2.METHODS["always_like"]}, 10, list_size=8
+    )
+    assert 0 < skipped == 20 - len(runs)
+    assert runs["f1"].tolist() == pytest.approx(2 * runs["precision"] / (1 + runs["precision"]))
+    assert set(runs["auc"]) == {0.5}
+
+
+def test_the_filter_on_the_real_data(real_data):
+    movies, users = paper2.as_in_the_paper(load_movielens(), "ml-latest-small")
+    assert (len(movies.titles), len(users)) == (3649, 7)
+    assert (movies.ratings.groupby("user").size() >= 500).sum() == 38
+
+
+def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path):
+    folder, rng = data_home() / "ml-25m", np.random.default_rng(0)
+    folder.mkdir(parents=True)
+    genres = MOVIES.genres.iloc[:600]
+    names = ["|".join(genres.columns[row == 1]) or "(no genres listed)" for row in genres.to_numpy()]
+    pd.DataFrame({"movieId": genres.index, "title": "Generated, The (1999)", "genres": names}).to_csv(
+        folder / "movies.csv", index=False
+    )
+    pairs = pd.MultiIndex.from_product(
+        [[*range(1000), *paper2.PAPER_USERS], genres.index], names=["userId", "movieId"]
+    )
+    ratings = pairs.to_frame().assign(rating=rng.integers(1, 11, len(pairs)) / 2, timestamp=0)
+    ratings.to_csv(folder / "ratings.csv", index=False)
+
+    options = [
+        "-p",
+        "movielens",
+        "ml-25m",
+        "-p",
+        "list_size",
+        "200",
+        "--data",
+        "real",
+        "--out",
+        str(tmp_path / "out"),
+    ]
+    assert main(["figures", "05", "06", "--quick", *options]) == 0
+    table = pd.read_csv(tmp_path / "out" / "figures" / "tables" / "herrebout_table1.csv", index_col="method")
+    assert list(table)[:7] == [str(user) for user in paper2.PAPER_USERS]
+    assert table.loc["golden_standard", "paper_20055"] == 0.69
