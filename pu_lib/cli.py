@@ -1,0 +1,3 @@
+"""Forwards a released import."""
+
+from pu_study.cli import *  # noqa: F403

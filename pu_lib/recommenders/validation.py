@@ -1,0 +1,3 @@
+"""Forwards a released import."""
+
+from pu_lib.evaluation.validation import *  # noqa: F403

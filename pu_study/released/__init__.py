@@ -1,0 +1,1 @@
+"""Helpers in the form in which released notebooks call them."""
