@@ -1,0 +1,1 @@
+"""The subcommands of ``pu-lib``. Each module has an ``add_commands``."""

@@ -1,0 +1,70 @@
+"""``pu-lib figures``, ``data`` and ``lab``."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from pu_lib.datasets.download import DataUnavailable, fetch
+from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, verify
+
+
+def figures(options: argparse.Namespace) -> int:
+    from pu_study.runner.run import run_study
+
+    run_study(options.notebooks, options.out, options.quick, options.data, dict(options.parameters))
+    return 0
+
+
+def lab(options: argparse.Namespace) -> int:
+    from pu_study.runner.lab import open_lab
+
+    return open_lab(options.jupyter_options)
+
+
+def data(options: argparse.Namespace) -> int:
+    if unknown := [name for name in options.names if name not in SOURCES]:
+        raise ValueError(f"There is no data set {unknown[0]!r}. Choose from {', '.join(SOURCES)}.")
+    status = 0
+    for name in options.names or (LASTFM, DELICIOUS, MOVIELENS):
+        try:
+            verify(name, place := fetch(name, retries=2))
+            print(f"{name}: in place at {place}", flush=True)
+        except (DataUnavailable, DamagedData) as error:
+            print(f"{name}: not in place. {error}", flush=True)
+            status = 1
+    return status
+
+
+def add_commands(commands: Any) -> None:
+    command = commands.add_parser("figures", help="run the notebooks, and write every figure and table")
+    command.set_defaults(run=figures)
+    command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number or a name (default: all)")
+    command.add_argument(
+        "--out", type=Path, metavar="DIR", help="receives notebooks/, data/results/ and figures/"
+    )
+    command.add_argument("--quick", action="store_true", help="fewer users, seeds and settings")
+    command.add_argument(
+        "--data",
+        choices=["auto", "real", "simulated"],
+        default="auto",
+        help="auto simulates if a download fails",
+    )
+    command.add_argument(
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        dest="parameters",
+        metavar=("NAME", "VALUE"),
+        help="set a notebook parameter",
+    )
+
+    command = commands.add_parser("data", help="fetch the data sets, and say which are in place")
+    command.set_defaults(run=data)
+    command.add_argument(
+        "names", nargs="*", metavar="NAME", help="a GroupLens folder name (default: all but ml-25m)"
+    )
+
+    command = commands.add_parser("lab", help="open copies of the notebooks in JupyterLab")
+    command.set_defaults(run=lab)
+    command.add_argument("jupyter_options", nargs="*", metavar="-- OPTION", help="passed on to JupyterLab")
