@@ -32,9 +32,9 @@ def say(text: str) -> None:
 
 
 class Study:
-    """Name the data sets that the notebook needs: the runner reads this call to check them beforehand.
+    """By hand, it checks that the named data sets are there, and writes under ``build/``.
 
-    The runner says where to write, through ``PU_STUDY_RUN``. By hand, everything goes under ``build/``.
+    The runner has checked those in the notebook's metadata, and says where to write through ``PU_STUDY_RUN``.
     """
 
     def __init__(self, *datasets: str) -> None:
@@ -99,13 +99,13 @@ class Study:
         """Write a table as CSV, Markdown and LaTeX, and return its readable form."""
         return tables.write_table(self._stamped(frame), self._folder("figures", "tables") / name)
 
-    def figure(self, figure: Figure, name: str | None = None) -> None:
-        """Show a figure. With a name, also write it as PNG and PDF."""
+    def figure(self, figure: Figure, name: str | None = None, *, alt: str = "") -> None:
+        """Show a figure, of which ``alt`` says what it shows. With a name, also write it as PNG and PDF."""
         if self.simulated:
             style.stamp(figure, STAMP)
         if name:
             style.save(figure, self._folder("figures") / name)
-        style.show(figure)
+        style.show(figure, alt)
 
     def _stamped(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame.assign(data=STAMP) if self.simulated else frame

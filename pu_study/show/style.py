@@ -41,7 +41,22 @@ METHODS = {
     "lssvm_alone": ("LS-SVM, no blend", SKY, "P"),
     "lssvm_costs_only": ("LS-SVM, costs tuned only", SKY, "P"),
     "lssvm_default": ("LS-SVM, defaults", SKY, "s"),
-    "lssvm_paper": ("LS-SVM, paper's costs", SKY, "v"),
+    "lssvm_paper": ("Paper 1's direct method", PURPLE, "v"),
+    "lssvm_paper_costs": ("Its costs, on all columns", PURPLE, "x"),
+    "als_cheapest": ("ALS, cheapest level one", RED, "d"),
+    "popularity_recent": ("Recently popular first", BLACK, "+"),
+    "lssvm_recent": ("LS-SVM + recent popularity", PURPLE, "P"),
+    "genres_blend": ("Genres + popularity", BROWN, "v"),
+    "random": ("Random order", GREY, "."),
+    "coin": ("Coin", GREY, "."),
+    "bpr": ("BPR", PURPLE, "X"),
+    "supervised": ("Told the true classes", BLACK, "*"),
+    "naive": ("Unlabeled as negative", GREY, "x"),
+    "rank_and_relabel": ("Rank and relabel", BLUE, "o"),
+    "bagging": ("Bagging", ORANGE, "s"),
+    "nnpu": ("nnPU", GREEN, "^"),
+    "upu": ("uPU", GREEN, "v"),
+    "sar_em": ("SAR-EM", PURPLE, "D"),
 }
 DATASETS = {"delicious": "Delicious", "lastfm": "Last.fm", "movielens": "MovieLens"}
 
@@ -88,6 +103,6 @@ def save(figure: Figure, stem: Path) -> None:
     )
 
 
-def show(figure: Figure) -> None:
-    display(figure)
+def show(figure: Figure, alt: str = "") -> None:
+    display(figure, metadata={"image/png": {"alt": alt}} if alt else None)
     plt.close(figure)
