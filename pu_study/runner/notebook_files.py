@@ -29,10 +29,16 @@ def declared_parameters(notebook: NotebookNode) -> dict[str, Any]:
 
 
 def needed_datasets(notebook: NotebookNode, parameters: dict[str, Any]) -> list[str]:
-    """The arguments of the notebook's ``Study(...)`` call."""
-    lines = (line for cell in notebook.cells if cell.cell_type == "code" for line in cell.source.splitlines())
-    call = next((line.removeprefix("study = ") for line in lines if line.startswith("study = Study(")), "[]")
-    return list(eval(call, {"Study": lambda *datasets: datasets}, parameters))
+    """The data sets listed in the metadata under ``pu_lib.datasets``. "$name" stands for a parameter's value."""
+    needed: list[str] = []
+    for entry in notebook.metadata.get("pu_lib", {}).get("datasets", []):
+        if entry.startswith("$") and entry[1:] not in parameters:
+            raise ValueError(
+                f"A notebook's metadata names the data set {entry}, but it has no such parameter."
+            )
+        value = parameters[entry[1:]] if entry.startswith("$") else entry
+        needed += [value] if isinstance(value, str) else value
+    return needed
 
 
 def parse_value(name: str, text: str, default: Any) -> Any:

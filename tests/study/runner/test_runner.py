@@ -10,6 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from pu_lib._common import CHECKOUT
 from pu_study.cli import main
+from pu_study.runner import notebook_files
 from pu_study.runner import run as runner
 from pu_study.runner.lab import copy_missing_notebooks
 
@@ -28,6 +29,7 @@ def out(tmp_path, monkeypatch):
     notebook = new_notebook(cells=[new_code_cell(source) for source in CELLS])
     notebook.cells[0].metadata["tags"] = ["parameters"]
     notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata["pu_lib"] = {"datasets": ["lastfm"]}
     nbformat.write(notebook, tmp_path / "00_probe.ipynb")
     monkeypatch.setattr(runner, "source_notebooks", lambda: [tmp_path / "00_probe.ipynb"])
     return tmp_path / "mes {études} 1"
@@ -119,3 +121,12 @@ def test_lab_never_overwrites_a_copy(tmp_path):
     copy_missing_notebooks(tmp_path)
     assert (tmp_path / "02_cf_baseline.ipynb").read_text() == "mine"
     assert len(list(tmp_path.glob("*.ipynb"))) == 12
+
+
+def test_data_sets_come_from_the_metadata_and_no_source_is_run():
+    notebook = new_notebook(cells=[new_code_cell("study = Study(1 / 0)")])
+    notebook.metadata["pu_lib"] = {"datasets": ["lastfm", "$one", "$several"]}
+    parameters = {"one": "ml-25m", "several": ["a", "b"]}
+    assert notebook_files.needed_datasets(notebook, parameters) == ["lastfm", "ml-25m", "a", "b"]
+    with pytest.raises(ValueError, match="no such parameter"):
+        notebook_files.needed_datasets(notebook, {})
