@@ -59,25 +59,102 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of positive and unlabeled rows. ``classes_`` is always [unlabeled, positive]."""
+    """The base of a classifier of positive and unlabeled rows.
 
-    pos_label: object
+    A subclass supplies ``fit``, which starts with ``read_training``, and ``decision_function``, which
+    starts with ``read_rows``.
 
-    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+    Attributes
+    ----------
+    classes_ : array of shape (2,)
+        The caller's labels, always as [unlabeled, positive].
+
+    Examples
+    --------
+    >>> class NearTheMean(PUClassifier):
+    ...     def fit(self, X, y):
+    ...         X, s = self.read_training(X, y)
+    ...         self.centre_ = X[s].mean(axis=0)
+    ...         return self
+    ...
+    ...     def decision_function(self, X):
+    ...         return self.read_rows(X) @ self.centre_ - 0.5
+    >>> NearTheMean().fit([[1, 0], [1, 0], [0, 1]], [1, 0, 0]).predict([[1, 0], [0, 1]])
+    array([1, 0])
+    """
+
+    pos_label: object = None
+
+    def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+        """Check the arguments of ``fit``, and remember the labels and the columns.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            One label for labelled positives, and another for unlabeled rows.
+        min_positives : int
+            Fewer labelled positives than this are refused.
+
+        Returns
+        -------
+        X : array or CSR array of floats
+            The same rows.
+        s : Boolean array of shape (n_rows,)
+            True where a row is a labelled positive.
+        """
         X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
         s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
         return as_rows(X), s
 
-    def _read_rows(self, X: Matrix) -> Matrix:
+    def read_rows(self, X: Matrix) -> Matrix:
+        """Check that the model is fitted, and that new rows have its columns.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        array or CSR array of floats
+            The same rows.
+        """
         check_is_fitted(self)
         return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
 
+    # Released subclasses call, and may override, the two by these names.
+    _read_training, _read_rows = read_training, read_rows
+
     def decision_function(self, X: Matrix) -> Array:
-        """A score for each row: the higher, the more likely a positive."""
+        """Score each row: the higher, the more likely a positive.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        array of shape (n_rows,)
+            Above 0 where the row is predicted positive.
+        """
         raise NotImplementedError
 
     def predict(self, X: Matrix) -> Array:
-        """The positive label where the score is above 0, and the other label elsewhere."""
+        """Classify each row.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The rows to classify.
+
+        Returns
+        -------
+        array of shape (n_rows,)
+            The positive label where the score is above 0, and the other label elsewhere.
+        """
         is_positive = self.decision_function(X) > 0
         return self.classes_[is_positive.astype(int)]
 
