@@ -1,7 +1,9 @@
 """Who has what, under the ids that the data came with."""
 
+import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,11 +11,16 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, compact_csr
+from pu_lib.datasets.log import check_columns, distinct_pairs, reaches
+
+
+def as_list(ids: Any) -> list[Any]:
+    return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
 
 
 def positions(index: pd.Index, ids: Any, kind: str) -> Array:
     """Where one id, or each of several, stands in ``index``. An unknown id is an error."""
-    wanted = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
+    wanted = as_list(ids)
     found = index.get_indexer(wanted)
     if (found < 0).any():
         unknown = [pd.Index([wanted[i]]).tolist()[0] for i in np.flatnonzero(found < 0)[:5]]
@@ -25,13 +32,17 @@ def positions(index: pd.Index, ids: Any, kind: str) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interactions:
-    """A 0/1 matrix of users and the items that they have.
+    """A 0/1 matrix of users and the items that they like.
 
-    Attributes
+    Parameters
     ----------
-    matrix : scipy.sparse.csr_array of shape (n_users, n_items)
-    users, items : pandas.Index
-        The id of each row and of each column.
+    matrix : array or sparse matrix of shape (n_users, n_items)
+        1 for a like. It is kept as a ``scipy.sparse.csr_array``.
+    users, items : sequence
+        The id of each row and of each column. They are kept as ``pandas.Index``.
+    log : DataFrame, optional
+        What else is known, as ``from_frame`` makes it: a row for each pair, with ``user``, ``item``,
+        ``like``, and perhaps ``strength`` and ``time``.
 
     Examples
     --------
@@ -43,6 +54,7 @@ class Interactions:
     matrix: csr_array
     users: pd.Index
     items: pd.Index
+    log: pd.DataFrame | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         matrix, users, items = compact_csr(self.matrix), pd.Index(self.users), pd.Index(self.items)
@@ -58,20 +70,70 @@ class Interactions:
             object.__setattr__(self, name, value)
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame, user: Hashable = "user", item: Hashable = "item") -> Self:
-        """Build from a table with a row for each (user, item) pair. Repeats count once; ids are sorted."""
-        for column in user, item:
-            if column not in frame.columns:
-                raise ValueError(f"The table has no column {column!r}, only {frame.columns.tolist()}.")
-            if frame[column].isna().any():
-                raise ValueError(
-                    f"Column {column!r} has a missing id in row {frame[column].isna().idxmax()}."
-                )
-        if frame.empty:
-            raise ValueError("The table has no rows.")
-        (rows, users), (columns, items) = (pd.factorize(frame[column], sort=True) for column in (user, item))
-        pairs = csr_array((np.ones(len(frame), dtype=bool), (rows, columns)), shape=(len(users), len(items)))
-        return cls(pairs, pd.Index(np.asarray(users)), pd.Index(np.asarray(items)))
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        user: Hashable = "user",
+        item: Hashable = "item",
+        *,
+        rating: Hashable = None,
+        min_rating: float | None = None,
+        strength: Hashable = None,
+        time: Hashable = None,
+    ) -> Self:
+        """Build from a table with a row for each user and item.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            A repeated pair counts once, and is a like if any of its rows is.
+        user, item : column name
+            The ids.
+        rating : column name, optional
+            Numbers, to compare with ``min_rating``.
+        min_rating : float, optional
+            A row rated lower is a dislike. It adds no user or item, and is never recommended.
+        strength : column name, optional
+            Numbers above 0, such as play counts. Those of a repeated pair add up.
+        time : column name, optional
+            Numbers or datetimes, for ``hold_out(by="time")``. A repeated pair has its earliest.
+
+        Returns
+        -------
+        Interactions
+            With sorted ids.
+        """
+        check_columns(frame, user=user, item=item, rating=rating, strength=strength, time=time)
+        if rating is not None and min_rating is None:
+            warnings.warn(f"Without min_rating, every row is a like whatever its {rating!r}.", stacklevel=2)
+        is_like = reaches(frame, rating, min_rating)
+        (rows, users), (columns, items) = (
+            pd.factorize(frame[name][is_like], sort=True) for name in (user, item)
+        )
+        pairs = csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(len(users), len(items)))
+        likes_alone = is_like.all() and strength is None and time is None
+        log = None if likes_alone else distinct_pairs(frame, user, item, is_like, strength, time)
+        return cls(pairs, pd.Index(np.asarray(users)), pd.Index(np.asarray(items)), log=log)
+
+    @cached_property
+    def dislikes(self) -> csr_array:
+        """A 0/1 matrix like ``matrix``, of the pairs that were rated under ``min_rating``."""
+        if self.log is None:
+            return csr_array(self.matrix.shape)
+        return self._as_matrix(self.log, ~self.log["like"])
+
+    @cached_property
+    def strengths(self) -> csr_array | None:
+        """A matrix like ``matrix`` with each like's strength, or None if there are none."""
+        if self.log is None or "strength" not in self.log:
+            return None
+        return self._as_matrix(self.log, self.log["strength"].where(self.log["like"], 0))
+
+    def _as_matrix(self, log: pd.DataFrame, values: pd.Series) -> csr_array:
+        rows, columns = self.users.get_indexer(log["user"]), self.items.get_indexer(log["item"])
+        inside = (rows >= 0) & (columns >= 0)
+        cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])
+        return compact_csr(csr_array(cells, shape=self.matrix.shape))
 
     def __repr__(self) -> str:
         return (

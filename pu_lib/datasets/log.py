@@ -1,0 +1,65 @@
+"""Checking a table of users and items, and merging its repeated pairs."""
+
+from collections.abc import Hashable
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from pu_lib._common import Array
+
+
+def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
+    for role, name in columns.items():
+        is_id = role in ("user", "item")
+        if name is None and not is_id:
+            continue
+        if name not in frame.columns:
+            raise ValueError(f"The table has no column {name!r}, only {frame.columns.tolist()}.")
+        if role != "strength" and (missing := frame[name].isna()).any():
+            raise ValueError(
+                f"Column {name!r} has a missing {'id' if is_id else role} in row {missing.idxmax()}."
+            )
+        if role == "time" and not (is_numeric_dtype(frame[name]) or is_datetime64_any_dtype(frame[name])):
+            raise ValueError(f"Column {name!r} must hold numbers or datetimes. See pandas.to_datetime.")
+        if role in ("rating", "strength") and not is_numeric_dtype(frame[name]):
+            raise ValueError(f"Column {name!r} must hold numbers, not {frame[name].dtype}.")
+    if frame.empty:
+        raise ValueError("The table has no rows.")
+
+
+def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> Array:
+    """Which rows are likes."""
+    if min_rating is None:
+        return np.ones(len(frame), dtype=bool)
+    if not isinstance(min_rating, Real) or not np.isfinite(min_rating):
+        raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
+    if rating is None:
+        raise ValueError("min_rating needs rating=, the name of the column that holds the ratings.")
+    if not (is_like := (frame[rating] >= min_rating).to_numpy(bool)).any():
+        raise ValueError(f"No row has a rating of {min_rating:g} or more.")
+    return is_like
+
+
+def distinct_pairs(
+    frame: pd.DataFrame, user: Hashable, item: Hashable, is_like: Array, strength: Hashable, time: Hashable
+) -> pd.DataFrame:
+    """A row for each pair: a like if any of its rows is, with their summed strength and earliest time."""
+    log = pd.DataFrame(
+        {"user": pd.Categorical(frame[user]), "item": pd.Categorical(frame[item]), "like": is_like}
+    )
+    if strength is not None:
+        values = frame[strength].to_numpy(float, na_value=np.nan)
+        if (bad := is_like & ~(np.isfinite(values) & (values > 0))).any():
+            raise ValueError(
+                f"Column {strength!r} has {values[bad][0]:g} in row {frame.index[bad][0]}, "
+                "and a like's strength must be above 0."
+            )
+        log["strength"] = np.where(is_like, values, 0)
+    if time is not None:
+        log["time"] = frame[time].array
+    merges = {
+        name: how for name, how in {"like": "max", "strength": "sum", "time": "min"}.items() if name in log
+    }
+    return log.groupby(["user", "item"], observed=True, as_index=False).agg(merges)
