@@ -19,6 +19,7 @@ dependencies:
   - pandas>=2.2
   - papermill>=2.6
   - pooch>=1.8
+  - rapidfuzz>=3.9
   - requests>=2.32
   - scikit-learn>=1.6
   - scipy>=1.14
