@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from pu_study.commands import recommend, study
+from pu_study.commands import course, recommend, study
 
 
 def leave_ascii_locale() -> None:
@@ -24,7 +24,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("pu-lib"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    for module in study, recommend:
+    for module in study, recommend, course:
         module.add_commands(commands)
     return parser
 

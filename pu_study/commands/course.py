@@ -1,0 +1,67 @@
+"""``pu-lib assignments`` and ``grade``."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pu_lib._common import CHECKOUT
+
+PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
+
+
+def require_teach_extra() -> None:
+    if missing := [name for name in ("nbgrader", "psutil") if find_spec(name) is None]:
+        raise RuntimeError(
+            f"This command needs {' and '.join(missing)}. Install pu-lib with its `teach` extra: "
+            'in a checkout, pip install ".[teach]".'
+        )
+
+
+def source_folder(options: argparse.Namespace) -> Path:
+    if options.source:
+        return options.source.expanduser().resolve()
+    if PUBLIC is None:
+        raise ValueError(
+            "Name the folder of your source notebooks with --source. The installed package holds no solution: "
+            "copy notebooks/assignments/source from the repository."
+        )
+    return PUBLIC / "source"
+
+
+def assignments(options: argparse.Namespace) -> int:
+    require_teach_extra()
+    from pu_study.course.release import release
+
+    source = source_folder(options)
+    # Only the public sources with their own seed may replace the committed versions.
+    is_public = source.parent == PUBLIC and source.name == "source" and options.seed is None
+    default = source.parent if is_public else Path("build", "assignments")
+    release(source, (options.out or default).expanduser(), options.seed)
+    return 0
+
+
+def grade(options: argparse.Namespace) -> int:
+    require_teach_extra()
+    from pu_study.course.grade import grade
+
+    if not options.submissions:
+        raise ValueError("Name the folder or the zip of submissions. With make, that is SUBMISSIONS=PATH.")
+    out = (options.out or Path("marks")).expanduser()
+    grade(Path(options.submissions).expanduser(), source_folder(options), out, options.seed, options.seconds)
+    return 0
+
+
+def add_commands(commands: Any) -> None:
+    releasing = commands.add_parser("assignments", help="write the students' versions of the assignments")
+    releasing.set_defaults(run=assignments)
+    grading = commands.add_parser("grade", help="mark submissions; this runs the students' code")
+    grading.set_defaults(run=grade)
+    grading.add_argument("submissions", metavar="SUBMISSIONS", help="a folder or a zip")
+    for command, out in (releasing, "build/assignments"), (grading, "marks"):
+        command.add_argument("--source", type=Path, metavar="DIR", help="the notebooks with solutions")
+        command.add_argument("--seed", type=int, metavar="N", help="replaces the SEED of each source")
+        command.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (default: {out})")
+    grading.add_argument(
+        "--seconds", type=int, default=30, metavar="N", help="time allowed for each cell (default: 30)"
+    )
