@@ -3,7 +3,8 @@
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.user_table import read_interactions
-from pu_lib.evaluation.metrics import lee_liu_scorer, precision_recall_at
+from pu_lib.evaluation.metrics import precision_recall_at
+from pu_lib.evaluation.pu_metrics import lee_liu_scorer
 from pu_lib.learners.cikl import CiKL
 from pu_lib.learners.elkan_noto import ElkanNoto
 from pu_lib.learners.information_gain import information_gain

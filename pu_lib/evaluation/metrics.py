@@ -1,4 +1,4 @@
-"""Ranking metrics that are fair to tied scores, and a score that needs no true negatives.
+"""Ranking metrics that are fair to tied scores.
 
 Each ranking metric is the expected value over a random order of tied items. Ties broken by position
 would leak the answer, because item ids often run in the order of the first user to hold them.
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pu_lib._common import Array, Matrix, check_count, round_for_ties
+from pu_lib._common import Array, check_count, round_for_ties
 
 
 def places(relevant: ArrayLike, scores: ArrayLike) -> tuple[Array, Array]:
@@ -84,28 +84,3 @@ def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
 def f_measure(precision: Any, recall: Any) -> Any:
     """The harmonic mean, of numbers or of arrays. It is 0 where both are 0."""
     return 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
-
-
-def lee_liu_scorer(estimator: Any, X: Matrix, y: ArrayLike) -> float:
-    """Recall² / P(predicted positive): a ``scoring=`` function that needs no true negatives.
-
-    If the labelled positives are a random sample of all positives, this estimates
-    precision * recall / P(y = 1), which is high where F1 is. Saying yes to everything scores 1.
-
-    References
-    ----------
-    W. S. Lee and B. Liu, "Learning with positive and unlabeled examples using weighted logistic
-    regression", ICML 2003.
-
-    Examples
-    --------
-    >>> from pu_lib import BiasedLSSVM
-    >>> X, s = [[3], [3], [3], [0], [0], [0]], [1, 1, 0, 0, 0, 0]
-    >>> lee_liu_scorer(BiasedLSSVM().fit(X, s), X, s)
-    2.0
-    """
-    positive = estimator.classes_[1]
-    labelled, predicted = np.asarray(y) == positive, estimator.predict(X) == positive
-    if not labelled.any():
-        raise ValueError("These rows hold no labelled positive, so recall is unknown. Use stratified folds.")
-    return float(predicted[labelled].mean() ** 2 / predicted.mean()) if predicted.any() else 0.0

@@ -1,0 +1,126 @@
+"""Judging a classifier with no true negative at hand. Both measures assume labels at random (SCAR)."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import make_scorer
+
+from pu_lib._common import Array, Matrix, check_share
+
+
+def read_flags(name: str, values: ArrayLike) -> Array:
+    flags = np.asarray(values)
+    if flags.ndim != 1 or not set(flags.tolist()) <= {-1, 0, 1}:
+        raise ValueError(
+            f"{name} needs one flag a row: 1 or True for a positive, else 0, -1 or False. "
+            f"For other labels, pass {name} == the positive one."
+        )
+    return np.asarray(flags == 1)
+
+
+def labelled_recall(labelled: Array, predicted: Array) -> float:
+    if not labelled.any():
+        raise ValueError("These rows hold no labelled positive, so recall is unknown. Use stratified folds.")
+    return float(predicted[labelled].mean())
+
+
+def pu_precision_recall(s: ArrayLike, predicted: ArrayLike, prior: float) -> tuple[float, float]:
+    """Estimate a classifier's true precision and recall from positive and unlabeled rows.
+
+    Recall is the share of the labelled positives that are predicted positive. Precision is
+    ``prior`` times recall, divided by the share of all rows that are predicted positive.
+
+    Parameters
+    ----------
+    s : array of shape (n_rows,)
+        1 or True for a labelled positive. Use rows that the classifier was not fitted on.
+    predicted : array of shape (n_rows,)
+        1 or True where the classifier says positive.
+    prior : float in (0, 1]
+        P(y = 1) over all rows, labelled or not. Precision is wrong by the same factor as this is.
+
+    Returns
+    -------
+    precision : float
+        Cut off at 1, which chance or too high a prior can pass. It is 0 if no row is predicted positive.
+    recall : float
+        It does not depend on the prior.
+
+    References
+    ----------
+    J. Bekker and J. Davis, "Learning from positive and unlabeled data: a survey", 2020.
+
+    Examples
+    --------
+    Both labelled rows are found. Half of all rows are predicted positive, but only a quarter are:
+
+    >>> pu_precision_recall([1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 0, 0, 0, 0], prior=0.25)
+    (0.5, 1.0)
+    """
+    check_share("prior", prior, allow_zero=False)
+    labelled, says_yes = read_flags("s", s), read_flags("predicted", predicted)
+    if len(labelled) != len(says_yes):
+        raise ValueError(f"s has {len(labelled)} rows, and predicted has {len(says_yes)}.")
+    recall = labelled_recall(labelled, says_yes)
+    return (float(min(prior * recall / says_yes.mean(), 1)) if says_yes.any() else 0.0), recall
+
+
+def lee_liu(labelled: Array, predicted: Array) -> float:
+    recall = labelled_recall(labelled, predicted)
+    return float(recall**2 / predicted.mean()) if predicted.any() else 0.0
+
+
+def lee_liu_scorer(estimator: Any, X: Matrix, y: ArrayLike) -> float:
+    """Recall² / P(predicted positive): a ``scoring=`` function that needs no true negatives.
+
+    If the labelled positives are a random sample of all positives, this estimates
+    precision * recall / P(y = 1), which is high where F1 is.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+        The second of its ``classes_`` is the positive label.
+    X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+        The rows to classify.
+    y : array of shape (n_rows,)
+        One label for labelled positives, and another for unlabeled rows.
+
+    Returns
+    -------
+    float
+        Higher is better. Saying yes to everything scores 1, and to nothing 0.
+
+    References
+    ----------
+    W. S. Lee and B. Liu, "Learning with positive and unlabeled examples using weighted logistic
+    regression", ICML 2003.
+
+    Examples
+    --------
+    >>> from pu_lib import BiasedLSSVM
+    >>> X, s = [[3], [3], [3], [0], [0], [0]], [1, 1, 0, 0, 0, 0]
+    >>> lee_liu_scorer(BiasedLSSVM().fit(X, s), X, s)
+    2.0
+    """
+    positive = estimator.classes_[1]
+    return lee_liu(np.asarray(y) == positive, estimator.predict(X) == positive)
+
+
+def lee_liu_from_labels(y: ArrayLike, predicted: ArrayLike) -> float:
+    """The same score where no estimator says which label is positive: it is 1, or else the rarer one."""
+    labels, counts = np.unique(y, return_counts=True)
+    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[counts.argmin()]
+    if positive not in (1, labels[-1]):
+        warnings.warn(
+            f"lee_liu_scorer takes {positive!r}, the rarer label, for the positive one. "
+            "To leave no doubt, pass y == the positive label.",
+            stacklevel=2,
+        )
+    return lee_liu(np.asarray(y) == positive, np.asarray(predicted) == positive)
+
+
+# TunedThresholdClassifierCV never calls a scorer: it takes apart one that make_scorer built.
+_parts = make_scorer(lee_liu_from_labels)
+vars(lee_liu_scorer).update(vars(_parts), get_metadata_routing=_parts.get_metadata_routing)
