@@ -1,4 +1,4 @@
-"""The GroupLens data sets: where they live, and reading their files only if they are whole."""
+"""The data sets: where they live, and reading their files only if they are whole."""
 
 import csv
 import hashlib
@@ -37,7 +37,14 @@ class Source:
     archive: str
     archive_hash: str | None
     tables: dict[str, Table]
+    site: str = "https://files.grouplens.org/datasets/"
 
+
+IF_CHANGED = (
+    "The committed results need the earlier edition: get it from somebody who has it, and put it in PU_DATA "
+    "or name a mirror in PU_DATA_URL. Meanwhile `pu-lib figures --data simulated` runs the study, and "
+    "read_interactions reads the new files as data of your own."
+)
 
 TABS = {"sep": "\t", "quoting": csv.QUOTE_NONE}  # artists.dat holds bare double quotes
 RATINGS = {"userId": "int32", "movieId": "int32", "rating": "float32", "timestamp": "int64"}
@@ -138,7 +145,8 @@ def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
         ) from error
     if frame.empty or (table.digest and content_digest(frame) != table.digest):
         raise DamagedData(
-            f"{place / filename} is damaged or incomplete: it is not the published data. {advice}"
+            f"{place / filename} is damaged or incomplete, or its publisher has changed it: it is not the data "
+            f"that the study was made with. {advice} If a fresh copy fails too, it has changed. {IF_CHANGED}"
         )
     if table.rows and len(frame) != table.rows:
         warnings.warn(

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import ssl
 import threading
 import zipfile
@@ -13,16 +14,23 @@ import pytest
 import trustme
 
 from pu_lib import load_delicious
-from pu_lib.datasets.download import DataUnavailable
+from pu_lib.datasets.download import DataUnavailable, fetch
 from pu_lib.datasets.sources import DELICIOUS, SOURCES, DamagedData, content_digest, data_home
 from pu_study.cli import main
 
 MEMBER = "user_taggedbookmarks.dat"
 PAIRS = pd.DataFrame({"userID": [1, 1, 2] * 50, "bookmarkID": range(150)})
 TABLE = PAIRS.assign(tagID=5).to_csv(sep="\t", index=False, lineterminator="\r\n").encode()
-with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-    archive.writestr(MEMBER, TABLE)
-ARCHIVE = buffer.getvalue()
+
+
+def zipped(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+ARCHIVE = zipped({MEMBER: TABLE})
 
 
 @pytest.fixture(
@@ -33,6 +41,8 @@ def generated_source(request, monkeypatch):
     tables = {MEMBER: replace(source.tables[MEMBER], digest=content_digest(PAIRS))}
     monkeypatch.setitem(SOURCES, DELICIOUS, replace(source, archive_hash=request.param, tables=tables))
     monkeypatch.setattr("pu_lib.datasets.download.TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr("pu_lib.datasets.download.PAUSE_SECONDS", 0)
+    return request.param
 
 
 @pytest.fixture
@@ -60,6 +70,7 @@ def serve(monkeypatch):
             server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         monkeypatch.setenv("PU_DATA_URL", f"http{'s' * tls}://127.0.0.1:{server.server_port}")
+        return queue
 
     yield start
     done.set()
@@ -82,7 +93,7 @@ def test_a_download_is_kept_and_not_repeated(serve):
     [
         (CUT, False, "was cut"),
         ((200, b"<html>Log in</html>", 19), False, "login page"),
-        ((200, ARCHIVE.replace(b"149", b"777"), len(ARCHIVE)), False, "wrong hash|not the data set"),
+        ((200, ARCHIVE.replace(b"149", b"777"), len(ARCHIVE)), False, "damaged"),
         ((503, b"", 0), False, "503"),
         (WHOLE, True, "certificate"),
         (None, False, "in time"),
@@ -100,6 +111,55 @@ def test_the_data_command_retries_and_reports(serve, capsys):
     serve(CUT, WHOLE)
     assert main(["data", DELICIOUS]) == 0
     assert f"{DELICIOUS}: in place" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("status", "tries"), [(404, 1), (403, 1), (410, 1), (429, 3), (503, 3)])
+def test_only_an_error_that_may_pass_is_retried(serve, status, tries):
+    unused = serve(*[(status, b"", 0)] * 4)
+    with pytest.raises(DataUnavailable, match=f"PU_DATA_URL.*{status}"):
+        fetch(DELICIOUS, retries=2)
+    assert len(unused) == 4 - tries
+
+
+@pytest.mark.parametrize(
+    "url", ["127.0.0.1:1", "/a/folder", "file:///a/folder", "http://", "htp://127.0.0.1"]
+)
+def test_a_mirror_that_is_no_web_address_is_named(monkeypatch, url):
+    monkeypatch.setenv("PU_DATA_URL", url)
+    with pytest.raises(DataUnavailable, match="PU_DATA_URL points: that is no http"):
+        fetch(DELICIOUS, retries=2)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+def test_a_download_has_the_permissions_of_any_new_file(serve, umask, mode):
+    serve(WHOLE)
+    before = os.umask(umask)
+    try:
+        assert fetch(DELICIOUS).stat().st_mode & 0o777 == mode
+    finally:
+        os.umask(before)
+
+
+def test_a_new_edition_is_called_changed_whether_downloaded_or_placed(serve):
+    edition = zipped({MEMBER: TABLE + b"3\t7\t5\r\n"})
+    unused = serve(*[(200, edition, len(edition))] * 2)
+    with pytest.raises(DataUnavailable, match="has changed.*earlier edition"):
+        fetch(DELICIOUS, retries=2)
+    assert len(unused) == 1 and list(data_home().iterdir()) == []
+    place(f"{DELICIOUS}.zip", edition)
+    with pytest.raises(DamagedData, match="has changed.*earlier edition"):
+        load_delicious()
+
+
+def test_the_same_tables_in_a_changed_archive_can_be_placed_by_hand(serve, generated_source):
+    repacked = zipped({MEMBER: TABLE, "readme.txt": "new"})
+    serve((200, repacked, len(repacked)))
+    if generated_source:
+        with pytest.raises(DataUnavailable, match="has changed.*pass our checks.*by hand"):
+            load_delicious()
+        place(f"{DELICIOUS}.zip", repacked)
+    assert load_delicious().matrix.nnz == 150
 
 
 def place(name, content):
