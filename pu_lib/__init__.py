@@ -3,8 +3,12 @@
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.user_table import read_interactions
-from pu_lib.evaluation.metrics import precision_recall_at
+from pu_lib.evaluation.hold_out import hold_out
+from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
+from pu_lib.evaluation.per_user import cross_validate_users
 from pu_lib.evaluation.pu_metrics import lee_liu_scorer
+from pu_lib.evaluation.validation import compare, evaluate
+from pu_lib.learners.base import PUClassifier
 from pu_lib.learners.cikl import CiKL
 from pu_lib.learners.elkan_noto import ElkanNoto
 from pu_lib.learners.information_gain import information_gain
@@ -13,9 +17,16 @@ from pu_lib.learners.neighbour_cf import NeighbourCF
 from pu_lib.learners.pebl import PEBL
 from pu_lib.learners.prior import estimate_prior
 from pu_lib.learners.two_step import TwoStep
+from pu_lib.recommenders.als import ALS, BPR
+from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import Neighbours, Popularity
+from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import LSSVMRecommender
 
 __all__ = [
+    "ALS",
+    "BPR",
+    "EASE",
     "PEBL",
     "BiasedLSSVM",
     "CiKL",
@@ -23,13 +34,22 @@ __all__ = [
     "Interactions",
     "LSSVMRecommender",
     "NeighbourCF",
+    "Neighbours",
+    "PUClassifier",
+    "Popularity",
+    "Recommender",
     "TwoStep",
+    "compare",
+    "cross_validate_users",
     "estimate_prior",
+    "evaluate",
+    "hold_out",
     "information_gain",
     "lee_liu_scorer",
     "load_delicious",
     "load_lastfm",
     "load_movielens",
+    "ndcg_at",
     "precision_recall_at",
     "read_interactions",
 ]

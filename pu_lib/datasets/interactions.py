@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, compact_csr
-from pu_lib.datasets.log import check_columns, distinct_pairs, reaches
+from pu_lib.datasets.log import check_columns, distinct_pairs, pairs_matrix, reaches
 
 
 def as_list(ids: Any) -> list[Any]:
@@ -120,22 +120,25 @@ class Interactions:
         """A 0/1 matrix like ``matrix``, of the pairs that were rated under ``min_rating``."""
         if self.log is None:
             return csr_array(self.matrix.shape)
-        return self._as_matrix(self.log, ~self.log["like"])
+        return pairs_matrix(self.log, ~self.log["like"], self.users, self.items)
 
     @cached_property
     def strengths(self) -> csr_array | None:
         """A matrix like ``matrix`` with each like's strength, or None if there are none."""
         if self.log is None or "strength" not in self.log:
             return None
-        return self._as_matrix(self.log, self.log["strength"].where(self.log["like"], 0))
-
-    def _as_matrix(self, log: pd.DataFrame, values: pd.Series) -> csr_array:
-        rows, columns = self.users.get_indexer(log["user"]), self.items.get_indexer(log["item"])
-        inside = (rows >= 0) & (columns >= 0)
-        cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])
-        return compact_csr(csr_array(cells, shape=self.matrix.shape))
+        return pairs_matrix(self.log, self.log["strength"], self.users, self.items)
 
     def __repr__(self) -> str:
         return (
             f"Interactions({len(self.users):,} users, {len(self.items):,} items, {self.matrix.nnz:,} pairs)"
         )
+
+
+def check_interactions(data: object, needed_by: str) -> None:
+    if not isinstance(data, Interactions):
+        raise TypeError(
+            f"{needed_by} needs Interactions, not {type(data).__name__}. See Interactions.from_frame."
+        )
+    if data.matrix.nnz == 0:
+        raise ValueError("The interactions are empty: no user has an item.")

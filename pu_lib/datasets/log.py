@@ -6,8 +6,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from scipy.sparse import csr_array
 
-from pu_lib._common import Array
+from pu_lib._common import Array, compact_csr
 
 
 def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
@@ -63,3 +64,11 @@ def distinct_pairs(
         name: how for name, how in {"like": "max", "strength": "sum", "time": "min"}.items() if name in log
     }
     return log.groupby(["user", "item"], observed=True, as_index=False).agg(merges)
+
+
+def pairs_matrix(log: pd.DataFrame, values: pd.Series, users: pd.Index, items: pd.Index) -> csr_array:
+    """A value for each row of the log, laid out as users x items. Rows with other ids are left out."""
+    rows, columns = users.get_indexer(log["user"]), items.get_indexer(log["item"])
+    inside = (rows >= 0) & (columns >= 0)
+    cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])
+    return compact_csr(csr_array(cells, shape=(len(users), len(items))))

@@ -20,11 +20,23 @@ def stratified_folds(s: Array, n_folds: int, rng: np.random.Generator) -> Array:
     return folds
 
 
-def hide(matrix: csr_array, counts: Array, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
-    """Split a users x items matrix into (kept, hidden), hiding ``counts[u]`` random items of user u."""
-    is_hidden = np.zeros(matrix.nnz, dtype=bool)
-    for start, stop, count in zip(matrix.indptr[:-1], matrix.indptr[1:], counts, strict=True):
-        is_hidden[start + rng.permutation(stop - start)[:count]] = True
+def flag_hidden(sizes: Array, share: float, rng: np.random.Generator, times: Array | None = None) -> Array:
+    """Flag a share of each user's rows, rounded down: the latest if there are times, and else at random.
+
+    The rows stand user by user, and ``sizes`` counts them. Rows of equal time are in a random order.
+    """
+    is_hidden = np.zeros(sizes.sum(), dtype=bool)
+    for start, size, count in zip(sizes.cumsum() - sizes, sizes, floor_share(share, sizes), strict=True):
+        rows = start + rng.permutation(size)
+        if times is not None:
+            rows = rows[np.argsort(-times[rows], kind="stable")]
+        is_hidden[rows[:count]] = True
+    return is_hidden
+
+
+def hide_share(matrix: csr_array, share: float, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
+    """Split a users x items matrix into (kept, hidden), with the same share of each user's items hidden."""
+    is_hidden = flag_hidden(np.diff(matrix.indptr), share, rng)
 
     def part(mask: Array) -> csr_array:
         return compact_csr(csr_array((mask, matrix.indices, matrix.indptr), shape=matrix.shape))
@@ -32,6 +44,8 @@ def hide(matrix: csr_array, counts: Array, rng: np.random.Generator) -> tuple[cs
     return part(~is_hidden), part(is_hidden)
 
 
-def hide_share(matrix: csr_array, share: float, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
-    """Hide the same share of each user's items, rounded down."""
-    return hide(matrix, floor_share(share, np.diff(matrix.indptr)), rng)
+def generator(random_state: object) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise ValueError(f"random_state must be a whole number of 0 or more, not {random_state!r}.") from None

@@ -1,67 +1,133 @@
-"""Measuring a recommender on items that were hidden from it."""
+"""Measuring recommenders on likes that were hidden from them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array
-from pu_lib.datasets.interactions import Interactions
-from pu_lib.evaluation.metrics import expected_hits, expected_ndcg, places
-from pu_lib.evaluation.splits import hide_share
-from pu_lib.recommenders.base import Recommender
+from pu_lib.evaluation.hold_out import HoldOut
+from pu_lib.evaluation.intervals import interval
+from pu_lib.evaluation.ranking import list_quality
 
-HIDDEN_SHARE = 0.2
-LONGEST_LIST = 20
-USERS_TO_COMPARE = 50
+USERS_TO_COMPARE = 50  # ours: with fewer, the interval of a gap is wider than most gaps between methods
 
 
-@dataclass(frozen=True, eq=False)
-class HoldOut:
-    """``hidden`` has the shape of ``train.matrix``. ``dropped`` hidden pairs were outside its catalogue."""
-
-    train: Interactions
-    hidden: csr_array
-    dropped: int
-
-    @property
-    def tested_rows(self) -> Array:
-        return np.flatnonzero(np.diff(self.hidden.indptr))
+def check_split(split: HoldOut) -> None:
+    if not isinstance(split, HoldOut):
+        raise TypeError(f"split must come from hold_out, and not be {type(split).__name__}.")
+    if split.hidden.nnz == 0:
+        raise ValueError(
+            "split hides no like that can be ranked. Users need more rows, or share must be larger."
+        )
 
 
-def hold_out(data: Interactions, rng: np.random.Generator) -> HoldOut:
-    """Hide a fifth of each user's items. The catalogue is what somebody still has."""
-    kept, hidden = hide_share(data.matrix, HIDDEN_SHARE, rng)
-    catalogue = np.flatnonzero(kept.sum(axis=0))
-    rankable = hidden[:, catalogue]
-    return HoldOut(
-        Interactions(kept[:, catalogue], data.users, data.items[catalogue]),
-        rankable,
-        hidden.nnz - rankable.nnz,
-    )
+def check_recommender(model: Any, name: str) -> None:
+    if isinstance(model, type) or not hasattr(model, "_unseen_scores"):
+        raise TypeError(f"{name} must be an instance of a Recommender, such as Popularity(), not {model!r}.")
 
 
-def list_quality(scores: Array, hidden: csr_array) -> Array:
-    """nDCG@10 and recall@20 for each row of scores. A row with nothing listed earns 0."""
-    cut = max(scores.shape[1] - LONGEST_LIST, 0)
-    # Only the top of a list can earn anything, so the rest of it need not be sorted.
-    in_reach = scores >= np.partition(scores, cut, axis=1)[:, [cut]] - 1e-9
-    relevant = hidden.toarray() > 0
-    quality = np.empty((len(scores), 2))
-    for row, counts in enumerate(in_reach | relevant):
-        ahead, tied = places(relevant[row, counts], scores[row, counts])
-        quality[row] = expected_ndcg(ahead, tied, 10), expected_hits(ahead, tied, LONGEST_LIST) / len(ahead)
-    return quality
-
-
-def evaluate(model: Recommender, split: HoldOut, rows: Array | None = None) -> pd.DataFrame:
-    """``user``, ``ndcg10`` and ``recall20`` of a model fitted on ``split.train``, for users with hidden items."""
-    rows = split.tested_rows if rows is None else rows
+def evaluate_rows(model: Any, split: HoldOut, rows: Array | None = None) -> pd.DataFrame:
+    rows, n_items = split.tested_rows if rows is None else rows, len(split.train.items)
+    # Items that only a table of features knows come last, and are not ranked.
     quality = np.vstack(
-        [list_quality(scores, split.hidden[batch]) for batch, scores in model._unseen_scores(rows)]
+        [
+            list_quality(scores[:, :n_items], split.hidden[batch])
+            for batch, scores in model._unseen_scores(rows)
+        ]
     )
     return pd.DataFrame({"user": split.train.users[rows], "ndcg10": quality[:, 0], "recall20": quality[:, 1]})
+
+
+def evaluate(model: Any, split: HoldOut) -> pd.DataFrame:
+    """Score each user's list against their hidden likes.
+
+    Every item of ``split.train`` is ranked, less those that the user has rated. Tied items earn the
+    mean over their orders.
+
+    Parameters
+    ----------
+    model : Recommender
+        Fitted on ``split.train``.
+    split : HoldOut
+        From ``hold_out``.
+
+    Returns
+    -------
+    DataFrame
+        ``user``, ``ndcg10`` and ``recall20``, for each user who has a hidden like.
+
+    Examples
+    --------
+    >>> from pu_lib import Interactions, Popularity, hold_out
+    >>> split = hold_out(Interactions(np.ones((3, 5)), ["a", "b", "c"], range(5)))
+    >>> evaluate(Popularity().fit(split.train), split)["ndcg10"].tolist()
+    [1.0, 1.0, 1.0]
+    """
+    check_recommender(model, "model")
+    check_split(split)
+    check_is_fitted(model, "interactions_")
+    seen, train = model.interactions_, split.train
+    same_ids = seen.users.equals(train.users) and seen.items[: len(train.items)].equals(train.items)
+    if not same_ids or (seen.matrix[:, : len(train.items)] != train.matrix).nnz:
+        raise ValueError(
+            "model was fitted on other data than split.train, and may have seen the hidden likes."
+        )
+    return evaluate_rows(model, split)
+
+
+def compare(
+    models: Mapping[Any, Any], split: HoldOut, *, item_features: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """Fit a copy of each recommender on ``split.train``, and compare their nDCG@10 user by user.
+
+    Parameters
+    ----------
+    models : dict of name to Recommender
+        Unfitted. The first is the yardstick.
+    split : HoldOut
+        From ``hold_out``.
+    item_features : DataFrame, optional
+        Given to every model's ``fit``, for the items of ``split.train``.
+
+    Returns
+    -------
+    DataFrame
+        A row for each model: ``method``, its mean ``ndcg10``, and ``gap``, its paired difference from the
+        first. Columns that end in ``_low`` and ``_high`` hold Student's 95% intervals over users.
+
+    Examples
+    --------
+    >>> from pu_lib import EASE, Interactions, Popularity, hold_out
+    >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
+    >>> table = compare({"popularity": Popularity(), "ease": EASE()}, hold_out(two_tastes))
+    >>> (table["gap_low"] > 0).tolist()
+    [False, True]
+    """
+    if not isinstance(models, Mapping) or not models:
+        raise ValueError(f'models must be a dict such as {{"popularity": Popularity()}}, not {models!r}.')
+    for name, model in models.items():
+        check_recommender(model, f"models[{name!r}]")
+    check_split(split)
+    features = () if item_features is None else (of_catalogue(item_features, split),)
+    ndcg = [
+        evaluate(deepcopy(model).fit(split.train, *features), split)["ndcg10"] for model in models.values()
+    ]
+    return pd.DataFrame(
+        {"method": name} | interval("ndcg10", own) | interval("gap", own - ndcg[0])
+        for name, own in zip(models, ndcg, strict=True)
+    )
+
+
+def of_catalogue(item_features: pd.DataFrame, split: HoldOut) -> pd.DataFrame:
+    if not isinstance(item_features, pd.DataFrame):
+        raise TypeError(
+            f"item_features must be a DataFrame indexed by item, not {type(item_features).__name__}."
+        )
+    return item_features[item_features.index.isin(split.train.items)]
 
 
 def too_small_to_compare(split: HoldOut) -> str | None:

@@ -5,87 +5,180 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import TIE_DECIMALS, Array, check_count, progress, round_for_ties
-from pu_lib.datasets.interactions import Interactions, positions
+from pu_lib._common import Array, Matrix, check_count, progress
+from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, positions
+from pu_lib.evaluation.ranking import best_of_each_row
+from pu_lib.recommenders.side_information import with_features
 
-SCORES_PER_BATCH = 1_200_000
-
-
-def best_of_each_row(scores: Array, n: int) -> tuple[Array, Array, Array]:
-    """(row, rank, column) of each row's n best finite scores. The earlier column wins a tie."""
-    cut = max(scores.shape[1] - n, 0)
-    nth_best = np.partition(scores, cut, axis=1)[:, [cut]]
-    contenders = scores >= np.maximum(nth_best - 10.0**-TIE_DECIMALS, np.finfo(float).min)
-    rows, columns = np.divmod(np.flatnonzero(contenders), scores.shape[1])
-    order = np.lexsort((-round_for_ties(scores[rows, columns]), rows))
-    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
-    listed = ranks <= n
-    return rows[listed], ranks[listed], columns[order][listed]
+SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
 
 
 class Recommender(BaseEstimator):
-    """A subclass supplies ``_fit`` and ``_score_new``, and ``_score_known`` if known users differ."""
+    """The base of a model that ranks items for all users.
 
-    def _fit(self, data: Interactions) -> None:
-        raise NotImplementedError
+    A subclass supplies ``learn`` and ``score_new``, and ``score_known`` if fitted users are served otherwise.
 
-    def _score_new(self, liked: csr_array) -> Array:
-        """Scores for users who were not fitted, given as 0/1 rows over the fitted items."""
-        raise NotImplementedError
+    Attributes
+    ----------
+    interactions_ : Interactions
+        What was fitted. Items that only ``item_features`` has come last.
+    item_features_ : sparse matrix of shape (n_items, n_features)
+        Ready when ``learn`` is called. It has no columns if no features were given.
 
-    def _score_known(self, rows: Array) -> Array:
+    Examples
+    --------
+    >>> class LikedTogether(Recommender):
+    ...     def learn(self, data):
+    ...         self.together_ = data.matrix.T @ data.matrix
+    ...
+    ...     def score_new(self, liked):
+    ...         return liked @ self.together_
+    >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
+    >>> LikedTogether().fit(data).recommend("u1", n=1)["item"].tolist()
+    ['soul']
+    """
+
+    def learn(self, data: Interactions) -> None:
+        """Store what the model needs. ``fit`` calls this, once it has checked the data.
+
+        Parameters
+        ----------
+        data : Interactions
+            The likes of all users.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must supply learn(data).")
+
+    def score_new(self, liked: csr_array) -> Matrix:
+        """Score every item for users of whom only their likes are known.
+
+        Parameters
+        ----------
+        liked : sparse matrix of shape (n_users, n_items)
+            A 0/1 row for each user, over the fitted items.
+
+        Returns
+        -------
+        array or sparse matrix of the same shape
+            Higher is better. An item that scores minus infinity is never listed.
+        """
+        raise NotImplementedError(f"{type(self).__name__} has no score_new(liked).")
+
+    def score_known(self, rows: Array) -> Matrix:
+        """Score every item for users who were fitted. By default they are served as new ones.
+
+        Parameters
+        ----------
+        rows : array of int
+            Their rows in ``interactions_.matrix``.
+
+        Returns
+        -------
+        array or sparse matrix of shape (len(rows), n_items)
+            As for ``score_new``.
+        """
         return self._score_new(self.interactions_.matrix[rows])
 
-    def fit(self, interactions: Interactions) -> Self:
-        """Learn from all users at once."""
-        if not isinstance(interactions, Interactions):
-            raise TypeError(
-                f"fit needs Interactions, not {type(interactions).__name__}. See Interactions.from_frame."
-            )
-        if interactions.matrix.nnz == 0:
-            raise ValueError("The interactions are empty: no user has an item.")
-        self._fit(interactions)
-        self.interactions_ = interactions
+    # Released subclasses override the three hooks by these names, so the library calls them by these names.
+    def _fit(self, data: Interactions) -> None:
+        self.learn(data)
+
+    def _score_new(self, liked: csr_array) -> Matrix:
+        return self.score_new(liked)
+
+    def _score_known(self, rows: Array) -> Matrix:
+        return self.score_known(rows)
+
+    def fit(self, interactions: Interactions, item_features: pd.DataFrame | None = None) -> Self:
+        """Learn from all users at once.
+
+        Parameters
+        ----------
+        interactions : Interactions
+            The likes, and whatever else is known.
+        item_features : DataFrame, optional
+            Numbers, indexed by item id. An item that it lacks gets zeros, and one that only it has
+            joins the catalogue. A model with no ``feature_weight`` reads no more than those ids.
+
+        Returns
+        -------
+        self
+            The fitted model.
+        """
+        check_interactions(interactions, "fit")
+        data, self.item_features_ = with_features(interactions, item_features)
+        self._fit(data)
+        self.interactions_ = data
         return self
 
     def scores(self, users: Any = None) -> Array:
-        """An array of users x items, over all items in the order of ``Interactions.items``."""
+        """Score every item, those that a user has rated too.
+
+        Parameters
+        ----------
+        users : id or list of ids, optional
+            Everyone by default.
+
+        Returns
+        -------
+        array of shape (n_users, n_items)
+            In the order of ``interactions_.items``.
+        """
         rows = self._rows_of(users)
         scores = np.empty((len(rows), len(self.interactions_.items)))
         for batch in self._batches(len(rows)):
-            scores[batch] = self._score_known(rows[batch])
+            scores[batch] = self._checked_scores(rows[batch])
         return scores
 
     def recommend(self, users: Any = None, n: int = 10, exclude: Any = ()) -> pd.DataFrame:
-        """Each user's n best items, as a table of ``user``, ``rank``, ``item`` and ``score``.
+        """List each user's best items, among those that they have neither liked nor disliked.
 
-        ``users`` is one id, several, or None for everyone. Items that the user has, and those in
-        ``exclude``, are never listed, so a list may be shorter than n.
+        Parameters
+        ----------
+        users : id or list of ids, optional
+            Everyone by default.
+        n : int
+            The length of a list. It is shorter if too few items are left.
+        exclude : id or list of ids
+            Items for nobody's list. Those that the catalogue lacks are ignored.
+
+        Returns
+        -------
+        DataFrame
+            ``user``, ``rank``, ``item`` and ``score``.
         """
         check_count("n", n)
-        rows = self._rows_of(users)
-        excluded = positions(self.interactions_.items, exclude, "item")
+        rows, data = self._rows_of(users), self.interactions_
+        excluded = np.flatnonzero(data.items.isin(as_list(exclude)))
         lists = [(rows[:0], rows[:0], rows[:0], np.empty(0))]
         for batch, scores in self._unseen_scores(rows):
             scores[:, excluded] = -np.inf
             row, rank, column = best_of_each_row(scores, n)
             lists.append((batch[row], rank, column, scores[row, column]))
         row, rank, column, score = (np.concatenate(part) for part in zip(*lists, strict=True))
-        data = self.interactions_
         return pd.DataFrame(
             {"user": data.users[row], "rank": rank, "item": data.items[column], "score": score}
         )
 
     def _unseen_scores(self, rows: Array) -> Iterator[tuple[Array, Array]]:
-        """Batches of (rows, their scores), with minus infinity on what each user already has."""
+        """Batches of (rows, their scores), with minus infinity on what each user has rated."""
+        rated = self.interactions_.matrix + self.interactions_.dislikes
         for batch in self._batches(len(rows)):
-            scores = np.ascontiguousarray(self._score_known(rows[batch]))
-            scores[self.interactions_.matrix[rows[batch]].nonzero()] = -np.inf
+            scores = self._checked_scores(rows[batch])
+            scores[rated[rows[batch]].nonzero()] = -np.inf
             yield rows[batch], scores
+
+    def _checked_scores(self, rows: Array) -> Array:
+        scores, shape = self._score_known(rows), (len(rows), len(self.interactions_.items))
+        scores = np.require(scores.toarray() if issparse(scores) else scores, float, ["W", "E"])
+        if scores.shape != shape:
+            raise ValueError(
+                f"{type(self).__name__} gave scores of shape {scores.shape}, not users x items, {shape}."
+            )
+        return scores
 
     def _rows_of(self, users: Any) -> Array:
         check_is_fitted(self, "interactions_")

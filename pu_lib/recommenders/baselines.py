@@ -10,29 +10,48 @@ from pu_lib.recommenders.base import Recommender
 
 
 class Popularity(Recommender):
-    """The same list for everyone: items by their number of users."""
+    """The same list for everyone: items by their number of users.
 
-    def _fit(self, data: Interactions) -> None:
+    Examples
+    --------
+    >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
+    >>> Popularity().fit(data).recommend("u1", n=1)["item"].tolist()
+    ['soul']
+    """
+
+    def learn(self, data: Interactions) -> None:
         self.like_counts_ = data.matrix.sum(axis=0)
 
-    def _score_new(self, liked: csr_array) -> Array:
+    def score_new(self, liked: csr_array) -> Array:
         return np.tile(self.like_counts_, (liked.shape[0], 1))
 
 
 class Neighbours(Recommender):
-    """``NeighbourCF`` for every user. An item that no neighbour has is not listed."""
+    """``NeighbourCF`` for every user. An item that no neighbour has is not listed.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        How many of the most similar users count. Paper 1 takes 30 on Delicious.
+
+    Examples
+    --------
+    >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
+    >>> Neighbours().fit(data).recommend("u1", n=1)["item"].tolist()
+    ['soul']
+    """
 
     def __init__(self, n_neighbors: int = 30) -> None:
         self.n_neighbors = n_neighbors
 
-    def _fit(self, data: Interactions) -> None:
+    def learn(self, data: Interactions) -> None:
         check_count("n_neighbors", self.n_neighbors)
         self.X_, self.sizes_ = data.matrix.T.tocsr(), data.matrix.sum(axis=1)
 
-    def _score_new(self, liked: csr_array) -> Array:
+    def score_new(self, liked: csr_array) -> Array:
         return self._from_overlaps((liked @ self.X_).toarray(), liked.sum(axis=1))
 
-    def _score_known(self, rows: Array) -> Array:
+    def score_known(self, rows: Array) -> Array:
         overlaps = (self.interactions_.matrix[rows] @ self.X_).toarray()
         overlaps[np.arange(len(rows)), rows] = 0
         return self._from_overlaps(overlaps, self.sizes_[rows])

@@ -7,21 +7,57 @@ from pu_lib._common import Array, check_positive
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.gram import blocks, regularised_inverse
+from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
 
 
 class EASE(Recommender):
     """With A the users x items matrix and P = inv(AᵀA + λI), a user's row x scores x - xP / diag(P).
 
     With fewer users than items, λP = I - Aᵀ·inv(AAᵀ + λI)·A spares us the items x items matrix.
+
+    Parameters
+    ----------
+    regularization : float above 0
+        The ridge penalty λ. The default is a round figure, so tune it.
+    feature_weight : float, 0 or more
+        Each column of ``item_features`` is a further user, who has each item this much.
+    dislike_weight : float, 0 or more
+        Each user's dislikes are a further user, likewise.
+    strength_power : float from -1 to 1
+        A like counts its strength, over the geometric mean of its user's, to this power.
+
+    References
+    ----------
+    H. Steck, "Embarrassingly shallow autoencoders for sparse data", WWW 2019.
+
+    Examples
+    --------
+    >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
+    >>> EASE().fit(data).recommend("u1", n=1)["item"].tolist()
+    ['soul']
     """
 
-    def __init__(self, regularization: float = 100.0) -> None:
+    def __init__(
+        self,
+        regularization: float = 100.0,
+        *,
+        feature_weight: float = 1.0,
+        dislike_weight: float = 0.0,
+        strength_power: float = 0.0,
+    ) -> None:
         self.regularization = regularization
+        self.feature_weight = feature_weight
+        self.dislike_weight = dislike_weight
+        self.strength_power = strength_power
 
-    def _fit(self, data: Interactions) -> None:
+    def learn(self, data: Interactions) -> None:
         check_positive("regularization", self.regularization)
-        A, self.X_ = data.matrix, data.matrix.T.tocsr()
-        self.on_items_side_ = A.shape[1] <= A.shape[0]
+        check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
+        self.likes_ = weighted_likes(data, self.strength_power)
+        A = stacked(
+            self.likes_, self.dislike_weight * data.dislikes, self.feature_weight * self.item_features_.T
+        )
+        self.X_, self.on_items_side_ = A.T.tocsr(), A.shape[1] <= A.shape[0]
         self.inverse_ = regularised_inverse(self.X_ if self.on_items_side_ else A, self.regularization)
         if self.on_items_side_:
             self.diagonal_ = self.inverse_.diagonal()
@@ -31,7 +67,10 @@ class EASE(Recommender):
                 [(chunk * (chunk @ self.inverse_)).sum(axis=1) for chunk in chunks]
             )
 
-    def _score_new(self, liked: csr_array) -> Array:
+    def score_known(self, rows: Array) -> Array:
+        return self._score_new(self.likes_[rows])
+
+    def score_new(self, liked: csr_array) -> Array:
         x = liked.toarray()
         if self.on_items_side_:
             return x - liked @ self.inverse_ / self.diagonal_

@@ -13,9 +13,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Seed, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, positions
+from pu_lib.evaluation.hold_out import hold_out
+from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
-from pu_lib.evaluation.validation import evaluate, hold_out
-from pu_lib.recommenders.base import Recommender, best_of_each_row
+from pu_lib.evaluation.validation import evaluate_rows
+from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.hat_matrix import bytes_needed
 from pu_lib.recommenders.shared_lssvm import SharedLSSVM
 
@@ -92,7 +94,7 @@ class LSSVMRecommender(Recommender):
         self.popularity_weighting = popularity_weighting
         self.memory_limit_gb = memory_limit_gb
 
-    def _fit(self, data: Interactions) -> None:
+    def learn(self, data: Interactions) -> None:
         self._check_options()
         self._check_memory(*data.matrix.shape)
         self.validation_ = pd.DataFrame(columns=["c_pos", "c_neg", "ndcg10"])
@@ -103,10 +105,10 @@ class LSSVMRecommender(Recommender):
         scale, weight = popularity**-self.popularity_scaling, popularity**self.popularity_weighting
         self._solver = SharedLSSVM(data.matrix, self.c_pos_, self.c_neg_, scale, weight)
 
-    def _score_known(self, rows: Array) -> Array:
+    def score_known(self, rows: Array) -> Array:
         return self._solver.scores(self.interactions_.matrix[rows], own_column_fitted=True)
 
-    def _score_new(self, liked: csr_array) -> Array:
+    def score_new(self, liked: csr_array) -> Array:
         return self._solver.scores(liked, own_column_fitted=False)
 
     def recommend_new(
@@ -152,7 +154,7 @@ class LSSVMRecommender(Recommender):
 
         def quality(setting: Setting) -> float:
             model = clone(self).set_params(**self._costs(setting)).fit(split.train)
-            return float(evaluate(model, split, rows)["ndcg10"].mean())
+            return float(evaluate_rows(model, split, rows)["ndcg10"].mean())
 
         axes = {"ratio": COST_AXES["ratio"]} if self.c_pos or self.c_neg else COST_AXES
         trials = search(quality, axes, COST_TRIALS)

@@ -11,9 +11,9 @@ from sklearn.preprocessing import normalize
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.ranking import best_of_each_row, list_quality
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
-from pu_lib.evaluation.validation import list_quality
-from pu_lib.recommenders.base import Recommender, best_of_each_row
+from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.lssvm import blend
 from pu_study.beyond import modern
 

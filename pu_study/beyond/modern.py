@@ -8,8 +8,9 @@ import pandas as pd
 
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import MovieLens
+from pu_lib.evaluation.hold_out import HoldOut, hold_out
 from pu_lib.evaluation.search import Axis, Setting, search
-from pu_lib.evaluation.validation import HoldOut, evaluate, hold_out
+from pu_lib.evaluation.validation import evaluate
 from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Neighbours, Popularity

@@ -13,7 +13,8 @@ from pu_lib import LSSVMRecommender
 from pu_lib._common import check_count
 from pu_lib.datasets.interactions import positions
 from pu_lib.datasets.user_table import read_and_describe
-from pu_lib.evaluation.validation import hold_out, too_small_to_compare
+from pu_lib.evaluation.hold_out import hold_out
+from pu_lib.evaluation.validation import too_small_to_compare
 from pu_study.show import spreadsheet
 
 

@@ -1,6 +1,5 @@
 """One user's training and test items, and the plain way to score them."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ from sklearn.base import clone
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.per_user import fit_and_score
 from pu_lib.learners.two_step import find_reliable_negatives
 
 
@@ -51,10 +51,7 @@ class Fold:
 
     def score(self, estimator: Any) -> Array:
         X_train, X_test = self.features
-        with warnings.catch_warnings():
-            # Asking for more features than there are simply keeps them all.
-            warnings.filterwarnings("ignore", "k=.* is greater than n_features")
-            return clone(estimator).fit(X_train, self.s[self.train]).decision_function(X_test)
+        return fit_and_score(estimator, X_train, self.s[self.train], X_test)
 
     def popularity(self) -> Array:
         """How many other users have each test item."""

@@ -1,4 +1,4 @@
-"""Paper 1's protocol: for each user, 3-fold cross-validation over items, ranking each test fold."""
+"""``cross_validate_users`` again, with a fast path and a switch for each leak."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import methodcaller
@@ -7,29 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pu_lib._common import Array, check_count, check_share
+from pu_lib._common import Array, check_share
 from pu_lib.datasets.interactions import Interactions, positions
-from pu_lib.evaluation.metrics import expected_hits, f_measure, places
-from pu_lib.evaluation.splits import stratified_folds
+from pu_lib.evaluation.metrics import f_measure
+from pu_lib.evaluation.per_user import MIN_POSITIVES, draw_users, item_folds, mean_over_folds, measure
 from pu_study.intervals import interval, per_group, resampled_means, with_bounds
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Catalogue, Fold
 from pu_study.runner.parallel import Records, collect, method_columns
 
-MIN_POSITIVES = 45
-N_FOLDS = 3
-LIST_LENGTHS = (5, 10, 15)
-
 
 def eligible_users(data: Interactions) -> pd.Index:
     return data.users[data.matrix.sum(axis=1) >= MIN_POSITIVES]
-
-
-def draw_users(data: Interactions, n_users: int, seed: int) -> pd.Index:
-    """A seeded draw among the users with 45 positives or more. A larger draw contains a smaller one."""
-    check_count("n_users", n_users)
-    eligible = eligible_users(data)
-    return eligible[np.sort(np.random.default_rng(seed).permutation(len(eligible))[:n_users])]
 
 
 def fast(method: str, *settings: float) -> methodcaller:
@@ -44,14 +33,6 @@ def with_wrong_positives(s: Array, train: Array, share: float, rng: np.random.Ge
     corrupted[rng.choice(positives, n_wrong, replace=False)] = False
     corrupted[rng.choice(unlabeled, n_wrong, replace=False)] = True
     return corrupted
-
-
-def measure(relevant: Array, scores: Array) -> Array:
-    """Precision, recall and F at each list length."""
-    ahead, tied = places(relevant, scores)
-    hits = np.array([expected_hits(ahead, tied, n) for n in LIST_LENGTHS])
-    precision, recall = hits / LIST_LENGTHS, hits / len(ahead)
-    return np.array([precision, recall, f_measure(precision, recall)]).T
 
 
 def cross_validate(
@@ -78,14 +59,9 @@ def cross_validate(
     def folds_of(column: int) -> Iterator[Fold]:
         s, rng = catalogue.labels(column), np.random.default_rng([seed, column])
         items = np.flatnonzero(catalogue.like_counts > s) if cure_catalogue else np.arange(len(s))
-        if s[items].sum() >= N_FOLDS:
-            fold_numbers = stratified_folds(s[items], N_FOLDS, rng)
-            for number in range(N_FOLDS):
-                train, test = (
-                    items[np.flatnonzero(part)] for part in (fold_numbers != number, fold_numbers == number)
-                )
-                labels = with_wrong_positives(s, train, wrong_positives, rng) if wrong_positives else s
-                yield fold_type(catalogue, column, labels, train, test, own_column)
+        for train, test in item_folds(s, items, rng):
+            labels = with_wrong_positives(s, train, wrong_positives, rng) if wrong_positives else s
+            yield fold_type(catalogue, column, labels, train, test, own_column)
 
     def one_user(job: tuple[Any, int]) -> Records:
         user, column = job
@@ -96,9 +72,9 @@ def cross_validate(
                 scores = method(fold) if callable(method) else fold.score(method)
                 measured.setdefault(key, []).append(measure(relevant, scores))
         return [
-            method_columns(key) | {"user": user, "n": n, "precision": precision, "recall": recall, "f": f}
+            method_columns(key) | row
             for key, folds in measured.items()
-            for n, (precision, recall, f) in zip(LIST_LENGTHS, np.mean(folds, axis=0), strict=True)
+            for row in mean_over_folds(user, folds)
         ]
 
     return collect(one_user, list(zip(users, positions(data.users, users, "user").tolist(), strict=True)))

@@ -46,7 +46,7 @@ def test_a_short_list_is_not_padded(model):
 
 
 def test_an_unknown_id_is_named(model):
-    for call in model.scores, model.recommend, model.recommend_new, lambda ids: model.recommend(exclude=ids):
+    for call in model.scores, model.recommend, model.recommend_new:
         with pytest.raises(ValueError, match="Unknown .*'nobody'"):
             call(["nobody"])
 

@@ -6,8 +6,9 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import ndcg_score
 
+from pu_lib import evaluate, hold_out
+from pu_lib.evaluation.ranking import list_quality
 from pu_lib.evaluation.search import Axis, best_setting, search
-from pu_lib.evaluation.validation import evaluate, hold_out, list_quality
 from pu_lib.recommenders.ease import EASE
 from pu_study.beyond import modern
 from pu_study.runner.locations import SOURCE

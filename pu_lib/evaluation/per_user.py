@@ -1,0 +1,159 @@
+"""Paper 1's protocol: for each user, 3-fold cross-validation over items, ranking each test fold."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy.sparse import csr_array
+from sklearn.base import clone
+
+from pu_lib._common import Array, Matrix, check_count, one_thread, progress
+from pu_lib.datasets.interactions import Interactions, check_interactions, positions
+from pu_lib.evaluation.metrics import expected_hits, f_measure, places
+from pu_lib.evaluation.splits import generator, stratified_folds
+
+# All three are from paper 1, section VII.
+MIN_POSITIVES = 45
+N_FOLDS = 3
+LIST_LENGTHS = (5, 10, 15)
+
+
+def draw_users(data: Interactions, n_users: int, seed: int, min_positives: int = MIN_POSITIVES) -> pd.Index:
+    """A seeded draw among the users with enough positives. A larger draw contains a smaller one."""
+    check_count("n_users", n_users)
+    eligible = data.users[data.matrix.sum(axis=1) >= min_positives]
+    return eligible[np.sort(generator(seed).permutation(len(eligible))[:n_users])]
+
+
+def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    """(training items, test items) of each fold. There are none if a fold would lack a positive."""
+    if s[items].sum() >= N_FOLDS:
+        folds = stratified_folds(s[items], N_FOLDS, rng)
+        for number in range(N_FOLDS):
+            yield items[folds != number], items[folds == number]
+
+
+def fit_and_score(estimator: Any, X_train: Matrix, s_train: Array, X_test: Matrix) -> Array:
+    with warnings.catch_warnings():
+        # Asking for more features than there are simply keeps them all.
+        warnings.filterwarnings("ignore", "k=.* is greater than n_features")
+        model = clone(estimator).fit(X_train, s_train)
+    if hasattr(model, "decision_function"):
+        return model.decision_function(X_test)
+    return model.predict_proba(X_test)[:, 1] if hasattr(model, "predict_proba") else model.predict(X_test)
+
+
+def measure(relevant: Array, scores: Array) -> Array:
+    """Precision, recall and F at each list length."""
+    ahead, tied = places(relevant, scores)
+    hits = np.array([expected_hits(ahead, tied, n) for n in LIST_LENGTHS])
+    precision, recall = hits / LIST_LENGTHS, hits / len(ahead)
+    return np.array([precision, recall, f_measure(precision, recall)]).T
+
+
+def mean_over_folds(user: Any, measured: list[Array]) -> list[dict[str, Any]]:
+    return [
+        {"user": user, "n": n, "precision": precision, "recall": recall, "f": f}
+        for n, (precision, recall, f) in zip(LIST_LENGTHS, np.mean(measured, axis=0), strict=True)
+    ]
+
+
+def one_user(
+    estimators: Mapping[Any, Any], matrix: csr_array, user: Any, row: int, seed: int, cure_catalogue: bool
+) -> list[dict[str, Any]]:
+    X, s = matrix[np.arange(matrix.shape[0]) != row].T.tocsr(), matrix[[row]].toarray()[0] > 0
+    items = np.flatnonzero(X.sum(axis=1)) if cure_catalogue else np.arange(len(s))
+    measured: dict[Any, list[Array]] = {}
+    with one_thread():  # sums then come out the same however many processes there are
+        for train, test in item_folds(s, items, np.random.default_rng([seed, row])):
+            X_train, X_test = X[train], X[test]
+            for name, estimator in estimators.items():
+                scores = fit_and_score(estimator, X_train, s[train], X_test)
+                measured.setdefault(name, []).append(measure(s[test], scores))
+    return [
+        {"method": name} | record
+        for name, folds in measured.items()
+        for record in mean_over_folds(user, folds)
+    ]
+
+
+def cross_validate_users(
+    estimators: Mapping[Any, Any],
+    data: Interactions,
+    *,
+    users: Any = None,
+    n_users: int = 20,
+    min_positives: int = MIN_POSITIVES,
+    cure_catalogue: bool = False,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Test classifiers as paper 1 does: a model for each user, with items as rows and other users as columns.
+
+    Parameters
+    ----------
+    estimators : dict of name to classifier
+        Any that take sparse rows. Items are ranked by ``decision_function``, or else by ``predict_proba``.
+    data : Interactions
+        The likes of all users.
+    users : id or list of ids, optional
+        The users to test. By default they are drawn.
+    n_users : int
+        How many to draw. The paper has 20.
+    min_positives : int
+        The likes that a user needs to be drawn. The paper asks for 45.
+    cure_catalogue : bool
+        Keep only the items that another user has. The paper keeps all, which leaks: an item that no
+        other user has must be this user's.
+    random_state : int
+        Seeds the draw and the folds.
+    n_jobs : int, optional
+        The number of processes, as in scikit-learn. It changes no result.
+
+    Returns
+    -------
+    DataFrame
+        ``method``, ``user``, list length ``n`` (5, 10 and 15), and the means over three folds of
+        ``precision``, ``recall`` and ``f``. A user with under three positives is left out.
+
+    References
+    ----------
+    P. Thakkar and K. Kotecha, "Personalized resource recommendations using learning from positive
+    and unlabeled examples", section VII.
+
+    Examples
+    --------
+    >>> from pu_lib import NeighbourCF
+    >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((3, 45))), range(6), range(90))
+    >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)[["n", "precision"]]
+        n  precision
+    0   5        1.0
+    1  10        1.0
+    2  15        1.0
+    """
+    if not isinstance(estimators, Mapping) or not estimators:
+        raise ValueError(f'estimators must be a dict such as {{"cf": NeighbourCF()}}, not {estimators!r}.')
+    for name, estimator in estimators.items():
+        if isinstance(estimator, type) or not hasattr(estimator, "predict"):
+            raise TypeError(f"estimators[{name!r}] must be an instance of a classifier, not {estimator!r}.")
+    check_interactions(data, "cross_validate_users")
+    check_count("min_positives", min_positives)
+    seed = (
+        random_state
+        if isinstance(random_state, int | np.integer)
+        else generator(random_state).integers(2**31)
+    )
+    if users is None and (users := draw_users(data, n_users, seed, min_positives)).empty:
+        raise ValueError(f"No user has {min_positives} likes. Lower min_positives, or name the users.")
+
+    rows = positions(data.users, users, "user")
+    jobs = (
+        delayed(one_user)(estimators, data.matrix, data.users[row], row, seed, cure_catalogue) for row in rows
+    )
+    done = progress(Parallel(n_jobs, return_as="generator", max_nbytes=None)(jobs), "users", len(rows))
+    if not (records := [record for of_user in done for record in of_user]):
+        raise ValueError(f"None of these users has the {N_FOLDS} positives that the folds need.")
+    return pd.DataFrame(records)

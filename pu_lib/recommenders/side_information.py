@@ -1,0 +1,68 @@
+"""What a file says beyond likes, as further rows beside the users' own."""
+
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from scipy.sparse import csr_array, vstack
+
+from pu_lib._common import check_positive, compact_csr
+from pu_lib.datasets.interactions import Interactions
+
+
+def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Interactions, csr_array]:
+    """The data with the table's other items appended, and an items x features matrix. Unlisted items get zeros."""
+    if table is None:
+        return data, csr_array((len(data.items), 0))
+    check_features(table, data.items)
+    items = data.items.append(table.index[~table.index.isin(data.items)])
+    matrix = data.matrix.copy()
+    matrix.resize(len(data.users), len(items))
+    features = compact_csr(table.astype(float).reindex(items, fill_value=0).to_numpy())
+    return Interactions(matrix, data.users, items, log=data.log), features
+
+
+def check_features(table: pd.DataFrame, items: pd.Index) -> None:
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"item_features must be a DataFrame indexed by item, not {type(table).__name__}.")
+    if not table.index.is_unique:
+        raise ValueError(
+            f"item_features has item {table.index[table.index.duplicated()].tolist()[0]!r} twice."
+        )
+    if not table.index.isin(items).any():
+        raise ValueError(
+            f"item_features has none of the items. Its ids look like {table.index[:2].tolist()}, "
+            f"and theirs like {items[:2].tolist()}."
+        )
+    for name, column in table.items():
+        if not is_numeric_dtype(column) or not np.isfinite(column.to_numpy(float, na_value=np.nan)).all():
+            raise ValueError(f"Column {name!r} of item_features must hold finite numbers.")
+
+
+def check_power(name: str, value: object) -> None:
+    if not isinstance(value, Real) or not -1 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from -1 to 1, not {value!r}.")
+
+
+def check_weights(feature_weight: object, dislike_weight: object, strength_power: object) -> None:
+    for name, weight in {"feature_weight": feature_weight, "dislike_weight": dislike_weight}.items():
+        if weight != 0:
+            check_positive(f"{name} (unless 0)", weight)
+    check_power("strength_power", strength_power)
+
+
+def weighted_likes(data: Interactions, power: float) -> csr_array:
+    """Each like's strength over the geometric mean of its user's, to this power. Without strengths, 1."""
+    if not power or data.strengths is None:
+        return data.matrix
+    likes, sizes = data.strengths.copy(), np.diff(data.strengths.indptr)
+    likes.data = np.log(likes.data)
+    likes.data = np.exp(power * (likes.data - np.repeat(likes.sum(axis=1) / np.maximum(sizes, 1), sizes)))
+    return likes
+
+
+def stacked(likes: csr_array, *further: csr_array) -> csr_array:
+    """The users' rows, and under them every row of the further matrices that is not empty."""
+    filled = [rows[np.flatnonzero(np.diff(rows.indptr))] for rows in map(compact_csr, further)]
+    return compact_csr(vstack([likes, *filled], format="csr"))
