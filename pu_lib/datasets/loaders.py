@@ -1,4 +1,4 @@
-"""The three data sets of the study. A loader returns the real data or raises: it never substitutes."""
+"""The three GroupLens data sets. A loader returns the real data or raises: it never substitutes."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,17 @@ GENRES = [
 
 @dataclass(frozen=True, eq=False)
 class MovieLens:
-    """``ratings`` has user, item, rating and timestamp. ``titles`` and ``genres`` are indexed by item."""
+    """What ``load_movielens`` returns.
+
+    Parameters
+    ----------
+    ratings : DataFrame
+        ``user``, ``item``, ``rating`` and ``timestamp``.
+    titles : Series
+        Indexed by item.
+    genres : DataFrame
+        19 flags, indexed by item.
+    """
 
     ratings: pd.DataFrame
     titles: pd.Series
@@ -28,12 +38,33 @@ def load_lastfm() -> Interactions:
     """Last.fm listeners and the artists that they played more than once (HetRec 2011).
 
     The files are looked for in ``PU_DATA``, and downloaded there if they are missing.
+
+    Returns
+    -------
+    Interactions
+        A play count above 1 is a like, as in paper 1.
+
+    References
+    ----------
+    I. Cantador, P. Brusilovsky and T. Kuflik, HetRec 2011, with data from www.last.fm.
+
+    Examples
+    --------
+    >>> load_lastfm()  # doctest: +SKIP
+    Interactions(1,889 users, 17,503 items, 92,198 pairs)
     """
     plays = read_table(LASTFM, fetch(LASTFM), "user_artists.dat")
     return Interactions.from_frame(plays[plays["weight"] > 1], user="userID", item="artistID")
 
 
 def load_artist_names() -> pd.Series:
+    """Last.fm's names for its artists.
+
+    Returns
+    -------
+    Series
+        Indexed by the item ids of ``load_lastfm``.
+    """
     return read_table(LASTFM, fetch(LASTFM), "artists.dat").set_index("id")["name"]
 
 
@@ -41,6 +72,20 @@ def load_delicious() -> Interactions:
     """Delicious users and the pages that they bookmarked (HetRec 2011).
 
     The files are looked for in ``PU_DATA``, and downloaded there if they are missing.
+
+    Returns
+    -------
+    Interactions
+        A bookmark is a like, however many tags it has.
+
+    References
+    ----------
+    I. Cantador, P. Brusilovsky and T. Kuflik, HetRec 2011, with data from www.delicious.com.
+
+    Examples
+    --------
+    >>> load_delicious()  # doctest: +SKIP
+    Interactions(1,867 users, 69,223 items, 104,799 pairs)
     """
     tags = read_table(DELICIOUS, fetch(DELICIOUS), "user_taggedbookmarks.dat")
     return Interactions.from_frame(tags, user="userID", item="bookmarkID")
@@ -52,12 +97,22 @@ def load_movielens(name: str = MOVIELENS) -> MovieLens:
     Parameters
     ----------
     name : {"ml-latest-small", "ml-25m"}
+        The set of 100,000 ratings, or that of 25 million, which paper 2 uses.
 
     Returns
     -------
     MovieLens
         ``.ratings`` is a table of ``user``, ``item``, ``rating`` and ``timestamp``. ``.titles`` is a
         Series and ``.genres`` a table of 19 flags, both indexed by item.
+
+    References
+    ----------
+    F. M. Harper and J. A. Konstan, "The MovieLens datasets: history and context", 2015.
+
+    Examples
+    --------
+    >>> load_movielens().titles[1]  # doctest: +SKIP
+    'Toy Story (1995)'
     """
     if name not in MOVIELENS_NAMES:
         raise ValueError(f"name must be one of {MOVIELENS_NAMES}, not {name!r}.")

@@ -24,12 +24,16 @@ class DamagedData(ValueError):
 
 @dataclass(frozen=True)
 class Table:
-    """One file of a data set. ``digest`` is the ``content_digest`` of its columns."""
+    """One file of a data set. ``digest`` is the ``content_digest`` of its columns.
+
+    If ``numbered``, a row's id is its place in the file, so the digest covers that too.
+    """
 
     columns: dict[str, str]
     digest: str | None = None
     rows: int | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    numbered: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,18 @@ class Source:
     archive_hash: str | None
     tables: dict[str, Table]
     site: str = "https://files.grouplens.org/datasets/"
+
+
+def grid(n_columns: int, digest: str) -> Table:
+    """A file of small numbers between spaces, with no header."""
+    names = [str(column) for column in range(n_columns)]
+    return Table(
+        dict.fromkeys(names, "int32"), digest, options={"sep": r"\s+", "names": names}, numbered=True
+    )
+
+
+def name_list(digest: str) -> Table:
+    return Table({"name": "str"}, digest, options={"sep": "\t", "names": ["name"]}, numbered=True)
 
 
 IF_CHANGED = (
@@ -51,6 +67,7 @@ RATINGS = {"userId": "int32", "movieId": "int32", "rating": "float32", "timestam
 MOVIES = {"movieId": "int32", "title": "str", "genres": "str"}
 
 LASTFM, DELICIOUS, MOVIELENS = "hetrec2011-lastfm-2k", "hetrec2011-delicious-2k", "ml-latest-small"
+COAT = "coat"
 SOURCES = {
     LASTFM: Source(
         "hetrec2011/hetrec2011-lastfm-2k.zip",
@@ -91,6 +108,27 @@ SOURCES = {
         "movielens/ml-25m.zip",
         "md5:6b51fb2759a8657d3bfcbfc42b592ada",
         {"ratings.csv": Table(RATINGS, rows=25_000_095), "movies.csv": Table(MOVIES, rows=62_423)},
+    ),
+    COAT: Source(
+        "coat.zip",
+        "sha256:6073d0b515ed1f6e830e4fead66dc76ad7991a7553eaa58e228b234a9d19daed",
+        {
+            "train.ascii": grid(300, "cf857f4b77fb497e8c6b61404df294c91d7b1e8ff2ab1cb0b85d9c9531fa308f"),
+            "test.ascii": grid(300, "20688c7aa73311295328df64d404f848ea7f21b47ce4506d90301bbbba331421"),
+            "item_features.ascii": grid(
+                33, "9d8c06cc654d08c8bd24a3b26e4e49ee063b15dcd3d455a1089e9e6567622ccf"
+            ),
+            "user_features.ascii": grid(
+                14, "ec0bd70d05b208e46f954ea228d41ba669b9e84a4728cf76f14ee911e3715010"
+            ),
+            "item_features_map.txt": name_list(
+                "d4135b79716cdc8288967ee086d2aca104e084ebd8f86a6a1b429a064014fc01"
+            ),
+            "user_features_map.txt": name_list(
+                "1cec509d93b41ca7d641199700716a3713bd5c7ae9e9edb198d53ac35b2b044e"
+            ),
+        },
+        site="https://www.cs.cornell.edu/~schnabts/mnar/",
     ),
 }
 
@@ -143,7 +181,9 @@ def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
         raise DamagedData(
             f"{place / filename} is missing, damaged or incomplete ({error}). {advice}"
         ) from error
-    if frame.empty or (table.digest and content_digest(frame) != table.digest):
+    # Without the copy, pandas warns that a table of 300 columns is fragmented.
+    content = frame.copy().reset_index() if table.numbered else frame
+    if frame.empty or (table.digest and content_digest(content) != table.digest):
         raise DamagedData(
             f"{place / filename} is damaged or incomplete, or its publisher has changed it: it is not the data "
             f"that the study was made with. {advice} If a fresh copy fails too, it has changed. {IF_CHANGED}"

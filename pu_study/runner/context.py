@@ -10,6 +10,7 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
 from pu_lib.datasets import loaders
+from pu_lib.datasets.coat import Coat, load_coat
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.sources import MOVIELENS
@@ -70,6 +71,9 @@ class Study:
 
     def movielens(self, name: str = MOVIELENS) -> loaders.MovieLens:
         return simulated.simulated_movielens() if self.simulated else loaders.load_movielens(name)
+
+    def coat(self) -> Coat:
+        return simulated.simulated_coat() if self.simulated else load_coat()
 
     def artist_names(self) -> pd.Series:
         return simulated.simulated_artist_names() if self.simulated else loaders.load_artist_names()

@@ -1,9 +1,10 @@
-"""Small seeded stand-ins for the three data sets, with taste groups, a long tail and genres."""
+"""Small seeded stand-ins for the data sets, with taste groups, a long tail and genres."""
 
 import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
+from pu_lib.datasets.coat import Coat, rating_rows
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import GENRES, MovieLens
 
@@ -70,4 +71,36 @@ def simulated_movielens(n_users: int = 150, n_movies: int = 1200, seed: int = 3)
     titles = pd.Series([f"Simulated movie {item}" for item in items], index=items, name="title")
     return MovieLens(
         pd.concat(frames, ignore_index=True), titles, pd.DataFrame(flags.astype(int), items, GENRES)
+    )
+
+
+def one_hot(kind: str, shares: dict[str, float], n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Flags named as Coat's are, of which each row has one."""
+    values = rng.choice(list(shares), n_rows, p=list(shares.values()))
+    return pd.DataFrame({f"{kind}:{name}": (values == name).astype(int) for name in shares})
+
+
+def simulated_coat(n_users: int = 150, n_coats: int = 160, seed: int = 4) -> Coat:
+    """Users choose 24 coats, favouring the front page and those that they like. 16 more are drawn."""
+    rng = np.random.default_rng(seed)
+    kinds = {
+        "gender": {"men": 0.5, "women": 0.5},
+        "color": {"black": 0.4, "blue": 0.2, "green": 0.2, "red": 0.2},
+        "onfrontpage": {"yes": 0.08, "no": 0.92},
+    }
+    coats = pd.concat([one_hot(kind, shares, n_coats, rng) for kind, shares in kinds.items()], axis=1)
+    people = one_hot("gender", kinds["gender"], n_users, rng)
+    taste = rng.normal(0, 0.5, (n_users, len(coats.columns))) @ coats.to_numpy().T
+    liking = rng.normal(2.3, 0.5, n_coats) + taste + rng.normal(0, 0.7, taste.shape)
+    stars = np.round(liking).clip(1, 5)
+    for_them = people.to_numpy() @ coats[people.columns].to_numpy().T
+    appeal = np.exp(0.3 * liking + 1.5 * for_them + 1.2 * coats["onfrontpage:yes"].to_numpy())
+    chosen, drawn = np.zeros((2, n_users, n_coats))
+    for user in range(n_users):
+        chosen[user, choose(appeal[user], 24, rng)] = drawn[user, choose(np.ones(n_coats), 16, rng)] = 1
+    return Coat(
+        rating_rows(stars * chosen),
+        rating_rows(stars * drawn),
+        coats.rename_axis("item"),
+        people.rename_axis("user"),
     )
