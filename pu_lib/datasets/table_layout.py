@@ -1,29 +1,23 @@
-"""Finding a table's header row, and its user, item and rating columns."""
+"""Finding a table's separator, its header row, and the columns that are wanted."""
 
 import re
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 
-from pu_lib.datasets.table_files import BadQuotes, BadTable, Reading
+from pu_lib.datasets.column_names import ITEM_IDS, KNOWN_NAMES, columns_matching, names_an_id, simplify
+from pu_lib.datasets.table_files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide
 
 HEADER_WITHIN_ROWS = 100
-# The usual names come first. The others count only where no usual one is present.
-KNOWN_NAMES = {
-    "user": ({"user", "userid"}, {"username", "customer", "customerid", "listener"}),
-    "item": (
-        {"item", "itemid", "movieid", "artistid", "bookmarkid", "productid", "bookid"},
-        {"movie", "artist", "product", "book", "song", "track", "title", "itemname"},
-    ),
-    "rating": ({"rating"}, {"ratings", "score", "stars", "weight", "plays", "playcount"}),
-}
-Wanted = Mapping[str, str | int | None]
+Wanted = Mapping[str, str | int | None]  # a role's column, or None to look for its usual names
 
 
 @dataclass(frozen=True)
 class Layout:
-    """``columns`` maps "user", "item" and perhaps "rating" to positions. Data follows ``header_line``."""
+    """``columns`` maps roles, such as "user", to positions. Data follows ``header_line``."""
 
     reading: Reading
     header_line: int
@@ -31,85 +25,163 @@ class Layout:
     columns: dict[str, int]
 
 
-def simplify(name: object) -> str:
-    return re.sub(r"[\s_\-.#\ufeff]", "", str(name)).casefold()
-
-
-def columns_named(row: list[str], role: str, wanted: Wanted) -> list[int]:
-    tiers = KNOWN_NAMES[role] if wanted[role] is None else ({simplify(wanted[role])},)
-    found = ([i for i, cell in enumerate(row) if simplify(cell) in names] for names in tiers)
-    return next(filter(None, found), [])
+def columns_named(row: list[str], role: str, name: str | int | None = None) -> list[int]:
+    return columns_matching(row, KNOWN_NAMES[role] if name is None else [re.escape(simplify(name))])
 
 
 def first_rows(reading: Reading) -> list[tuple[int, list[str]]]:
     rows = []
-    with suppress(BadQuotes):  # the wrong separator makes good quotes look bad
+    with suppress(BadQuotes, TooWide):  # the wrong separator makes good rows look bad
         for row in islice(reading.rows(), HEADER_WITHIN_ROWS):
             rows.append(row)
     return rows
 
 
-def layout_by_names(reading: Reading, wanted: Wanted) -> Layout | None:
-    for line, row in first_rows(reading):
-        found = {role: columns_named(row, role, wanted) for role in wanted}
-        if not (found["user"] and found["item"]):
-            continue
-        if wanted["rating"] is not None and not found["rating"]:
-            raise BadTable(f"the header has no column {wanted['rating']!r}, only {row}.", line)
-        for role, positions in found.items():
-            if len(positions) > 1:
-                names = " and ".join(repr(row[i]) for i in positions)
-                raise BadTable(
-                    f"{names} could each be the {role} column. Rename one, or use --{role}-column.", line
-                )
-        return Layout(
-            reading, line, row, {role: positions[0] for role, positions in found.items() if positions}
+def possible_headers(reading: Reading, is_only_reading: bool) -> list[tuple[int, list[str]]]:
+    """Spaces would split any sentence, so they count only in a first row that has no other separator."""
+    rows = first_rows(reading)
+    if reading.separator != " " or is_only_reading:
+        return rows
+    return [(line, row) for line, row in rows[:1] if not any(mark in "".join(row) for mark in SEPARATORS)]
+
+
+def header_columns(row: list[str], wanted: Wanted, needed: set[str], line: int) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for role, name in wanted.items():
+        found = columns_named(row, role, name)
+        if role not in needed:
+            found = [position for position in found if position not in columns.values()][:1]
+        elif not found:
+            seen = f"The header reads {[cell[:40] for cell in row[:20]]}."
+            if name is not None:
+                raise BadTable(f"the header has no column {name!r}. {seen}", line)
+            raise BadTable(f"{missing_column(role)} {seen}", line)
+        if len(found) > 1:
+            names = " and ".join(repr(row[i]) for i in found)
+            raise BadTable(
+                f"{names} could each be the {role} column. Rename one, or use --{role}-column.", line
+            )
+        if found:
+            columns[role] = found[0]
+    return columns
+
+
+def missing_column(role: str) -> str:
+    purpose = {"rating": "a minimum rating", "time": "a split by time"}[role]
+    return f"{purpose} needs a {role} column. Name it with --{role}-column."
+
+
+def earliest_header(headers: list[tuple[Reading, int, list[str]]]) -> tuple[Reading, int, list[str]]:
+    if headers[0][0].separator is None and len(headers) > 1:
+        sheets = " and ".join(reading.description for reading, _, _ in headers)
+        raise BadTable(f"{sheets} each hold such a table. Save the one that you want as a file of its own.")
+    return min(headers, key=lambda header: (header[0].separator == " ", header[1]))
+
+
+def layout_by_names(readings: list[Reading], wanted: Wanted, needed: set[str]) -> Layout:
+    headers = []
+    for reading in readings:
+        for line, row in possible_headers(reading, len(readings) == 1):
+            if all(columns_named(row, role, wanted[role]) for role in ("user", "item")):
+                headers.append((reading, line, row))
+                break
+    if not headers:
+        names = " and ".join(
+            f"{wanted[role]!r}" if wanted[role] else f"{role} (or {role}_id)" for role in ("user", "item")
         )
-    return None
+        advice = "Name them with --user-column and --item-column, or use --no-header or --separator."
+        raise no_layout(readings, f"no header row names the columns {names}.", advice)
+    reading, line, row = earliest_header(headers)
+    columns = header_columns(row, wanted, needed, line)
+    if wanted["item"] is None and not columns_matching(row, ITEM_IDS):
+        for name in (name for i, name in enumerate(row) if names_an_id(name) and i not in columns.values()):
+            warnings.warn(
+                f"Items are told apart by {row[columns['item']]!r}, so two of one name are merged. "
+                f"If {name!r} is their id, use --item-column (item_column= in Python).",
+                stacklevel=5,
+            )
+    return Layout(reading, line, row, columns)
 
 
-def layout_by_numbers(reading: Reading, wanted: Wanted) -> Layout | None:
+def settle_separator(samples: dict[Reading, list[list[str]]]) -> Reading:
+    """Of separators that each split most rows, the file's own. The others stand inside its values."""
+
+    def outranks(one: Reading, other: Reading) -> bool:
+        ours, theirs = samples[one], samples[other]
+        if other.separator == " ":  # unless they may be meant, as in "u1 i1 4,5"
+            marked = [[i for i, cell in enumerate(row) if str(one.separator) in cell] for row in theirs]
+            width = len(theirs[0])
+            return (
+                width < 3 or any(len(row) != width for row in theirs) or marked != [[width - 1]] * len(marked)
+            )
+        comes_first = 2 * sum(str(one.separator) in row[0] for row in theirs) > len(theirs)
+        is_uneven = len(set(map(len, theirs))) > 1
+        is_punctuation = all(f"{other.separator} " in "".join(row) for row in ours)
+        is_coarser = median(map(len, theirs)) < median(map(len, ours))
+        return one.separator != " " and comes_first and (is_uneven or is_punctuation or is_coarser)
+
+    for one in samples:
+        if one.separator == "\t" or all(outranks(one, other) for other in samples if other is not one):
+            return one
+    marks = " or at ".join(SEPARATORS[str(reading.separator)] for reading in samples)
+    raise BadTable(f"the rows could be split at {marks}. Say which with --separator.")
+
+
+def layout_without_names(readings: list[Reading], columns: dict[str, int], n_columns: int) -> Layout:
+    samples: dict[Reading, list[list[str]]] = {}
+    for reading in readings:
+        rows = [row for _, row in first_rows(reading)]
+        if 2 * sum(len(row) >= n_columns for row in rows) > len(rows):
+            samples[reading] = rows
+    if not samples:
+        raise no_layout(readings, f"the rows do not split into {n_columns} columns.", "Try --separator.")
+    if readings[0].separator is None:
+        reading = earliest_header([(reading, 0, []) for reading in samples])[0]
+    else:
+        reading = settle_separator(samples)
+    return Layout(reading, 0, [f"column {i + 1}" for i in range(len(samples[reading][0]))], columns)
+
+
+def layout_by_numbers(readings: list[Reading], wanted: Wanted, needed: set[str]) -> Layout:
     numbers = {"user": 1, "item": 2} | {role: number for role, number in wanted.items() if number is not None}
     if not all(str(number).isdecimal() and int(number) > 0 for number in numbers.values()):
         raise BadTable("without a header, give columns by number, counting from 1.")
-    columns, rows = {role: int(number) - 1 for role, number in numbers.items()}, first_rows(reading)
-    # Most rows must split, since one value may hold a separator that is not the file's own.
-    if not rows or 2 * sum(len(row) > max(columns.values()) for _, row in rows) <= len(rows):
-        return None
-    line, first = rows[0]
-    if all(columns_named(first, role, dict.fromkeys(wanted)) for role in ("user", "item")):
+    if missing := sorted(needed - set(numbers)):
+        raise BadTable(f"{missing_column(missing[0])} Without a header, give its number.")
+    columns = {role: int(number) - 1 for role, number in numbers.items()}
+    layout = layout_without_names(readings, columns, max(columns.values()) + 1)
+    (line, first), *others = first_rows(layout.reading)
+    if columns_named(first, "user") and columns_named(first, "item"):
         raise BadTable("this line looks like a header. Leave out --no-header.", line)
-    return Layout(reading, 0, [f"column {number}" for number in range(1, len(first) + 1)], columns)
+    if max(columns.values()) >= len(first):
+        raise BadTable("the first row has too few fields.", line)
+    with_digits = [
+        all(re.search(r"\d", "".join(row[i : i + 1])) for i in columns.values()) for _, row in others
+    ]
+    if others and all(with_digits) and not re.search(r"\d", "".join(first)):
+        warnings.warn(f"Line {line} is read as data, though it may be a header: {first[:8]}.", stacklevel=5)
+    return layout
 
 
-def find_layouts(readings: list[Reading], wanted: Wanted, header: bool) -> list[Layout]:
-    """The readings that fit, best first. They differ at most in how they treat quotes."""
-    find = layout_by_names if header else layout_by_numbers
-    layouts = [layout for reading in readings if (layout := find(reading, wanted))]
-    if not layouts:
-        raise no_layout(readings, wanted, header)
-    if layouts[0].reading.separator is None and len(layouts) > 1:
-        sheets = " and ".join(layout.reading.description for layout in layouts)
-        raise BadTable(f"{sheets} each hold such a table. Save the one that you want as a file of its own.")
-    best = min(layouts, key=lambda layout: layout.header_line)
-    if len(set(best.columns.values())) < len(best.columns):
-        raise BadTable("one column cannot serve as two of user, item and rating.")
-    return [layout for layout in layouts if layout.reading.separator == best.reading.separator]
+def find_layout(readings: list[Reading], wanted: Wanted, needed: set[str], header: bool) -> Layout:
+    """Roles that are ``needed``, or given a column in ``wanted``, must be found. The others may be."""
+    needed = needed | {"user", "item"} | {role for role, name in wanted.items() if name is not None}
+    layout = (layout_by_names if header else layout_by_numbers)(readings, wanted, needed)
+    roles: dict[int, str] = {}
+    for role, position in layout.columns.items():
+        if {other := roles.setdefault(position, role), role} not in ({role}, {"rating", "strength"}):
+            raise BadTable(f"one column cannot serve as both {other} and {role}.")
+    return layout
 
 
-def no_layout(readings: list[Reading], wanted: Wanted, header: bool) -> BadTable:
-    starts = [rows[0] for reading in readings if (rows := first_rows(reading))]
+def no_layout(readings: list[Reading], cause: str, advice: str) -> BadTable:
+    starts = []
+    for reading in readings:
+        if reading.separator != " " or len(readings) == 1:
+            with suppress(BadQuotes):  # a first row that is too wide, though, is the cause
+                starts += islice(reading.rows(), 1)
     if not starts:
+        next(readings[0].rows(), None)  # raises, if quotes are the cause
         return BadTable("it is empty.")
     line, row = max(starts, key=lambda start: len(start[1]))
-    seen = f"The first row reads {[cell[:40] for cell in row[:8]]}."
-    if not header:
-        return BadTable(f"no comma, semicolon, tab or bar splits the rows into enough columns. {seen}", line)
-    names = " and ".join(
-        f"{wanted[role]!r}" if wanted[role] else f"{role} (or {role}_id)" for role in ("user", "item")
-    )
-    return BadTable(
-        f"no header row names the columns {names}. {seen} Name them with --user-column and --item-column, "
-        "or use --no-header.",
-        line,
-    )
+    return BadTable(f"{cause} The first row reads {[cell[:40] for cell in row[:8]]}. {advice}", line)

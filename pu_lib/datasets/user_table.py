@@ -4,151 +4,125 @@ import math
 import os
 import re
 import warnings
-from array import array
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from pu_lib._common import Array
+from pu_lib.datasets.column_names import COUNTS, simplify
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.table_files import DAMAGE, BadQuotes, BadTable, readings
-from pu_lib.datasets.table_layout import Layout, find_layouts, simplify
+from pu_lib.datasets.table_dates import parse_times
+from pu_lib.datasets.table_files import BadTable, opened
+from pu_lib.datasets.table_layout import Layout, Wanted, find_layout, first_rows
+from pu_lib.datasets.table_rows import Column, read_columns, with_either_quoting
+from pu_lib.datasets.table_values import parse_id, parse_number
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
-
-
-@lru_cache(maxsize=1024)
-def parse_rating(text: str, separator: str | None) -> float:
-    """Read 4.5 or 4,5. Where commas may be decimal, 1,234 and 1.234 could be either 1234 or about 1."""
-    if not NUMBER.fullmatch(text):
-        raise BadTable(f"the rating {text!r} is not a number." if text else "the rating is empty.")
-    if MAYBE_THOUSANDS.fullmatch(text) and ("," in text or separator == ";"):
-        raise BadTable(f"the rating {text!r} is ambiguous: its mark may be decimal, or may group thousands.")
-    return float(text.replace(",", "."))
+SAVED_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 
 
-def check_id(text: str, role: str) -> None:
-    if not text:
-        raise BadTable(f"the {role} is empty.")
-    if "\n" in text or "\r" in text:
-        raise BadQuotes(f"the {role} runs over several lines. Is a double quote not closed?")
-    if ROUNDED_ID.fullmatch(text):
-        raise BadTable(
-            f"the {role} {text} looks like a long id that a spreadsheet rounded. Store ids as text."
-        )
-
-
-def data_rows(layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    """The rows after the header, each as wide as it. Headers repeated by joining files are skipped."""
-    width, user = len(layout.names), layout.columns["user"]
-    named = max(i for i, name in enumerate(layout.names) if name.strip()) + 1
-    for line, row in layout.reading.rows():
-        if line <= layout.header_line:
-            continue
-        if len(row) != width:
-            is_ragged = len(row) < named or "".join(row[width:]).strip()
-            if is_ragged and layout.reading.separator:
-                hint = " Put a value that holds the separator in double quotes." if len(row) > width else ""
-                raise BadTable(
-                    f"this row has {len(row)} fields, and the table has {named} columns.{hint}", line
-                )
-            row += [""] * (width - len(row))
-        if row[user].lstrip("\ufeff") != layout.names[user] or list(map(simplify, row)) != list(
-            map(simplify, layout.names)
-        ):
-            yield line, row
-
-
-def read_pairs(layout: Layout, min_rating: float | None) -> pd.DataFrame:
-    """``user``, ``item`` and ``like`` for each row. Each id is stored once, to keep memory low."""
-    ids: dict[str, dict[str, int]] = {"user": {}, "item": {}}
-    codes, likes = {role: array("i") for role in ids}, array("b")
-    roles = [(role, layout.columns[role], ids[role], codes[role]) for role in ids]
-    if max(layout.columns.values()) >= len(layout.names):
-        raise BadTable("the first row has too few fields.", next(layout.reading.rows())[0])
-    for line, row in data_rows(layout):
-        try:
-            for role, column, known, numbered in roles:
-                if (text := row[column].strip()) not in known:
-                    check_id(text, role)
-                    known[text] = len(known)
-                numbered.append(known[text])
-            likes.append(
-                min_rating is None
-                or parse_rating(row[layout.columns["rating"]].strip(), layout.reading.separator) >= min_rating
-            )
-        except BadTable as error:
-            error.line = line
-            raise
-    if not likes:
-        raise BadTable("there are no rows under the header.", layout.header_line)
-    columns = {
-        role: pd.Categorical.from_codes(np.asarray(codes[role]), list(known)).reorder_categories(
-            sorted(known)
-        )
-        for role, known in ids.items()
-    }
-    return pd.DataFrame(columns).assign(like=np.asarray(likes, dtype=bool))
-
-
-def read_layouts(layouts: list[Layout], min_rating: float | None) -> tuple[Layout, pd.DataFrame]:
-    """Quotes are taken for plain characters only if they make no sense as quotes."""
-    for layout in layouts[:-1]:
-        try:
-            return layout, read_pairs(layout, min_rating)
-        except BadQuotes:
-            continue
-    return layouts[-1], read_pairs(layouts[-1], min_rating)
-
-
-def keep_likes(pairs: pd.DataFrame, layout: Layout, min_rating: float | None) -> Interactions:
-    if not pairs["like"].any():
-        raise BadTable(f"no row has a rating of {min_rating:g} or more.")
-    if "rating" in layout.columns and min_rating is None:
+def parse_ids(column: Column, role: str) -> pd.Categorical:
+    codes, ids = pd.factorize(pd.Index(column.parsed(partial(parse_id, role=role))), sort=True)
+    for error in sorted(SAVED_ERRORS.intersection(column.texts)):
         warnings.warn(
-            f"Column {layout.names[layout.columns['rating']].strip()!r} holds ratings, but every row counts as a like, "
-            "however low its rating. Set a threshold with --min-rating (min_rating= in Python).",
+            f"The {role} {error} on line {column.line_of(error)} is read as an id, "
+            "though it looks like a spreadsheet's error.",
+            stacklevel=6,
+        )
+    return pd.Categorical.from_codes(codes[column.codes], ids)
+
+
+def parse_strengths(column: Column, is_like: Array, separator: str | None) -> Array:
+    """Only a like needs a strength."""
+
+    def parse(text: str) -> float:
+        if (strength := parse_number(text, "strength", separator)) <= 0:
+            raise BadTable(
+                f"the strength is {strength:g}, and a like's must be above 0. "
+                "To leave such rows out, name this column with --rating-column too, and set --min-rating."
+            )
+        return strength
+
+    likes, strengths = column.rows(is_like), np.zeros(len(is_like))
+    strengths[is_like] = np.array(likes.parsed(parse))[likes.codes]
+    return strengths
+
+
+def read_frame(layout: Layout, min_rating: float | None) -> pd.DataFrame:
+    """A column for each role. Ratings are read only if there is a minimum."""
+    used = {role: i for role, i in layout.columns.items() if role != "rating" or min_rating is not None}
+    found, separator = read_columns(layout, used.values()), layout.reading.separator
+    columns = {role: found[i] for role, i in used.items()}
+    frame = pd.DataFrame({role: parse_ids(columns[role], role) for role in ("user", "item")})
+    is_like = np.ones(len(frame), dtype=bool)
+    if min_rating is not None:
+        ratings = columns["rating"].parsed(partial(parse_number, role="rating", separator=separator))
+        frame["rating"] = np.array(ratings)[columns["rating"].codes]
+        if not (is_like := frame["rating"].to_numpy() >= min_rating).any():
+            raise BadTable(f"no row has a rating of {min_rating:g} or more.")
+    if "strength" in columns:
+        frame["strength"] = parse_strengths(columns["strength"], is_like, separator)
+    if "time" in columns:
+        frame["time"] = parse_times(columns["time"])
+    return frame
+
+
+def warn_of_unused_ratings(layout: Layout) -> None:
+    name = layout.names[layout.columns["rating"]].strip()
+    if layout.columns["rating"] != layout.columns.get("strength") or not re.fullmatch(COUNTS, simplify(name)):
+        warnings.warn(
+            f"Column {name!r} holds ratings, but every row counts as a like, however low its rating. "
+            "Set a threshold with --min-rating (min_rating= in Python).",
             stacklevel=4,
         )
-    return Interactions.from_frame(pairs[pairs["like"]])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def account(
+    path: Path, layout: Layout, frame: pd.DataFrame, data: Interactions, min_rating: float | None
+) -> str:
+    columns = ", ".join(f"{role} = {layout.names[i].strip()!r}" for role, i in layout.columns.items())
+    n_above = sum(line < layout.header_line for line, _ in first_rows(layout.reading))
+    n_low = 0 if min_rating is None else int((frame["rating"] < min_rating).sum())
+    above = f"{counted(n_above, 'row')} above the header and " if n_above else ""
+    low = f" Noted as dislikes {counted(n_low, 'row')} rated under {min_rating:g}." if n_low else ""
+    return (
+        f"Read {len(frame):,} rows from {path} ({layout.reading.description}; {columns}). "
+        f"Left out {above}{counted(len(frame) - n_low - data.matrix.nnz, 'repeated pair')}. "
+        f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
+        f"{low}{layout.reading.caution}"
+    )
 
 
 def read_and_describe(
-    path: Path, wanted: dict[str, str | int | None], min_rating: float | None, header: bool
+    path: Path,
+    wanted: Wanted,
+    min_rating: float | None,
+    header: bool,
+    *,
+    need_time: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
 ) -> tuple[Interactions, str]:
-    """The interactions, and a sentence on what was read and kept."""
+    """The interactions, and an account of what was read and kept."""
     if min_rating is not None and not math.isfinite(min_rating):
         raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
-    try:
-        layouts = find_layouts(readings(path), wanted, header)
-        if min_rating is not None and "rating" not in layouts[0].columns:
-            raise BadTable(
-                "a minimum rating needs a rating column. Name it with --rating-column.",
-                layouts[0].header_line,
-            )
-        layout, pairs = read_layouts(layouts, min_rating)
-        data = keep_likes(pairs, layout, min_rating)
-    except BadTable as error:
-        raise ValueError(f"{path}{f', line {error.line}' if error.line else ''}: {error}") from None
-    except (FileNotFoundError, IsADirectoryError, PermissionError):
-        raise
-    except DAMAGE as error:
-        raise ValueError(
-            f"{path}: it is damaged, cut short, or not what its ending says ({error})."
-        ) from None
-
-    columns = ", ".join(f"{role} = {layout.names[i].strip()!r}" for role, i in layout.columns.items())
-    n_likes = int(pairs["like"].sum())
-    below = "" if min_rating is None else f"{len(pairs) - n_likes:,} rows rated under {min_rating:g} and "
-    return data, (
-        f"Read {len(pairs):,} rows from {path} ({layout.reading.description}; {columns}). "
-        f"Left out {below}{n_likes - data.matrix.nnz:,} repeated pairs. "
-        f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
-    )
+    needed = {
+        role for role, is_needed in [("rating", min_rating is not None), ("time", need_time)] if is_needed
+    }
+    sought = {"user", "item", "rating", *needed}
+    wanted = {role: name for role, name in wanted.items() if role in sought or name is not None}
+    with opened(path.expanduser(), separator, encoding) as readings:
+        layout = find_layout(readings, wanted, needed, header)
+        frame = with_either_quoting(partial(read_frame, min_rating=min_rating), layout, readings)
+        if "rating" in layout.columns and min_rating is None:
+            warn_of_unused_ratings(layout)
+        data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
+        return data, account(path, layout, frame, data, min_rating)
 
 
 def read_interactions(
@@ -157,8 +131,12 @@ def read_interactions(
     user_column: str | int | None = None,
     item_column: str | int | None = None,
     rating_column: str | int | None = None,
+    strength_column: str | int | None = None,
+    time_column: str | int | None = None,
     min_rating: float | None = None,
     header: bool = True,
+    separator: str | None = None,
+    encoding: str | None = None,
 ) -> Interactions:
     """Read a table with a row for each user and item. Ids stay text.
 
@@ -169,11 +147,24 @@ def read_interactions(
     user_column, item_column, rating_column : str or int, optional
         Column names, if they are not the usual ones. Without a header they are numbers from 1, and the
         user and the item are columns 1 and 2 by default.
+    strength_column : str or int, optional
+        Numbers above 0, such as play counts. It may be the rating column.
+    time_column : str or int, optional
+        Dates or epoch times, for ``hold_out(by="time")``.
     min_rating : float, optional
-        A pair is a like if any of its rows is rated this or more. By default every row is a like,
-        with a warning if there is a rating column.
+        A pair is a like if any of its rows is rated this or more, and otherwise a dislike, which is
+        never recommended. By default every row is a like, with a warning if there is a rating column.
     header : bool
         Whether a row names the columns. Title rows may stand above it.
+    separator : str, optional
+        What stands between the fields, such as ``";"`` or ``"tab"``. By default it is found.
+    encoding : str, optional
+        Such as ``"cp1251"``. UTF-8, UTF-16 and Windows-1252 need none.
+
+    Returns
+    -------
+    Interactions
+        With sorted ids.
 
     Raises
     ------
@@ -190,4 +181,7 @@ def read_interactions(
     (['007'], ['NA'])
     """
     wanted = {"user": user_column, "item": item_column, "rating": rating_column}
-    return read_and_describe(Path(path).expanduser(), wanted, min_rating, header)[0]
+    wanted |= {"strength": strength_column, "time": time_column}
+    return read_and_describe(Path(path), wanted, min_rating, header, separator=separator, encoding=encoding)[
+        0
+    ]

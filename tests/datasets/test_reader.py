@@ -3,6 +3,7 @@ import csv
 import gzip
 import io
 import lzma
+import unicodedata
 import zipfile
 
 import pandas as pd
@@ -48,6 +49,13 @@ def as_zip(**members):
     return file.getvalue()
 
 
+def with_empty_fill(workbook):
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["xl/styles.xml"] = members["xl/styles.xml"].replace(b"<fill>", b"<fill/><fill>", 1)
+    return as_zip(**members)
+
+
 @pytest.fixture
 def read(tmp_path):
     def pairs(content, name="likes.csv", **options):
@@ -76,6 +84,23 @@ AS_PEOPLE_SAVE_IT = {
     "repeats.csv": as_text(ROWS + ROWS[1:]),
     "joined files.csv": CLEAN + CLEAN,
     "extra columns.csv": as_text([["note", *row[::-1], ""] for row in ROWS]),
+    "decomposed accents.csv": CLEAN + unicodedata.normalize("NFD", as_text(ROWS[1:])),
+    "typed header.inter": as_text(
+        [["user_id:token", "item_id:token", "rating:float"], *ROWS[1:]], delimiter="\t"
+    ),
+    "prefixed rating.csv": as_text([["User-ID", "ISBN", "Book-Rating"], *ROWS[1:]]),
+    "double colons.dat": "".join("::".join(row) + "\r\n" for row in ROWS),
+    "spaces.txt": as_text(delimiter=" ").replace("\n", " \n"),
+    "title in words.csv": "Ratings by user and item\n" + CLEAN,
+    "long note.csv": as_text([[*row, "a long text, " * 20_000] for row in ROWS]).replace(
+        "a long text, " * 20_000, "note", 1
+    ),
+    "comments of several lines.csv": as_text(
+        [
+            [*ROWS[0], "comment"],
+            *([*row, "Good\nfunny, warm, short, and true\r\nCPU,RAM,disk,GPU"] for row in ROWS[1:]),
+        ]
+    ),
     "no last newline.csv": CLEAN.rstrip(),
     "likes.csv.gz": gzip.compress(CLEAN.encode()),
     "likes.csv.bz2": bz2.compress(CLEAN.encode()),
@@ -164,9 +189,19 @@ def test_a_broken_file_gets_its_name_line_and_cause(read, cause):
         ("renamed.xlsx", CLEAN, "damaged"),
         ("two.zip", as_zip(a=CLEAN, b=CLEAN), "2 files"),
         ("two.xlsx", as_xlsx(ROWS, ROWS), "each hold such a table"),
+        ("error.xlsx", as_xlsx([["user", "item"], ["a", "b"], ["a", "#N/A"]]), "line 3.*error #N/A"),
+        ("style.xlsx", with_empty_fill(as_xlsx(ROWS)), "save it again"),
+        ("long.csv.gz", gzip.compress(b"," * 11_000_000), "line 1.*10,000,000 characters"),
+        (
+            "tall.csv.gz",
+            gzip.compress(b'user,item\n"' + (b"," * 999 + b"\n") * 11_000),
+            "line 2.*10,000,000 char",
+        ),
+        ("wide.csv", "user,item\n" + "," * 20_000, "line 2.*16,384 fields"),
+        ("blank.csv.gz", gzip.compress(b"\n" * 1_100_000), "line 1.*blank rows"),
         ("rounded.xlsx", as_xlsx([["user", "item"], [1234567890123456789, "a"]]), "line 2.*rounded"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_a_broken_container(read, name, content, cause):
     with pytest.raises(ValueError, match=f"{name}.*{cause}"):
@@ -185,3 +220,112 @@ def test_the_order_of_rows_does_not_change_the_order_of_ids(tmp_path):
         pd.DataFrame(rows).iloc[:, :2].to_csv(tmp_path / name, header=["user", "item"], index=False)
     first, second = (read_interactions(tmp_path / name) for name in ("a.csv", "b.csv"))
     assert first.users.equals(second.users) and first.items.equals(second.items)
+
+
+THREE = {("u1", "i1"), ("u2", "i2"), ("u3", "i3")}
+STRAY_QUOTES = [
+    'user,item,note\nu1,i1,"so good\nu2,i2,ok\nu3,i3,a 12"\n',
+    'user,item,note\nu1,i1,"so good\nu2,i2,a 12"\nu3,i3,ok\n',
+    'user,note,item\nu1,"so good,i1\nu2,ok,i2\nu3,a 12",i3\n',
+    'note,user,item\n"so good,u1,i1\nok,u2,i2\na 12",u3,i3\n',
+    'user,item,a,b\nu1,i1,"so,good\nu2,i2,ok,ok\nu3,i3,a,12"\n',
+    'user, item, note\nu1, i1, "so good\nu2, i2, ok\nu3, i3, a 12"\n',
+    'user,item,note\ru1,i1,"so good\ru2,i2,ok\ru3,i3,a 12"\r',
+]
+
+
+@pytest.mark.parametrize("text", STRAY_QUOTES)
+def test_stray_quotes_lose_no_row(read, text):
+    assert read(text.replace(",", "\t")) == THREE
+    with pytest.raises(ValueError, match="line 2: .*double quote"):
+        read(text)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_comment_of_several_lines_may_stand_in_any_column(read, separator):
+    for place in range(3):
+        rows = [["user", "item"], *map(list, sorted(THREE))]
+        for row in rows:
+            row.insert(place, "note" if row is rows[0] else "Well, yes\nfunny, warm, and short\nindeed")
+        assert read(as_text(rows, delimiter=separator)) == THREE
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "u#,i#,Comedy|Kids",
+        "u#|i#|Comedy,Kids",
+        "u#;i#;4,5",
+        "u#::i#::5::97830",
+        " u#  i# 5 ",
+        "u#\ti#\ta,b,c;d",
+        "u#, i#, a|b",
+    ],
+)
+def test_without_a_header_the_file_s_own_separator_is_found(read, pattern):
+    assert read("".join(pattern.replace("#", n) + "\n" for n in "123"), header=False) == THREE
+
+
+@pytest.mark.parametrize(
+    ("pattern", "separator"), [("u#,i#,a|b|c|d", ","), ("u# i# 4,5", "space"), ("u#;i#;a,b,c", "semicolon")]
+)
+def test_two_possible_separators_need_the_option(read, pattern, separator):
+    text = "".join(pattern.replace("#", n) + "\n" for n in "123")
+    with pytest.raises(ValueError, match="--separator"):
+        read(text, header=False)
+    assert read(text, header=False, separator=separator) == THREE
+
+
+def test_names_with_spaces_are_not_split_at_them(read):
+    assert read("Ann Lee,The Wall\nBo Li,Kid A\n", header=False) == {
+        ("Ann Lee", "The Wall"),
+        ("Bo Li", "Kid A"),
+    }
+
+
+def test_another_encoding_is_named(read):
+    content = "user,item\nu1,Кино\n".encode("cp1251")
+    assert read(content, encoding="windows-1251") == {("u1", "Кино")}
+    for encoding, cause in ("utf-8", "line 2: this is not text"), ("klingon", "unknown"):
+        with pytest.raises(ValueError, match=cause):
+            read(content, encoding=encoding)
+
+
+@pytest.mark.parametrize("name", ["song_id", "track_id", "asin", "ISBN", "gameId"])
+def test_an_id_comes_before_a_title(read, name):
+    assert read(f"user_id,title,{name}\nu1,Intro,i1\nu2,Intro,i2\nu3,Home,i3\n") == THREE
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning"),
+    [
+        ("user,title,wine_id\nu1,Rioja,7\n", {}, "If 'wine_id' is their id"),
+        ("user,item\nu1,#N/A\n", {}, "#N/A on line 2"),
+        ("who,what\n1,2\n3,4\n", {"header": False}, "may be a header"),
+        ("user,item,Item-Rating\nu1,i1,1\n", {}, "every row counts as a like"),
+    ],
+)
+def test_a_doubtful_reading_warns(read, text, options, warning):
+    with pytest.warns(UserWarning, match=warning):
+        read(text, **options)
+
+
+def test_low_ratings_are_dislikes_and_may_be_strengths_too(tmp_path):
+    (path := tmp_path / "likes.csv").write_text("a,x,5\na,y,0\nb,y,4\nb,z,1\n")
+    data = read_interactions(path, header=False, rating_column=3, strength_column=3, min_rating=4)
+    assert data.strengths.toarray().tolist() == [[5, 0], [0, 4]]
+    assert data.dislikes.toarray().tolist() == [[0, 1], [0, 0]]
+    with pytest.raises(ValueError, match="line 2: the strength is 0"):
+        read_interactions(path, header=False, strength_column=3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_play_counts_may_group_thousands(tmp_path):
+    (path := tmp_path / "plays.csv").write_text(
+        'user,item,plays\na,x,"1,234,567"\na,y,12 000\na,z,"1,234.5"\n'
+    )
+    assert read_interactions(path, strength_column="plays").strengths.data.tolist() == [
+        1234567,
+        12000,
+        1234.5,
+    ]

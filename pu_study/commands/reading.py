@@ -1,0 +1,51 @@
+"""The options by which a command reads a user's table of likes."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.datasets.table_values import as_read
+from pu_lib.datasets.user_table import read_and_describe
+
+__all__ = ["add_reading_options", "as_read", "read_likes"]
+
+COLUMNS = {
+    "user": "the users' ids",
+    "item": "the items' ids",
+    "rating": "ratings, for --min-rating",
+    "strength": "how strong each like is, such as a play count",
+    "time": "dates or epoch times",
+}
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV or TSV, plain or compressed, or xlsx")
+    group = parser.add_argument_group(
+        "reading FILE", "A column is a name, or with --no-header a number from 1."
+    )
+    group.add_argument("--min-rating", type=float, metavar="R", help="a like is a rating of R or more")
+    for role, content in COLUMNS.items():
+        group.add_argument(f"--{role}-column", type=str.strip, metavar="NAME", help=content)
+    group.add_argument(
+        "--no-header", action="store_true", help="user and item are columns 1 and 2 by default"
+    )
+    group.add_argument("--separator", metavar="S", help="such as ';', tab or space (default: found)")
+    group.add_argument(
+        "--encoding", metavar="E", help="such as cp1251 (default: UTF-8, UTF-16 or Windows-1252)"
+    )
+
+
+def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Interactions:
+    """Read ``options.file``, and say on standard error what was kept. ``need_time`` looks for a date column."""
+    likes, account = read_and_describe(
+        options.file,
+        {role: getattr(options, f"{role}_column") for role in COLUMNS},
+        options.min_rating,
+        not options.no_header,
+        need_time=need_time,
+        separator=options.separator,
+        encoding=options.encoding,
+    )
+    print(account, file=sys.stderr)
+    return likes

@@ -1,0 +1,41 @@
+import argparse
+
+import pytest
+
+from pu_study.commands.reading import add_reading_options, read_likes
+
+
+@pytest.fixture
+def read(tmp_path):
+    def likes(content, *flags, need_time=False):
+        (tmp_path / "likes.csv").write_bytes(content.encode("cp1251"))
+        add_reading_options(parser := argparse.ArgumentParser())
+        return read_likes(parser.parse_args([str(tmp_path / "likes.csv"), *flags]), need_time=need_time)
+
+    return likes
+
+
+def test_the_account_adds_up(read, capsys):
+    read("Export\nuser,item,rating\na,Кино,5\na,Кино,4\nb,Кино,1\n", "--min-rating", "4")
+    account = capsys.readouterr().err
+    for part in (
+        "Read 3 rows",
+        "1 row above the header and 1 repeated pair",
+        "1 row rated under 4",
+        "--encoding",
+    ):
+        assert part in account
+
+
+def test_the_separator_and_the_encoding_are_passed_on(read):
+    assert read("a~Кино\n", "--no-header", "--separator", "~", "--encoding", "cp1251").items.tolist() == [
+        "Кино"
+    ]
+
+
+def test_dates_are_read_only_when_needed(read):
+    assert read("user,item,date\na,x,soon\n").log is None
+    assert read("user,item,Timestamp\na,x,7\n", need_time=True).log["time"].tolist() == [7]
+    for content, flags in ("user,item\na,x\n", []), ("a,x,7\n", ["--no-header"]):
+        with pytest.raises(ValueError, match="--time-column"):
+            read(content, *flags, need_time=True)
