@@ -1,0 +1,79 @@
+"""From one column of an item table to 0/1 features."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from pu_lib.datasets.column_names import names_an_id, simplify
+from pu_lib.datasets.table_values import NUMBER
+
+MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column
+MAX_WORDS = 4  # in a typical category, as in "Sci-Fi and Fantasy"; longer is prose
+N_BINS = 5  # a number becomes flags for its fifths, so that its size cannot swamp the other flags
+MISSING = {"", "-", "?", "\\n", "n/a", "na", "nan", "none", "null", "unknown", "(no genres listed)"}
+FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0, "no": 0.0}
+NAMES_OF_CATEGORIES = re.compile(r".*(genres?|tags?|categor(y|ies)|keywords?)|class")
+NAMES_OF_PROSE = re.compile(r".*(description|overview|plot|summary|synopsis|comments?|notes?|review|text)")
+
+
+class NoFeature(Exception):
+    """Why a column gives none."""
+
+
+def indicators(labels: pd.Series, name: str) -> pd.DataFrame:
+    """A column for each label, and a row for each item, which may have several."""
+    (rows, items), (columns, names) = pd.factorize(labels.index), pd.factorize(labels, sort=True)
+    flags = np.zeros((len(items), len(names)))
+    flags[rows, columns] = 1
+    return pd.DataFrame(flags, items, [f"{name}: {label}" for label in names])
+
+
+def binned(numbers: pd.Series) -> pd.Series:
+    if numbers.is_unique and len(numbers) > 2 and (numbers.diff().iloc[1:] == 1).all():
+        raise NoFeature("row numbers")
+    if numbers.nunique() <= N_BINS:
+        return numbers.map("{:g}".format)
+    bins = numbers.groupby(np.ceil(numbers.rank() / len(numbers) * N_BINS))
+    return bins.transform("min").map("{:g} to ".format) + bins.transform("max").map("{:g}".format)
+
+
+def categories(values: pd.Series, name: str) -> pd.Series:
+    """Split ``Comedy|Romance``, ``Comedy, Romance`` or ``['Comedy', 'Romance']``, and keep what recurs."""
+    mark = next((mark for mark in "|;," if values.str.contains(mark, regex=False).any()), None)
+    mark = " " if name.endswith(":token_seq") else mark
+    labels = values.str.split(mark, regex=False).explode().str.strip(" []'\"") if mark else values
+    labels = labels[~labels.str.lower().isin(MISSING)]
+    labels = labels.groupby(labels.str.casefold().to_numpy()).transform("first")
+    counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    is_list = mark == "|" and values.str.contains("|", regex=False).mean() >= 0.1
+    if not (is_list or NAMES_OF_CATEGORIES.fullmatch(simplify(name))):
+        if labels.str.count(" ").median() >= MAX_WORDS or 2 * counts[counts > 1].sum() < len(labels):
+            raise NoFeature("free text")
+        if len(counts) > MAX_CATEGORIES:
+            raise NoFeature(f"over {MAX_CATEGORIES} categories")
+    return labels[labels.isin(counts.index[:MAX_CATEGORIES])]
+
+
+def features_of(column: pd.Series, name: str) -> pd.DataFrame:
+    """``column`` holds text, by item id. An item with no value gets zeros."""
+    values = column[~column.str.lower().isin(MISSING)]
+    if values.empty:
+        raise NoFeature("empty")
+    if names_an_id(name):
+        raise NoFeature("ids")
+    if NAMES_OF_PROSE.fullmatch(simplify(name)):
+        raise NoFeature("free text")
+    if values.str.contains(r"://|^www\.").mean() > 0.5:
+        raise NoFeature("URLs")
+    if values.str.lower().isin(list(FLAGS)).all():
+        features = values.str.lower().map(FLAGS).to_frame(name)
+    elif values.map(lambda text: bool(NUMBER.fullmatch(text))).mean() >= 0.9:
+        numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce").dropna()
+        features = indicators(binned(numbers), name)
+    else:
+        features = indicators(categories(values, name), name)
+    features = features.reindex(column.index, fill_value=0.0)
+    if len(column) > 1 and (features.nunique() <= 1).all():
+        raise NoFeature("the same for all")
+    return features

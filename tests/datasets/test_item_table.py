@@ -1,0 +1,89 @@
+import pandas as pd
+import pytest
+
+from pu_lib.datasets.item_table import read_items
+
+MOVIES = """movieId,title,genres
+1,"Lion, The (1994)",Comedy|Kids
+2,Song,Drama
+03,Heat (1995),Drama|Comedy
+4,,(no genres listed)
+"""
+FLAGS = {"1": [1, 0, 1], "2": [0, 1, 0], "03": [1, 1, 0], "4": [0, 0, 0]}
+BARE = "1::Lion, The (1994)::Comedy|Kids\n2::Song::Drama\n03::Heat (1995)::Drama|Comedy\n4::::\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def items(text, **options):
+        (tmp_path / "items.csv").write_text(text, encoding="utf-8")
+        return read_items(tmp_path / "items.csv", **options)
+
+    return items
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MOVIES,
+        "My movies,,\n\n" + MOVIES,
+        MOVIES + MOVIES,
+        MOVIES.replace("Comedy|Kids", '"comedy, Kids"').replace("Drama|Comedy", "\"['Drama', 'Comedy']\""),
+        MOVIES.replace("movieId", "Nummer"),
+        BARE,
+    ],
+)
+def test_titles_and_genres_as_people_save_them(read, text):
+    items = read(text, known_items=["1", "03", "9"])
+    assert items.titles.to_dict() == {"1": "Lion, The (1994)", "2": "Song", "03": "Heat (1995)", "4": "4"}
+    assert items.features.sort_index(axis=1, key=lambda names: names.str.lower()).T.to_dict("list") == FLAGS
+    assert "2 of the 3 liked items" in items.description
+
+
+def test_only_categories_flags_and_binned_numbers_are_features(read):
+    rows = range(50)
+    frame = pd.DataFrame(
+        {
+            "id": [f"a{i}" for i in rows],
+            "name": [f"Artist {i}" for i in rows],
+            "url": [f"http://example.org/{i % 2}" for i in rows],
+            "labelId": [i % 3 for i in rows],
+            "about": [f"Words on number {i}" for i in rows],
+            "country": [["Peru", "Mali", ""][i % 3] for i in rows],
+            "live": [i % 2 == 0 for i in rows],
+            "year": [1900 + 2 * i for i in rows],
+        }
+    )
+    items = read(frame.to_csv(sep="\t"))
+    assert items.features.columns[:4].tolist() == [
+        "country: Mali",
+        "country: Peru",
+        "live",
+        "year: 1900 to 1918",
+    ]
+    assert items.features.sum().tolist() == [17, 17, 25, 10, 10, 10, 10, 10]
+    assert "Left out 'url' (URLs), 'labelId' (ids), 'about' (free text)." in items.description
+
+
+def test_a_file_of_titles_alone_has_no_features(read):
+    items = read('id\tname\n1\t"Weird Al" Yankovic\n2\tBjo\u0308rk\n')
+    assert items.titles.tolist() == ['"Weird Al" Yankovic', "Björk"] and items.features.shape == (2, 0)
+
+
+def test_likes_may_name_their_items_by_title(read):
+    items = read(MOVIES.replace("4,,", "4,Up,"), known_items=["Song", "Up", "2"])
+    assert items.titles is None and items.features.loc["Song", "genres: Drama"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MOVIES.replace("\n1,", "\n1.0,"), "none of its ids .*'1.0'"),
+        (MOVIES + "2,Song,War\n", "line 6: the item '2' is on line 3 too"),
+        (MOVIES + ",Up,War\n", "line 6: the item is empty"),
+        ("id\n1\n2\n", "do not split"),
+    ],
+)
+def test_a_refusal_names_its_cause(read, text, cause):
+    with pytest.raises(ValueError, match=f"items.csv.*{cause}"):
+        read(text, known_items=["1"])
