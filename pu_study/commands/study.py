@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pu_lib.datasets.download import DataUnavailable, fetch
-from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, verify
+from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, verify
 
 
 def figures(options: argparse.Namespace) -> int:
@@ -25,7 +25,7 @@ def data(options: argparse.Namespace) -> int:
     if unknown := [name for name in options.names if name not in SOURCES]:
         raise ValueError(f"There is no data set {unknown[0]!r}. Choose from {', '.join(SOURCES)}.")
     status = 0
-    for name in options.names or (LASTFM, DELICIOUS, MOVIELENS):
+    for name in options.names or (LASTFM, DELICIOUS, MOVIELENS, COAT):
         try:
             verify(name, place := fetch(name, retries=2))
             print(f"{name}: in place at {place}", flush=True)
@@ -62,7 +62,7 @@ def add_commands(commands: Any) -> None:
     command = commands.add_parser("data", help="fetch the data sets, and say which are in place")
     command.set_defaults(run=data)
     command.add_argument(
-        "names", nargs="*", metavar="NAME", help="a GroupLens folder name (default: all but ml-25m)"
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(SOURCES)} (default: all but ml-25m)"
     )
 
     command = commands.add_parser("lab", help="open copies of the notebooks in JupyterLab")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from pu_lib.datasets.download import fetch
-from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, SOURCES, locate, verify
+from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, locate, verify
 
-FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS} | {
+FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS, "coat": COAT} | {
     name: name for name in SOURCES if name.startswith("ml-")
 }
 
