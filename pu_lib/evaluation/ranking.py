@@ -6,29 +6,37 @@ from scipy.sparse import csr_array
 from pu_lib._common import TIE_DECIMALS, Array, round_for_ties
 
 NDCG_AT, RECALL_AT = 10, 20  # the usual cut-offs in the literature on EASE and ALS
-GROUPS_PER_PLACE = 16  # affects speed alone
+GROUPS_PER_PLACE = 32  # affects speed alone
 
 
-def floor_of_top(scores: Array, n: int) -> Array:
-    """For each row, a value that n scores reach: the nth best of the maxima of groups of columns."""
-    n_groups, width = GROUPS_PER_PLACE * n, scores.shape[1]
-    if width >= 2 * n_groups:
-        whole = width - width % n_groups
-        maxima = scores[:, :whole].reshape(len(scores), -1, n_groups).max(axis=1)
-        scores = np.hstack([maxima, scores[:, whole:]])
+def nth_best(scores: Array, n: int) -> Array:
+    """A column of values just under each row's nth best finite score."""
     if np.isnan(scores).any():
         raise ValueError("The model's scores contain NaN.")
     cut = max(scores.shape[1] - n, 0)
-    return np.partition(scores, cut, axis=1)[:, [cut]]
+    return np.maximum(np.partition(scores, cut, axis=1)[:, [cut]] - 10.0**-TIE_DECIMALS, np.finfo(float).min)
+
+
+def in_reach(scores: Array, n: int) -> tuple[Array, Array]:
+    """Cells that include each row's top n. Columns are dealt into groups, and only the best groups are opened."""
+    n_groups = GROUPS_PER_PLACE * n
+    whole = scores.shape[1] - scores.shape[1] % n_groups
+    if whole < 2 * n_groups:
+        return np.nonzero(scores >= nth_best(scores, n))  # type: ignore[return-value]
+    grouped, rest = scores[:, :whole].reshape(len(scores), -1, n_groups), scores[:, whole:]
+    maxima = grouped.max(axis=1)
+    floor = nth_best(np.hstack([maxima, rest]), n)
+    rows, groups = np.nonzero(maxima >= floor)
+    opened, depth = np.nonzero(grouped[rows, :, groups] >= floor[rows])
+    rest_rows, rest_columns = np.nonzero(rest >= floor)
+    return np.r_[rows[opened], rest_rows], np.r_[depth * n_groups + groups[opened], whole + rest_columns]
 
 
 def contenders(scores: Array, n: int) -> tuple[Array, Array, Array]:
     """(row, column, rounded score) of all that may be in a row's top n, by row and then best first."""
-    in_reach = scores >= np.maximum(floor_of_top(scores, n) - 10.0**-TIE_DECIMALS, np.finfo(float).min)
-    layout = "C" if in_reach.flags.c_contiguous else "F"
-    rows, columns = np.unravel_index(np.flatnonzero(in_reach.ravel(layout)), scores.shape, layout)  # type: ignore[call-overload]
+    rows, columns = in_reach(scores, n)
     values = round_for_ties(scores[rows, columns])
-    order = np.lexsort((-values, rows))
+    order = np.lexsort((columns, -values, rows))
     return rows[order], columns[order], values[order]
 
 

@@ -9,7 +9,7 @@ from pu_lib._common import Array, progress
 
 Setting = dict[str, float]
 Trials = list[tuple[Setting, float]]
-FINEST_STEP = 1 / 64
+FINEST_STEP = 1 / 64  # ours: finer steps change the third digit of a setting at most
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,21 @@ def moves(n_axes: int) -> list[Array]:
     return [sign * move for move in [*unit, *diagonals] for sign in (1, -1)]
 
 
-def search(quality: Callable[[Setting], float], axes: Mapping[str, Axis], budget: int) -> Trials:
+def search(
+    quality: Callable[[Setting], float], axes: Mapping[str, Axis], budget: int, in_turn: bool = False
+) -> Trials:
     """Try up to ``budget`` settings, and return them with their quality, in the order tried.
 
     Each trial is an untried neighbour of the best setting so far, so the grid widens wherever the
     best lies on its edge. A move that helped is tried again first. When none helps, the step is halved.
+    With ``in_turn`` the other moves go on from that one, and not from the first, so a short search reaches every axis.
     """
     trials: Trials = []
     centre, best, step = np.zeros(len(axes)), -np.inf, 1.0
-    last_move = centre
+    last_move, to_try = centre, moves(len(axes))
 
     def untried_neighbour() -> tuple[Array, Setting] | None:
-        for move in [last_move, *moves(len(axes))]:
+        for move in [last_move, *to_try]:
             point = centre + step * move
             setting = {name: axis.value(i) for (name, axis), i in zip(axes.items(), point, strict=True)}
             if all(setting != earlier for earlier, _ in trials):
@@ -63,6 +66,8 @@ def search(quality: Callable[[Setting], float], axes: Mapping[str, Axis], budget
         trials.append((setting, quality(setting)))
         if trials[-1][1] > best:
             centre, best, last_move = centre + step * move, trials[-1][1], move
+            while in_turn and move.any() and (to_try[0] != move).any():
+                to_try.append(to_try.pop(0))
     return trials
 
 

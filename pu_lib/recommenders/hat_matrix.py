@@ -5,9 +5,12 @@ A ridge fit of any targets t then predicts G·W·t, where
 
     G = Z·inv(ZᵀWZ + diag(1, ..., 1, 0))·Zᵀ        (items x items)
 
-A user needs only two things from G: ``block``, its entries among their own items, and ``combine``,
+A user needs only two things from G: their block, its entries among their own items, and ``combine``,
 a weighted sum of those items' rows. The two classes give the same answers from different inverses.
 """
+
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
@@ -15,23 +18,44 @@ from scipy.sparse import csr_array, diags_array, hstack
 from pu_lib._common import Array
 from pu_lib.recommenders.gram import blocks, regularised_inverse
 
+# These change speed and memory, and no result.
 CACHED_ITEMS = 2000
+PANEL = 32  # a sparse product is fastest when its dense side fits the processor's cache
 
 
-def bytes_needed(n_users: int, n_items: int) -> int:
-    """The size of the large arrays on the smaller side."""
-    if n_items <= n_users:
-        return 8 * n_items**2
-    size, table_size = n_users + 1, n_users + 1 + min(CACHED_ITEMS, n_items)
-    return 8 * (size**2 + size * table_size + table_size**2)
+def bytes_on_each_side(n_columns: int, n_items: int) -> tuple[int, int]:
+    """The size of the large arrays of ``ItemsSide``, and of ``UsersSide``."""
+    n, k = n_columns + 1, min(CACHED_ITEMS, n_items)
+    return 8 * n_items**2, 8 * (n * n + n * k + k * k)
 
 
-def submatrix(square: Array, indices: Array) -> Array:
-    return square.take(indices.astype(np.intp)[:, None] * len(square) + indices)
+def hat_matrix(X: csr_array, costs: Array) -> "ItemsSide | UsersSide":
+    items_side, users_side = bytes_on_each_side(X.shape[1], X.shape[0])
+    return (ItemsSide if items_side <= users_side else UsersSide)(X, costs)
+
+
+def submatrix(array: Array, rows: Array, columns: Array) -> Array:
+    return array.take(rows[:, None] * np.intp(array.shape[1]) + columns)
+
+
+def without_empty_columns(matrix: csr_array, row_sets: list[Array]) -> Iterator[tuple[Array, Array]]:
+    """For each set of rows: the columns that it uses, and its entries there. All are sliced at once, for speed."""
+    sizes, width = [len(rows) for rows in row_sets], matrix.shape[1]
+    entries, first_row = matrix[np.concatenate(row_sets)].tocoo(), np.r_[0, np.cumsum(sizes)]
+    owner = np.repeat(np.arange(len(sizes)), sizes)[entries.row]
+    keys, place = np.unique(owner * width + entries.col, return_inverse=True)
+    first_key, first_entry = (ids.searchsorted(np.arange(len(sizes) + 1)) for ids in (keys // width, owner))
+    row, column, used = entries.row - first_row[owner], place - first_key[owner], keys % width
+    for size, own_keys, own in zip(
+        sizes, pairwise(first_key.tolist()), starmap(slice, pairwise(first_entry.tolist())), strict=True
+    ):
+        dense = np.zeros((size, own_keys[1] - own_keys[0]))
+        dense[row[own], column[own]] = entries.data[own]
+        yield used[slice(*own_keys)], dense
 
 
 class ItemsSide:
-    """With fewer items than users, G itself fits in memory."""
+    """With few items, G itself fits in memory."""
 
     def __init__(self, X: csr_array, costs: Array) -> None:
         G = regularised_inverse(X, 1 / costs)
@@ -42,52 +66,53 @@ class ItemsSide:
         G[np.diag_indices_from(G)] += 1 / costs
         self.G = G
 
-    def block(self, items: Array) -> Array:
-        return submatrix(self.G, items)
+    def blocks(self, item_sets: list[Array]) -> Iterator[Array]:
+        return (submatrix(self.G, items, items) for items in item_sets)
 
-    def combine(self, weights: csr_array) -> Array:
-        return weights @ self.G
+    def combine(self, weights: csr_array, offset: float = 0) -> Array:
+        return weights @ self.G + offset
 
 
 class UsersSide:
-    """With fewer users than items, keep B, the inverse in the middle of G = Z·B·Zᵀ.
+    """With few users, keep B, the inverse in the middle of G = Z·B·Zᵀ.
 
     A popular item has hundreds of entries in Z and turns up in most users' blocks. So its row of
     Z·B is computed once and appended to B, and ``recipes`` says how to add up any item's row from
-    that table: one entry for a popular item, and a few for a rare one.
+    those ``rows``: one entry for a popular item, and a few for a rare one.
     """
 
     def __init__(self, X: csr_array, costs: Array) -> None:
         self.Z = Z = hstack([X, csr_array(np.ones((X.shape[0], 1)))], format="csr")
-        B = regularised_inverse((diags_array(np.sqrt(costs)) @ Z).T.tocsr(), np.r_[np.ones(X.shape[1]), 0])
         popular = np.argsort(-np.diff(Z.indptr), kind="stable")[:CACHED_ITEMS]
-        n, k = len(B), len(popular)
-        self.rows = np.vstack([B, Z[popular] @ B])
-        self.table = np.empty((n + k, n + k))
-        self.table[:, :n] = self.rows
-        for block in blocks(k):
-            columns = np.ascontiguousarray(self.rows[n:][block].T)
-            self.table[:n, n:][:, block], self.table[n:, n:][:, block] = columns, Z[popular] @ columns
+        n, k = Z.shape[1], len(popular)
+        self.rows, self.G_of_popular = np.empty((n + k, n)), np.empty((k, k))
+        penalty = np.r_[np.ones(n - 1), 0]
+        B = regularised_inverse((diags_array(np.sqrt(costs)) @ Z).T.tocsr(), penalty, out=self.rows[:n])
+        Z_popular = Z[popular]
+        for panel in blocks(n, PANEL):
+            self.rows[n:, panel] = Z_popular @ B[:, panel]
+        for panel in blocks(k, 4 * PANEL):
+            # G is symmetric, and the less popular items have the fewer entries to add up.
+            onwards = slice(panel.start, k)
+            self.G_of_popular[onwards, panel] = Z_popular[onwards] @ self.rows[n:][panel].T
+            self.G_of_popular[panel, onwards] = self.G_of_popular[onwards, panel].T
 
         is_rare = np.ones(Z.shape[0])
         is_rare[popular] = 0
         shortcuts = csr_array((np.ones(k), (popular, np.arange(k))), shape=(Z.shape[0], k))
         self.recipes = hstack([diags_array(is_rare) @ Z, shortcuts], format="csr")
 
-    def block(self, items: Array) -> Array:
-        # This builds recipes[items] without its empty columns, several times as fast as SciPy's slicing.
-        stops = self.recipes.indptr[items + 1]
-        lengths = stops - self.recipes.indptr[items]
-        owner = np.arange(len(items)).repeat(lengths)
-        entries = np.arange(len(owner)) + (stops - lengths.cumsum())[owner]
-        columns = self.recipes.indices[entries]
-        is_used = np.zeros(len(self.table), dtype=bool)
-        is_used[columns] = True
-        used = is_used.nonzero()[0]
-        recipes = np.zeros((len(items), len(used)))
-        recipes[owner, used.searchsorted(columns)] = self.recipes.data[entries]
-        return recipes @ submatrix(self.table, used) @ recipes.T
+    def blocks(self, item_sets: list[Array]) -> Iterator[Array]:
+        n = self.Z.shape[1]
+        for used, recipes in without_empty_columns(self.recipes, item_sets):
+            m = used.searchsorted(n)
+            table, popular = np.empty((len(used), len(used))), used[m:] - n
+            table[:, :m] = submatrix(self.rows, used, used[:m])
+            table[:m, m:] = table[m:, :m].T
+            table[m:, m:] = submatrix(self.G_of_popular, popular, popular)
+            yield recipes @ table @ recipes.T
 
-    def combine(self, weights: csr_array) -> Array:
+    def combine(self, weights: csr_array, offset: float = 0) -> Array:
         coefficients = (weights @ self.recipes) @ self.rows
+        coefficients[:, -1] += offset
         return (self.Z @ coefficients.T).T

@@ -1,30 +1,22 @@
 """Paper 1's direct method as a recommender for all users, with costs chosen from the data."""
 
-import warnings
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Seed, check_count, check_positive
-from pu_lib.datasets.interactions import Interactions, positions
-from pu_lib.evaluation.hold_out import hold_out
+from pu_lib.datasets.interactions import Interactions, as_list, positions
 from pu_lib.evaluation.ranking import best_of_each_row
-from pu_lib.evaluation.search import Axis, Setting, best_setting, search
-from pu_lib.evaluation.validation import evaluate_rows
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.hat_matrix import bytes_needed
-from pu_lib.recommenders.shared_lssvm import SharedLSSVM
+from pu_lib.recommenders.lssvm_design import Design, entries, new_user
+from pu_lib.recommenders.lssvm_limits import check_memory, checked_solver
+from pu_lib.recommenders.lssvm_search import complete, try_settings
+from pu_lib.recommenders.side_information import UNTUNED, check_power, check_weights
 
-STATED_C_NEG, STATED_RATIO = 0.01, 3.0
-COST_AXES = {"c_neg": Axis(STATED_C_NEG, 3, 1e-6, 100), "ratio": Axis(STATED_RATIO, 3, 0.1, 1000)}
-COST_TRIALS = 14
-MIN_VALIDATION_USERS, MAX_VALIDATION_USERS = 20, 1000
 BLEND_AT_ONE_PICK = 2.0  # chosen in notebook 10
 
 
@@ -48,10 +40,18 @@ class LSSVMRecommender(Recommender):
     ----------
     c_pos, c_neg : float above 0, optional
         The costs C₊ and C₋. One that is not given is chosen by nDCG@10 on a hidden fifth of each
-        user's items. If fewer than 20 users have an item to hide, it warns and takes C₋ = 0.01 and
+        user's rows. If fewer than 20 users have an item to hide, it warns and takes C₋ = 0.01 and
         C₊ = 3·C₋.
     random_state : int, optional
         Seeds that validation split.
+    feature_weight : float, 0 or more, optional
+        Item features are further columns, times this. Like the next two, it is searched with the costs
+        if it is left out. With both costs given nothing is searched, and it is 1.
+    dislike_weight : float, 0 or more, optional
+        Each other user's dislikes are a further column, times this. Unsearched, it is 0.
+    strength_power : float from -1 to 1, optional
+        A like's entry and its target's height above -1 are multiplied by its strength, over the
+        geometric mean of its user's, to this power. Unsearched, it is 0.
     popularity_scaling : float
         Each item's features are divided by its like count to this power.
     popularity_weighting : float
@@ -61,10 +61,15 @@ class LSSVMRecommender(Recommender):
 
     Attributes
     ----------
-    c_pos_, c_neg_ : float
-        The costs that were used.
+    c_pos_, c_neg_, feature_weight_, dislike_weight_, strength_power_ : float
+        The settings that were used.
     validation_ : DataFrame
-        Each pair of costs that was tried, with its ``ndcg10``. Empty if there was no search.
+        Each setting that was tried, with its ``ndcg10``. Empty if there was no search.
+
+    References
+    ----------
+    P. Thakkar and K. Kotecha, "Personalized resource recommendations using learning from positive
+    and unlabeled examples", section VI.
 
     Examples
     --------
@@ -83,6 +88,9 @@ class LSSVMRecommender(Recommender):
         c_neg: float | None = None,
         random_state: Seed = 0,
         *,
+        feature_weight: float | None = None,
+        dislike_weight: float | None = None,
+        strength_power: float | None = None,
         popularity_scaling: float = 0.0,
         popularity_weighting: float = 0.0,
         memory_limit_gb: float = 4.0,
@@ -90,35 +98,62 @@ class LSSVMRecommender(Recommender):
         self.c_pos = c_pos
         self.c_neg = c_neg
         self.random_state = random_state
+        self.feature_weight = feature_weight
+        self.dislike_weight = dislike_weight
+        self.strength_power = strength_power
         self.popularity_scaling = popularity_scaling
         self.popularity_weighting = popularity_weighting
         self.memory_limit_gb = memory_limit_gb
 
     def learn(self, data: Interactions) -> None:
-        self._check_options()
-        self._check_memory(*data.matrix.shape)
+        given = {name: getattr(self, name) for name in ("c_pos", "c_neg", *UNTUNED)}
+        self._check_options(given)
+        is_searched = self.c_pos is None or self.c_neg is None
+        design = Design(data, self.item_features_, self.popularity_scaling, self.popularity_weighting)
+        check_memory(
+            design,
+            is_searched if self.dislike_weight is None else self.dislike_weight > 0,
+            self.memory_limit_gb,
+        )
+
         self.validation_ = pd.DataFrame(columns=["c_pos", "c_neg", "ndcg10"])
-        costs = self._choose_costs(data) if self.c_pos is None or self.c_neg is None else self._costs({})
-        self.c_pos_, self.c_neg_ = costs["c_pos"], costs["c_neg"]
-        self._like_counts = data.matrix.sum(axis=0)
-        popularity = np.maximum(self._like_counts, 1)
-        scale, weight = popularity**-self.popularity_scaling, popularity**self.popularity_weighting
-        self._solver = SharedLSSVM(data.matrix, self.c_pos_, self.c_neg_, scale, weight)
+        if is_searched:
+            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+            self.validation_ = try_settings(design, given, rng)
+        if not self.validation_.empty:
+            given |= self.validation_.loc[self.validation_["ndcg10"].idxmax()].to_dict()
+        setting = complete(given, {})
+        self.c_pos_, self.c_neg_, self.feature_weight_, self.dislike_weight_, self.strength_power_ = (
+            setting.values()
+        )
+        self._design = design.at(setting)
+        self._solver = checked_solver(self._design, self.c_pos_, self.c_neg_)
 
     def score_known(self, rows: Array) -> Array:
-        return self._solver.scores(self.interactions_.matrix[rows], own_column_fitted=True)
+        return self._solver.scores([self._design.known_user(row) for row in rows])
 
     def score_new(self, liked: csr_array) -> Array:
-        return self._solver.scores(liked, own_column_fitted=False)
+        return self._solver.scores([new_user(entries(liked, row)[0]) for row in range(liked.shape[0])])
 
     def recommend_new(
         self, liked: Any, n: int = 10, popularity_weight: float | Literal["auto"] = "auto"
     ) -> pd.DataFrame:
-        """The n best items for somebody who was not fitted, as a table of ``rank``, ``item`` and ``score``.
+        """List the best items for somebody who was not fitted.
 
-        The score is z(LS-SVM) + ``popularity_weight`` * z(like count), where z standardises over the
-        catalogue. "auto" is 2 over the number of ``liked`` items, and 0 gives the LS-SVM's own score.
-        With nothing liked, the list is that of popularity.
+        Parameters
+        ----------
+        liked : id or list of ids
+            Their likes. With none, the list is that of popularity.
+        n : int
+            The length of the list.
+        popularity_weight : float or "auto"
+            The score is z(LS-SVM) plus this times z(like count), where z standardises over the catalogue.
+            "auto" is 2 over the number of likes, and 0 gives the LS-SVM's own score: more of the same.
+
+        Returns
+        -------
+        DataFrame
+            ``rank``, ``item`` and ``score``.
         """
         check_is_fitted(self, "interactions_")
         check_count("n", n)
@@ -128,52 +163,48 @@ class LSSVMRecommender(Recommender):
         if weight != 0:
             check_positive('popularity_weight (unless 0 or "auto")', weight)
         row = csr_array((np.ones(len(items)), items, [0, len(items)]), shape=(1, len(catalogue)))
-        scores = blend(self._score_new(row), self._like_counts, weight)
+        scores = blend(self._score_new(row), self._design.like_counts, weight)
         scores[0, items] = -np.inf
         _, rank, column = best_of_each_row(scores, n)
         return pd.DataFrame({"rank": rank, "item": catalogue[column], "score": scores[0, column]})
 
-    def _costs(self, setting: Setting) -> Setting:
-        """Complete the given costs from a point of the search, which varies C₋ and the ratio C₊/C₋."""
-        ratio = setting.get("ratio", STATED_RATIO)
-        c_neg = self.c_neg or (self.c_pos / ratio if self.c_pos else setting.get("c_neg", STATED_C_NEG))
-        return {"c_pos": float(self.c_pos or f"{ratio * c_neg:.6g}"), "c_neg": float(c_neg)}
+    def explain(self, user: Any, item: Any) -> pd.DataFrame:
+        """Split a score exactly into what each of the user's likes adds to it.
 
-    def _choose_costs(self, data: Interactions) -> Setting:
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        split = hold_out(data, rng)
-        rows = np.sort(rng.permutation(split.tested_rows)[:MAX_VALIDATION_USERS])
-        if len(rows) < MIN_VALIDATION_USERS:
-            costs = self._costs({})
-            warnings.warn(
-                f"The data is too small to choose costs: {len(rows)} users have an item to validate on, and "
-                f"{MIN_VALIDATION_USERS} are needed. Using c_pos={costs['c_pos']:g} and c_neg={costs['c_neg']:g}.",
-                stacklevel=4,
-            )
-            return costs
+        Parameters
+        ----------
+        user : id
+            A fitted user.
+        item : id
+            Any item of the catalogue.
 
-        def quality(setting: Setting) -> float:
-            model = clone(self).set_params(**self._costs(setting)).fit(split.train)
-            return float(evaluate_rows(model, split, rows)["ndcg10"].mean())
+        Returns
+        -------
+        DataFrame
+            ``item`` and ``contribution`` for each like, the largest first. Their sum, less 1, is the score.
+        """
+        if len(as_list(user)) != 1 or len(as_list(item)) != 1:
+            raise ValueError("explain takes one user and one item.")
+        liked, parts = self._contributions(
+            self._rows_of([*as_list(user)])[0], positions(self.interactions_.items, item, "item")
+        )
+        table = pd.DataFrame({"item": self.interactions_.items[liked], "contribution": parts[:, 0]})
+        return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
-        axes = {"ratio": COST_AXES["ratio"]} if self.c_pos or self.c_neg else COST_AXES
-        trials = search(quality, axes, COST_TRIALS)
-        self.validation_ = pd.DataFrame([self._costs(setting) | {"ndcg10": ndcg} for setting, ndcg in trials])
-        return self._costs(best_setting(trials))
+    def _contributions(self, row_or_likes: int | Array, columns: Array) -> tuple[Array, Array]:
+        """A fitted or a new user's likes, and what each adds to each of these items."""
+        user = (
+            new_user(row_or_likes)
+            if isinstance(row_or_likes, np.ndarray)
+            else self._design.known_user(row_or_likes)
+        )
+        return user.items[: user.n_likes], self._solver.contributions(user, columns)
 
-    def _check_options(self) -> None:
+    def _check_options(self, given: dict[str, Any]) -> None:
         for name in "c_pos", "c_neg":
-            if getattr(self, name) is not None:
-                check_positive(name, getattr(self, name))
+            if given[name] is not None:
+                check_positive(name, given[name])
+        check_weights(*(0 if given[name] is None else given[name] for name in UNTUNED))
         check_positive("memory_limit_gb", self.memory_limit_gb)
-        for name in "popularity_scaling", "popularity_weighting":
-            if not isinstance(power := getattr(self, name), Real) or not -1 <= float(power) <= 1:
-                raise ValueError(f"{name} must be a number from -1 to 1, not {power!r}.")
-
-    def _check_memory(self, n_users: int, n_items: int) -> None:
-        gigabytes = bytes_needed(n_users, n_items) / 1e9
-        if gigabytes > self.memory_limit_gb:
-            raise MemoryError(
-                f"{n_users:,} users and {n_items:,} items need {gigabytes:.3g} GB for the inverse, and the limit is "
-                f"{self.memory_limit_gb:g} GB. Drop rare items or light users, or raise memory_limit_gb."
-            )
+        check_power("popularity_scaling", self.popularity_scaling)
+        check_power("popularity_weighting", self.popularity_weighting)

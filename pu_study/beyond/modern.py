@@ -15,7 +15,8 @@ from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
-from pu_lib.recommenders.lssvm import COST_AXES, LSSVMRecommender
+from pu_lib.recommenders.lssvm import LSSVMRecommender
+from pu_lib.recommenders.lssvm_search import COST_AXES
 
 TEST_SEED = 0
 BUDGET = 30

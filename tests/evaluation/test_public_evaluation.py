@@ -35,7 +35,7 @@ RATINGS = simulated_movielens(40, 300).ratings
 RATED = Interactions.from_frame(RATINGS, rating="rating", min_rating=3.5, time="timestamp")
 
 
-@pytest.mark.parametrize("width", [7, 60, 701])
+@pytest.mark.parametrize("width", [7, 60, 1401])
 @pytest.mark.parametrize("layout", "CF")
 def test_the_quality_of_many_lists_is_that_of_each(width, layout):
     rng = np.random.default_rng(width)

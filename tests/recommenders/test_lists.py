@@ -7,6 +7,7 @@ from scipy.sparse import eye_array
 from sklearn.exceptions import NotFittedError
 
 from pu_lib import Interactions, LSSVMRecommender, NeighbourCF
+from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
@@ -101,3 +102,10 @@ def test_neighbours_for_everyone_equal_the_learner():
     A = GROUPS.matrix.toarray()
     expected = NeighbourCF(5).fit(A[1:].T, A[0]).decision_function(A[1:].T)
     assert np.maximum(Neighbours(5).fit(GROUPS).scores()[0], 0) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("layout", "CF")
+@pytest.mark.parametrize("levels", [3, 1000, 10**9])
+def test_the_shortcut_to_a_top_equals_a_full_sort(layout, levels):
+    scores = np.asarray(np.random.default_rng(0).integers(levels, size=(20, 1003)), float, order=layout)
+    assert (best_of_each_row(scores, 5)[2] == np.argsort(-scores, kind="stable")[:, :5].ravel()).all()
