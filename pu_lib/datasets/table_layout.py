@@ -175,7 +175,7 @@ def find_layout(readings: list[Reading], wanted: Wanted, needed: set[str], heade
 
 
 def no_layout(readings: list[Reading], cause: str, advice: str) -> BadTable:
-    starts = []
+    starts: list[tuple[int, list[str]]] = []
     for reading in readings:
         if reading.separator != " " or len(readings) == 1:
             with suppress(BadQuotes):  # a first row that is too wide, though, is the cause

@@ -5,8 +5,9 @@ from pu_study.titles import matching_titles
 
 TITLES = pd.Series(
     [
-        "Napoleon Dynamite (2004)", "Aliens (1986)", "Alien (1979)", "Matrix Reloaded, The (2003)", "Matrix, The (1999)",
-        "Léon: The Professional (1994)", "WALL·E (2008)", "Spider-Man (2002)", "Misérables, Les (1998)", "!!!", "Кино",
+        "Napoleon Dynamite (2004)", "Aliens (1986)", "Alien (1979)", "Matrix Reloaded, The (2003)",
+        "Matrix, The (1999)", "Léon: The Professional (1994)", "WALL·E (2008)", "Spider-Man (2002)",
+        "Misérables, Les (1998)", "!!!", "Кино",
     ]
 )  # fmt: skip
 
@@ -14,8 +15,8 @@ TITLES = pd.Series(
 @pytest.mark.parametrize(
     ("query", "best"),
     {
-        "leon": 5, "wall-e": 6, "walle": 6, "spiderman": 7, "les miserables": 8, "alien": 2, "the matrix": 4, "matrix": 4,
-        "Matrix, The (1999)": 4, "dynamite nap": 0, "spidermen": 7, "!!!": 9, "кино": 10, "": 0,
+        "leon": 5, "wall-e": 6, "walle": 6, "spiderman": 7, "les miserables": 8, "alien": 2, "the matrix": 4,
+        "matrix": 4, "Matrix, The (1999)": 4, "dynamite nap": 0, "spidermen": 7, "!!!": 9, "кино": 10, "": 0,
     }.items(),
 )  # fmt: skip
 def test_the_title_that_is_meant_comes_first(query, best):
