@@ -41,6 +41,11 @@ def information_gain(X: Matrix, s: ArrayLike) -> Array:
     array of shape (n_features,)
         Rounded to 12 decimals, so that equal gains tie.
 
+    References
+    ----------
+    P. Thakkar and K. Kotecha, "Personalized resource recommendations using learning from positive
+    and unlabeled examples", which selects features by it.
+
     Examples
     --------
     >>> information_gain([[1, 1], [1, 0], [0, 1], [0, 0]], [1, 1, 0, 0])

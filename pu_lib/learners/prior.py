@@ -1,15 +1,36 @@
 """Estimating the class prior: what share of all rows is positive?"""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
 
-from pu_lib._common import Array, Matrix, Seed, round_for_ties
+from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
 from pu_lib.learners.base import as_rows, read_labels
 from pu_lib.learners.elkan_noto import default_estimator, held_out_label_probability
 from pu_lib.learners.tice import tice_label_frequency
 
 METHODS = ("elkan_noto", "tice", "bbe")
+# Garg and others' δ, the chance that BBE's margin fails, and γ, by which it is widened.
+DELTA, GAMMA = 0.1, 0.01
+PRIOR_ADVICE = (
+    "See whether prior_ is plausible: overlapping classes or few labels make its estimate too high."
+)
+
+
+def read_prior(prior: float | None, s: Array) -> float | None:
+    """Check a learner's ``prior`` against its labels."""
+    if prior is None:
+        return None
+    check_share("prior", prior, allow_zero=False)
+    if (prior * len(s) + 0.5) < s.sum():
+        warnings.warn(
+            f"prior is {prior:.3g}, but {s.mean():.3g} of the rows are labelled positive already. "
+            "It is the share of positives among all rows, labelled or not.",
+            stacklevel=3,
+        )
+    return float(prior)
 
 
 def share_at_or_above(scores: Array, thresholds: Array) -> Array:
@@ -17,10 +38,27 @@ def share_at_or_above(scores: Array, thresholds: Array) -> Array:
 
 
 def best_bin_share(positive_scores: Array, unlabeled_scores: Array) -> float:
-    """BBE: the share α of positives among the unlabeled, read off the purest bin of top scores."""
+    """BBE: the share α of positives among the unlabeled, read off the purest bin of top scores.
+
+    Parameters
+    ----------
+    positive_scores, unlabeled_scores : array
+        The scores of labelled and of unlabeled rows, from a model that was not fitted to them.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    References
+    ----------
+    S. Garg and others, "Mixture proportion estimation and PU learning: a modern approach", NeurIPS 2021.
+    """
     thresholds = np.unique(positive_scores)
     q_p, q_u = share_at_or_above(positive_scores, thresholds), share_at_or_above(unlabeled_scores, thresholds)
-    margin = 1.01 * sum(np.sqrt(np.log(40) / (2 * len(side))) for side in (positive_scores, unlabeled_scores))
+    margin = (1 + GAMMA) * sum(
+        np.sqrt(np.log(4 / DELTA) / (2 * len(side))) for side in (positive_scores, unlabeled_scores)
+    )
     best = np.argmin((q_u + margin) / q_p)
     return float(min(q_u[best] / q_p[best], 1))
 
@@ -36,10 +74,11 @@ def estimate_prior(
     Parameters
     ----------
     X : array or sparse matrix of shape (n_rows, n_features)
-        "tice" makes it dense.
+        The rows. "tice" makes them dense.
     s : array of shape (n_rows,)
         1 or True for a labelled positive.
     method : {"bbe", "elkan_noto", "tice"}
+        The best bin of a logistic regression's scores, their mean on labelled rows, or a tree's purest node.
     random_state : int, optional
         Seeds the folds.
     pos_label : optional

@@ -10,9 +10,10 @@ from sklearn.utils import check_random_state
 
 from pu_lib._common import Array, Matrix, Seed
 
+# The first two are Bekker and Davis's, as are the 5 in ``best_split``, the first guess at c and the rule for delta.
 N_FOLDS = 5
 MIN_ROWS = 10
-MAX_SPLITS = 200
+MAX_SPLITS = 200  # ours, to bound the time
 
 
 def lower_bound(s: Array, guess: float, delta: float) -> float:
