@@ -1,5 +1,6 @@
 """What every learner shares: reading PU labels and rows, and answering in the caller's labels."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -104,9 +105,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         s : Boolean array of shape (n_rows,)
             True where a row is a labelled positive.
         """
-        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
-        s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
-        return as_rows(X), s
+        return self._read_training(X, y, min_positives)
 
     def read_rows(self, X: Matrix) -> Matrix:
         """Check that the model is fitted, and that new rows have its columns.
@@ -121,11 +120,28 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         array or CSR array of floats
             The same rows.
         """
+        return self._read_rows(X)
+
+    # Released subclasses call, and may override, these two.
+    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
+        return as_rows(X), self._read_labels(labels, min_positives)
+
+    def _read_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
         return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
 
-    # Released subclasses call, and may override, the two by these names.
-    _read_training, _read_rows = read_training, read_rows
+    def _read_labels(self, labels: Array, min_positives: int) -> Array:
+        s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
+        unlabeled, positive = self.classes_.tolist()
+        if positive < unlabeled:
+            warnings.warn(
+                f"The positive label {positive!r} sorts before {unlabeled!r}. This model's own answers are right, "
+                "but scikit-learn takes the last label for positive, so scoring='roc_auc' and the like come out "
+                f"reversed. Pass y == {positive!r} in place of y, and leave out pos_label.",
+                stacklevel=4,
+            )
+        return s
 
     def decision_function(self, X: Matrix) -> Array:
         """Score each row: the higher, the more likely a positive.
