@@ -12,20 +12,45 @@ from sklearn.utils import check_random_state
 from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
 from pu_lib.evaluation.splits import floor_share
 from pu_lib.learners.base import PUClassifier, presence
+from pu_lib.learners.degenerate import check_answers, check_presence
 from pu_lib.learners.elkan_noto import default_estimator
 from pu_lib.learners.prior import best_bin_share
 
-N_VOTERS = 5
-N_GENERATED = 5000
+N_VOTERS = 5  # ours, and scikit-learn's default for nearest neighbours
+N_GENERATED = 5000  # ours: enough that BBE's margin for the generated rows is only 0.02
 
 
 def feature_rates(X: Matrix) -> Array:
-    """How often each feature is present, with Laplace smoothing: one-class naive Bayes."""
+    """How often each feature is present, with Laplace smoothing: one-class naive Bayes.
+
+    Parameters
+    ----------
+    X : array or CSR array of shape (n_rows, n_features)
+        The rows of one class.
+
+    Returns
+    -------
+    array of shape (n_features,)
+        Each rate is above 0 and under 1.
+    """
     return (presence(X).sum(axis=0) + 1) / (X.shape[0] + 2)
 
 
 def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
-    """log NB_P(x) / NB_all(x), which rises and falls with the single-class signed KL divergence."""
+    """log NB_P(x) / NB_all(x), which rises and falls with the single-class signed KL divergence.
+
+    Parameters
+    ----------
+    X : array or CSR array of shape (n_rows, n_features)
+        The rows to score.
+    positive_rates, overall_rates : array of shape (n_features,)
+        The ``feature_rates`` of the positives, and of all rows.
+
+    Returns
+    -------
+    array of shape (n_rows,)
+        Higher for a row that is more like the positives.
+    """
     if_present = np.log(positive_rates / overall_rates)
     if_absent = np.log((1 - positive_rates) / (1 - overall_rates))
     return round_for_ties(presence(X) @ (if_present - if_absent) + if_absent.sum())
@@ -47,7 +72,22 @@ def lowest(scores: Array, among: Array, count: int) -> Array:
 
 
 def generate_instances(rates: Array, n: int, random_state: Seed) -> Array:
-    """Draw n rows in which each feature is present at its own rate."""
+    """Draw n rows in which each feature is present at its own rate.
+
+    Parameters
+    ----------
+    rates : array of shape (n_features,)
+        The chance of each feature.
+    n : int
+        How many rows to draw.
+    random_state : int or None
+        Seeds the draw.
+
+    Returns
+    -------
+    Boolean array of shape (n, n_features)
+        True where a feature is present.
+    """
     return check_random_state(random_state).random_sample((n, len(rates))) < rates
 
 
@@ -84,9 +124,11 @@ class CiKL(PUClassifier):
     ----------
     lambda1, lambda2 : float in [0, 1], or "auto"
         The share of negatives among the unlabeled rows, as assumed when picking reliable positives
-        and reliable negatives. "auto" estimates it from generated positives.
+        and reliable negatives. "auto" estimates it from generated positives. The default is
+        the middle of the range.
     rho : float in (0, 1]
-        The part of each assumed class that is picked as reliable.
+        The part of each assumed class that is picked as reliable. We chose the default because it
+        gives paper 2's flat curve over λ.
     prior : float in (0, 1], optional
         P(y = 1) over all rows. If given, it determines both λs.
     random_state : int, optional
@@ -130,9 +172,24 @@ class CiKL(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike, ratings: ArrayLike | None = None) -> Self:
-        """Label the rows. With ``ratings`` (one a row, read where labelled) each rating is a class."""
+        """Label the rows.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+        ratings : array of shape (n_rows,), optional
+            Read only where a row is labelled. Each rating is then a class of its own.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
         check_share("rho", self.rho, allow_zero=False)
-        X, s = self._read_training(X, y, min_positives=2)
+        X, s = self.read_training(X, y, min_positives=2)
         levels = read_rating_levels(ratings, s)
         self.lambda1_, self.lambda2_ = self._lambdas(X, s)
         positives, n_unlabeled = s.copy(), int((~s).sum())
@@ -151,6 +208,8 @@ class CiKL(PUClassifier):
         logistic = default_estimator().set_params(class_weight="balanced").fit(X[decided], positives[decided])
         self.labels_ = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
         self.rows_ = X.copy()
+        check_presence(self, X)
+        check_answers(self, self._score, X, s, "The classes may overlap too much, or the λs be wrong.")
         return self
 
     def _lambdas(self, X: Matrix, s: Array) -> tuple[float, float]:
@@ -167,8 +226,10 @@ class CiKL(PUClassifier):
         return lambda1, lambda2
 
     def decision_function(self, X: Matrix) -> Array:
+        return self._score(self.read_rows(X))
+
+    def _score(self, X: Matrix) -> Array:
         """The share of likes among the nearest training rows, less a half."""
-        X = self._read_rows(X)
         votes = pairwise_distances_chunked(
             X, self.rows_, metric="euclidean", squared=True, reduce_func=self._vote, working_memory=64
         )

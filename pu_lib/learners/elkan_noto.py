@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils import _safe_indexing as take_rows
 
 from pu_lib._common import Array, Matrix, Seed, check_share
-from pu_lib.learners.base import PUClassifier, seeded_clone
+from pu_lib.learners.base import seeded_clone
+from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, require_probabilities_and_weights
+
+N_FOLDS = 5  # scikit-learn's default; Elkan and Noto hold out one set
 
 
 def default_estimator() -> LogisticRegression:
@@ -18,15 +21,19 @@ def default_estimator() -> LogisticRegression:
     return LogisticRegression(solver="newton-cg", tol=1e-10, max_iter=200)
 
 
-def held_out_label_probability(estimator: Any, X: Matrix, s: Array, random_state: Seed) -> Array:
-    """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
-    n_folds = min(5, s.sum(), (~s).sum())
+def count_folds(s: Array) -> int:
+    n_folds = min(N_FOLDS, s.sum(), (~s).sum())
     if n_folds < 2:
         raise ValueError(
             "Too few rows to hold any out: 2 labelled positives and 2 unlabeled rows are needed."
         )
+    return int(n_folds)
+
+
+def held_out_label_probability(estimator: Any, X: Matrix, s: Array, random_state: Seed) -> Array:
+    """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
     # Without a seed the rows are not shuffled, so that a refit gives the same answer.
-    folds = StratifiedKFold(n_folds, shuffle=random_state is not None, random_state=random_state)
+    folds = StratifiedKFold(count_folds(s), shuffle=random_state is not None, random_state=random_state)
     return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
 
 
@@ -35,17 +42,7 @@ def positive_weight(g: Array, c: float) -> Array:
     return np.clip((1 - c) / c * g / np.maximum(1 - g, 1e-12), 0, 1)
 
 
-def weight_argument(estimator: Any) -> str:
-    """The name under which ``estimator.fit`` takes sample weights."""
-    if isinstance(estimator, Pipeline):
-        name, last_step = estimator.steps[-1]
-        return f"{name}__{weight_argument(last_step)}"
-    if not (hasattr(estimator, "predict_proba") and has_fit_parameter(estimator, "sample_weight")):
-        raise ValueError(f"estimator needs predict_proba and sample_weight, and {estimator!r} lacks one.")
-    return "sample_weight"
-
-
-class ElkanNoto(PUClassifier):
+class ElkanNoto(Wrapper):
     """Count each unlabeled row as partly positive and partly negative, and refit.
 
     It assumes that every positive has the same chance c of being labelled (SCAR).
@@ -53,7 +50,7 @@ class ElkanNoto(PUClassifier):
     Parameters
     ----------
     estimator : classifier or pipeline, optional
-        It needs ``predict_proba`` and ``sample_weight``. Logistic regression by default.
+        It needs ``predict_proba`` and ``sample_weight``. It gets X as it came. Logistic regression by default.
     label_frequency : float in (0, 1], optional
         The chance c. By default it is the mean of P(s = 1 | x) over held-out labelled rows.
     random_state : int, optional
@@ -64,7 +61,9 @@ class ElkanNoto(PUClassifier):
     Attributes
     ----------
     label_frequency_ : float
-    estimator_ : the classifier after the weighted refit
+        The c that was used.
+    estimator_ : classifier
+        The one after the weighted refit.
 
     References
     ----------
@@ -91,21 +90,37 @@ class ElkanNoto(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Learn g, weigh the unlabeled rows with it, and refit."""
-        X, s = self._read_training(X, y)
+        """Learn g, weigh the unlabeled rows with it, and refit.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
+        X, s = self.read_training(X, y)
         model = seeded_clone(
             default_estimator() if self.estimator is None else self.estimator, self.random_state
         )
-        takes_weights_as = weight_argument(model)
+        require_probabilities_and_weights(model)
         self.label_frequency_ = self._label_frequency(model, X, s)
 
-        g = model.fit(X, s.astype(int)).predict_proba(X[~s])[:, 1]
+        g = model.fit(X, s.astype(int)).predict_proba(take_rows(X, ~s))[:, 1]
         w = positive_weight(g, self.label_frequency_)
         P, U = np.flatnonzero(s), np.flatnonzero(~s)
         rows = np.r_[P, U, U]
-        targets = np.repeat([1, 1, 0], [len(P), len(U), len(U)])
+        targets = np.repeat([True, True, False], [len(P), len(U), len(U)])
         weights = np.r_[np.ones(len(P)), w, 1 - w]
-        self.estimator_ = seeded_clone(model, None).fit(X[rows], targets, **{takes_weights_as: weights})
+        self.estimator_ = fit_to_flags(seeded_clone(model, None), take_rows(X, rows), targets, weights)
+        check_answers(
+            self, self._score, X, s, "The classes may overlap too much, or label_frequency be wrong."
+        )
         return self
 
     def _label_frequency(self, model: Any, X: Matrix, s: Array) -> float:
@@ -117,9 +132,23 @@ class ElkanNoto(PUClassifier):
         return float(max(g[s].mean(), s.mean()))
 
     def predict_proba(self, X: Matrix) -> Array:
-        """P(y = 0 | x) and P(y = 1 | x), in the order of ``classes_``."""
-        X = self._read_rows(X)
+        """Estimate the chance of each true class.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        array of shape (n_rows, 2)
+            P(y = 0 | x) and P(y = 1 | x), in the order of ``classes_``.
+        """
+        X = self.read_rows(X)
         return self.estimator_.predict_proba(X)
 
     def decision_function(self, X: Matrix) -> Array:
         return self.predict_proba(X)[:, 1] - 0.5
+
+    def _score(self, X: Matrix) -> Array:
+        return self.estimator_.predict_proba(X)[:, 1] - 0.5

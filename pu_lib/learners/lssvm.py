@@ -9,6 +9,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
+from pu_lib.learners.degenerate import check_answers, holds_flags
 
 
 def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
@@ -23,7 +24,24 @@ def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]
 
 
 def solve_dual(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
-    """Equations 15 and 16 joined into the one system that they should be: one unknown for each row."""
+    """Equations 15 and 16 joined into the one system that they should be: one unknown for each row.
+
+    Parameters
+    ----------
+    X : array or CSR array of shape (n_rows, n_features)
+        The training rows.
+    targets : array of shape (n_rows,)
+        +1 for a labelled positive, and -1 for an unlabeled row.
+    costs : array of shape (n_rows,)
+        What each row's squared error costs.
+
+    Returns
+    -------
+    w : array of shape (n_features,)
+        The weights.
+    b : float
+        The intercept.
+    """
     omega = np.outer(targets, targets) * safe_sparse_dot(X, X.T, dense_output=True)
     system = np.block([[np.zeros((1, 1)), targets[None, :]], [targets[:, None], omega + np.diag(1 / costs)]])
     solution = solve(system, np.r_[0, np.ones(len(targets))], assume_a="sym")
@@ -39,14 +57,16 @@ class BiasedLSSVM(PUClassifier):
     Parameters
     ----------
     c_pos, c_neg : float above 0
-        The paper's C₊ and C₋.
+        The paper's C₊ and C₋. The defaults are its values.
     pos_label : optional
         The label of positives, if it is not 1 or True.
 
     Attributes
     ----------
     coef_ : array of shape (n_features,)
+        The weights w.
     intercept_ : float
+        The free term b.
 
     References
     ----------
@@ -66,14 +86,31 @@ class BiasedLSSVM(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Solve whichever of the primal and dual systems is smaller."""
+        """Solve whichever of the primal and dual systems is smaller.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
         check_positive("c_pos", self.c_pos)
         check_positive("c_neg", self.c_neg)
-        X, s = self._read_training(X, y)
+        X, s = self.read_training(X, y)
         targets, costs = np.where(s, 1.0, -1.0), np.where(s, float(self.c_pos), float(self.c_neg))
         solver = solve_primal if X.shape[1] <= X.shape[0] else solve_dual
         self.coef_, self.intercept_ = solver(X, targets, costs)
+        check_answers(self, self._score, X, s, "Change the ratio of c_pos to c_neg.", ranks=holds_flags(X))
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        return self._read_rows(X) @ self.coef_ + self.intercept_
+        return self._score(self.read_rows(X))
+
+    def _score(self, X: Matrix) -> Array:
+        return X @ self.coef_ + self.intercept_

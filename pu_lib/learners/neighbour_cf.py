@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from pu_lib._common import Array, Matrix, best_columns, check_count, round_for_ties
 from pu_lib.learners.base import PUClassifier
+from pu_lib.learners.degenerate import check_answers, holds_flags
 
 
 def neighbour_weights(overlap: Array, column_sizes: Array, n_positives: float, k: int) -> Array:
@@ -27,7 +28,8 @@ class NeighbourCF(PUClassifier):
     Parameters
     ----------
     n_neighbors : int
-        How many of the most similar columns count. Among tied columns the later wins.
+        How many of the most similar columns count; 30 is the paper's for Delicious. Among tied columns
+        the later wins.
     pos_label : optional
         The label of positives, if it is not 1 or True.
 
@@ -53,11 +55,26 @@ class NeighbourCF(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Find the columns that are most like y."""
+        """Find the columns that are most like y.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
         check_count("n_neighbors", self.n_neighbors)
-        X, s = self._read_training(X, y)
+        X, s = self.read_training(X, y)
         self.weights_ = neighbour_weights(X.T @ s, (X * X).sum(axis=0), s.sum(), self.n_neighbors)
+        advice = "It is meant to rank the items of a 0/1 table. On other tables, use RankAndRelabel."
+        check_answers(self, lambda rows: rows @ self.weights_, X, s, advice, ranks=holds_flags(X))
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        return self._read_rows(X) @ self.weights_
+        return self.read_rows(X) @ self.weights_

@@ -8,6 +8,7 @@ from sklearn.svm import SVC
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import PUClassifier, presence
+from pu_lib.learners.degenerate import check_answers, check_presence
 
 
 def first_negatives(X: Matrix, s: Array) -> Array:
@@ -21,7 +22,7 @@ def first_negatives(X: Matrix, s: Array) -> Array:
 class PEBL(PUClassifier):
     """Positive Example Based Learning, with an RBF SVM.
 
-    A feature counts as present where it is above 0.
+    A feature counts as present where it is above 0. The SVM has scikit-learn's defaults (ours).
 
     Parameters
     ----------
@@ -48,8 +49,21 @@ class PEBL(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Alternate between fitting the SVM and moving the rows that it rejects to the negatives."""
-        X, s = self._read_training(X, y)
+        """Alternate between fitting the SVM and moving the rows that it rejects to the negatives.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
+        X, s = self.read_training(X, y)
         negatives, moved = np.zeros_like(s), first_negatives(X, s)
         while moved.any():
             negatives |= moved
@@ -57,10 +71,13 @@ class PEBL(PUClassifier):
             moved = ~s & ~negatives & ~self.svm_.predict(X)
         self.reliable_negatives_ = negatives
         self._fitted_on_dense = isinstance(X, np.ndarray)
+        advice = "Its first negatives may be too few or too many. On continuous features, use RankAndRelabel."
+        check_presence(self, X)
+        check_answers(self, self.svm_.decision_function, X, s, advice, least_recall=0.5)
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        X = self._read_rows(X)
+        X = self.read_rows(X)
         # An SVC that was fitted on dense rows refuses sparse ones.
         dense_needed = self._fitted_on_dense and not isinstance(X, np.ndarray)
         return self.svm_.decision_function(X.toarray() if dense_needed else X)

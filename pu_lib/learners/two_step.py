@@ -3,20 +3,26 @@
 import warnings
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier
 from sklearn.naive_bayes import BernoulliNB
+from sklearn.utils import _safe_indexing as take_rows
 
 from pu_lib._common import Array, Matrix, Seed, round_for_ties
-from pu_lib.learners.base import PUClassifier, seeded_clone
+from pu_lib.learners.base import seeded_clone
+from pu_lib.learners.columns import AsNumbers
+from pu_lib.learners.degenerate import DegenerateFitWarning, check_answers, check_presence, holds_flags
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
 
 
 def reliable_from_log_odds(log_odds: Array, unlabeled: Array) -> Array:
     """P(1|row) is below 0.5 exactly where the log-odds are below 0."""
     reliable = unlabeled & (round_for_ties(log_odds) < 0)
     if not reliable.any():
-        warnings.warn("Naive Bayes found no reliable negative, so all unlabeled rows serve.", stacklevel=2)
+        warnings.warn(
+            "Naive Bayes found no reliable negative, so all unlabeled rows serve.",
+            DegenerateFitWarning,
+            stacklevel=2,
+        )
         return unlabeled
     return reliable
 
@@ -27,14 +33,16 @@ def find_reliable_negatives(X: Matrix, s: Array) -> Array:
     return reliable_from_log_odds(log_joint[:, 1] - log_joint[:, 0], ~s)
 
 
-class TwoStep(PUClassifier):
+class TwoStep(Wrapper):
     """Fit any model on the positives against the reliable negatives that naive Bayes finds.
+
+    For naive Bayes a feature is present where it is above 0, and absent where it is NaN.
 
     Parameters
     ----------
     estimator : classifier, regressor or pipeline
         The second step. A copy is fitted, on targets 1 and 0 for a classifier and +1 and -1 for a
-        regressor. Put feature selection inside it.
+        regressor. It gets X as it came. Put feature selection inside it.
     random_state : int, optional
         Seeds every part of ``estimator`` that has no seed of its own.
     pos_label : optional
@@ -44,7 +52,8 @@ class TwoStep(PUClassifier):
     ----------
     reliable_negatives_ : Boolean array of shape (n_rows,)
         Flags the training rows that served as negatives.
-    estimator_ : the fitted second step
+    estimator_ : estimator
+        The fitted second step.
 
     References
     ----------
@@ -65,18 +74,35 @@ class TwoStep(PUClassifier):
         self.pos_label = pos_label
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Run both steps on the training rows."""
-        X, s = self._read_training(X, y)
-        self.reliable_negatives_ = find_reliable_negatives(X, s)
+        """Run both steps on the training rows.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
+        X, s = self.read_training(X, y)
+        second_step = seeded_clone(self.estimator, self.random_state)
+        numbers = AsNumbers(second_step).fit(X, s).transform(X)
+        self.reliable_negatives_ = find_reliable_negatives(numbers, s)
         kept = s | self.reliable_negatives_
-        targets = s.astype(int) if is_classifier(self.estimator) else np.where(s, 1.0, -1.0)
-        self.estimator_ = seeded_clone(self.estimator, self.random_state).fit(X[kept], targets[kept])
+        self.estimator_ = fit_to_flags(second_step, take_rows(X, kept), s[kept])
+        advice = (
+            "Naive Bayes may have chosen the negatives badly. On continuous features, use RankAndRelabel."
+        )
+        check_presence(self, numbers)
+        check_answers(self, self._score, X, s, advice, least_recall=0.5, ranks=holds_flags(numbers))
         return self
 
     def decision_function(self, X: Matrix) -> Array:
-        X = self._read_rows(X)
-        if hasattr(self.estimator_, "decision_function"):
-            return self.estimator_.decision_function(X)
-        if hasattr(self.estimator_, "predict_proba"):
-            return self.estimator_.predict_proba(X)[:, 1] - 0.5
-        return self.estimator_.predict(X) - (0.5 if is_classifier(self.estimator_) else 0)
+        return self._score(self.read_rows(X))
+
+    def _score(self, X: Matrix) -> Array:
+        return signed_scores(self.estimator_, X)

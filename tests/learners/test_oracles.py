@@ -58,6 +58,7 @@ def test_the_later_of_tied_neighbours_wins():
     assert NeighbourCF(1).fit([[1, 1, 0], [0, 0, 1]], [1, 0]).weights_.tolist() == [0, 1, 0]
 
 
+@pytest.mark.filterwarnings("ignore:.*degenerate")
 def test_two_step_warns_when_no_negative_is_reliable():
     with pytest.warns(UserWarning, match="no reliable negative"):
         model = TwoStep(BiasedLSSVM()).fit(np.ones((6, 2)), [1, 1, 1, 1, 1, 0])
@@ -85,6 +86,7 @@ def test_cikl_prior_sets_both_lambdas():
 
 
 @pytest.mark.parametrize("lam", [0, 1])
+@pytest.mark.filterwarnings("ignore:.*degenerate")
 def test_cikl_keeps_a_negative_and_its_labels_at_the_extremes(lam):
     X, s = random_problem(40, 5)
     labels = CiKL(lam, lam, rho=1).fit(X, s).labels_

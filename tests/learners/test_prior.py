@@ -41,6 +41,7 @@ def test_automatic_lambda_on_data_that_fits_its_model(prior):
     assert CiKL("auto", "auto", random_state=0).fit(X, s).lambda1_ == pytest.approx(1 - y[~s].mean(), abs=0.1)
 
 
+@pytest.mark.filterwarnings("ignore:.*degenerate")
 def test_lee_and_liu_pick_a_better_model_than_accuracy():
     X, s, y = gaussians(3, 0)
     by_accuracy, by_lee_liu = (

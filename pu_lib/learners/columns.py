@@ -1,0 +1,89 @@
+"""Numbers for a wrapper's own step, from rows that only its inner estimator may be able to read."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from scipy.sparse import issparse
+from sklearn.base import clone
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.utils import _safe_indexing as take
+from sklearn.utils import check_array
+
+from pu_lib._common import Array, Matrix
+from pu_lib.learners.base import as_rows
+
+
+def column_positions(learner: Any, columns: Any, name: str) -> list[int] | None:
+    """Where the named or numbered columns stand among those that the learner was fitted on."""
+    if columns is None:
+        return None
+    names, width = list(getattr(learner, "feature_names_in_", [])), getattr(learner, "n_features_in_", 0)
+    wanted = [columns] if np.ndim(columns) == 0 else list(columns)
+    if not wanted:
+        raise ValueError(f"{name} is empty. If labelling depends on no column, use ElkanNoto.")
+    for column in wanted:
+        is_position = isinstance(column, Integral) and not isinstance(column, bool)
+        if not (-width <= column < width if is_position else column in names):
+            known = f" or one of {names}" if names else ""
+            raise ValueError(f"{name} holds {column!r}, which is not a position under {width}{known}.")
+    return [names.index(column) if column in names else int(column) % width for column in wanted]
+
+
+def holds_numbers(X: Matrix) -> bool:
+    kinds = X.dtypes if isinstance(X, pd.DataFrame) else [getattr(X, "dtype", object)]
+    return all(map(is_numeric_dtype, kinds)) and X.ndim == 2
+
+
+def as_frame(X: Matrix) -> pd.DataFrame:
+    return pd.DataFrame(X).infer_objects().rename(columns=str)
+
+
+class AsNumbers:
+    """The rows, or some of their columns, as floats with 0 for NaN.
+
+    Rows that hold text go through all but the last step of a pipeline. If there is none, or if only
+    some columns are wanted, each value of a text column becomes a flag.
+    """
+
+    def __init__(self, estimator: Any, columns: list[int] | None = None) -> None:
+        self.estimator = estimator
+        self.columns = columns
+
+    def fit(self, X: Matrix, s: Array) -> Self:
+        """Learn whatever turns the text into numbers."""
+        X = self._chosen(X)
+        if holds_numbers(X):
+            self.encoder_ = FunctionTransformer()
+        elif self.columns is None and isinstance(self.estimator, Pipeline) and len(self.estimator) > 1:
+            self.encoder_ = clone(self.estimator[:-1]).fit(X, s.astype(int))
+        else:
+            numbers = "passthrough", make_column_selector(dtype_include=["number", "bool"])
+            flags = make_column_transformer(numbers, remainder=OneHotEncoder(handle_unknown="ignore"))
+            self.encoder_ = make_pipeline(FunctionTransformer(as_frame), flags).fit(X)
+        values = self._values(X)
+        stored = values.data if issparse(values) else values
+        if np.isnan(stored).any() and not np.nan_to_num(stored).any():
+            raise ValueError(
+                "X holds only 0 and NaN, and this learner's own step counts NaN as 0. Impute it."
+            )
+        return self
+
+    def transform(self, X: Matrix) -> Matrix:
+        """The rows as a dense or CSR array."""
+        values = self._values(self._chosen(X))
+        np.nan_to_num(values.data if issparse(values) else values, copy=False, nan=0, posinf=0, neginf=0)
+        return values
+
+    def _values(self, X: Matrix) -> Matrix:
+        X = self.encoder_.transform(X)
+        return as_rows(check_array(X, accept_sparse="csr", dtype=float, ensure_all_finite=False, copy=True))
+
+    def _chosen(self, X: Matrix) -> Matrix:
+        if self.columns is None:
+            return X
+        return take(as_frame(X) if isinstance(X, list) else X, self.columns, axis=1)

@@ -1,0 +1,88 @@
+"""What the learners that wrap another estimator share: that estimator decides which rows are readable."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    has_fit_parameter,
+    validate_data,
+)
+
+from pu_lib._common import Array, Matrix
+from pu_lib.learners.base import PUClassifier, as_rows
+
+
+def weight_argument(estimator: Any) -> str | None:
+    """The name under which ``estimator.fit`` takes sample weights, if it does."""
+    if isinstance(estimator, Pipeline):
+        name, last_step = estimator.steps[-1]
+        inner = weight_argument(last_step)
+        return inner and f"{name}__{inner}"
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
+
+
+def require_probabilities_and_weights(estimator: Any) -> None:
+    if not (hasattr(estimator, "predict_proba") and weight_argument(estimator)):
+        raise ValueError(f"estimator needs predict_proba and sample_weight, and {estimator!r} lacks one.")
+
+
+def fit_to_flags(estimator: Any, X: Matrix, positive: Array, weights: Array | None = None) -> Any:
+    """Fit a classifier to 1 and 0, or a regressor to +1 and -1. Weights go to one that takes them."""
+    targets = positive.astype(int) if is_classifier(estimator) else np.where(positive, 1.0, -1.0)
+    name = None if weights is None else weight_argument(estimator)
+    return estimator.fit(X, targets, **({name: weights} if name else {}))
+
+
+def signed_scores(estimator: Any, X: Matrix) -> Array:
+    """The finest score that a fitted estimator offers, above 0 where it says positive."""
+    if hasattr(estimator, "decision_function"):
+        return estimator.decision_function(X)
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(X)[:, 1] - 0.5
+    return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
+
+
+def holds_objects(X: Matrix) -> bool:
+    """Whether the rows hold text or anything else that is no number."""
+    if isinstance(X, list | tuple) and any(isinstance(row, str) for row in X):
+        return True  # as an array, each document would take the room of the longest
+    return np.asarray(X).dtype.kind in "OSU"
+
+
+class Wrapper(PUClassifier):
+    """A learner whose ``estimator``, if the caller gave one, gets DataFrames, text and NaN as they came."""
+
+    estimator: Any
+
+    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+        if self.estimator is None:
+            return super()._read_training(X, y, min_positives)
+        labels = validate_data(self, y=y)
+        X = self._pass_on(X, reset=True)
+        check_consistent_length(X, labels)
+        return X, self._read_labels(labels, min_positives)
+
+    def _read_rows(self, X: Matrix) -> Matrix:
+        if self.estimator is None:
+            return super()._read_rows(X)
+        check_is_fitted(self)
+        return self._pass_on(X, reset=False)
+
+    def _pass_on(self, X: Matrix, reset: bool) -> Matrix:
+        if issparse(X) or not (hasattr(X, "columns") or holds_objects(X)):
+            options = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
+            return as_rows(validate_data(self, X, reset=reset, **options))
+        return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if self.estimator is not None:
+            tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        return tags
