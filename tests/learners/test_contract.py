@@ -15,7 +15,20 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pu_lib import PEBL, BiasedLSSVM, CiKL, ElkanNoto, NeighbourCF, TwoStep, information_gain, lee_liu_scorer
+from pu_lib import (
+    NNPU,
+    PEBL,
+    SAREM,
+    BaggingPU,
+    BiasedLSSVM,
+    CiKL,
+    ElkanNoto,
+    NeighbourCF,
+    RankAndRelabel,
+    TwoStep,
+    information_gain,
+    lee_liu_scorer,
+)
 
 LEARNERS = [
     NeighbourCF(3),
@@ -26,9 +39,20 @@ LEARNERS = [
     ElkanNoto(random_state=0),
     CiKL(),
     CiKL("auto", "auto", random_state=0),
+    NNPU(),
+    NNPU(0.5, non_negative=False),
+    BaggingPU(n_estimators=3, random_state=0),
+    RankAndRelabel(),
+    RankAndRelabel(LogisticRegression(solver="newton-cg", tol=1e-10)),
+    SAREM(max_iter=5),
 ]
 every_learner = pytest.mark.parametrize("learner", LEARNERS, ids=str)
-pytestmark = pytest.mark.filterwarnings("ignore:Naive Bayes found no reliable negative")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::pu_lib.learners.degenerate.DegenerateFitWarning",  # scikit-learn's checks fit noise
+    "ignore:SAREM was still improving",
+    "ignore:The positive label",
+    "ignore:prior is",
+)
 
 NEEDS_POS_LABEL = (
     "its labels are other than 1 against 0 or -1, so only pos_label= could say which is positive"
@@ -138,7 +162,7 @@ def test_bad_data_names_its_cause(learner, rows, labels, cause):
         clone(learner).fit(rows, labels)
 
 
-@pytest.mark.parametrize("learner", [ElkanNoto(), CiKL()], ids=str)
+@pytest.mark.parametrize("learner", [ElkanNoto(), CiKL(), NNPU(), RankAndRelabel()], ids=str)
 def test_too_few_positives(learner):
     with pytest.raises(ValueError, match="Too few"):
         learner.fit(X, np.arange(90) < 1)
@@ -155,6 +179,13 @@ def test_too_few_positives(learner):
         (CiKL, "lambda2", [np.nan]),
         (CiKL, "rho", [0, 2]),
         (CiKL, "prior", [0, 38]),
+        (NNPU, "prior", [0, 38, "0.5"]),
+        (NNPU, "C", [0, np.inf]),
+        (NNPU, "non_negative", ["no"]),
+        (RankAndRelabel, "prior", [-0.1, np.nan]),
+        (BaggingPU, "n_estimators", [0, 2.5]),
+        (SAREM, "max_iter", [0]),
+        (SAREM, "propensity_columns", [[], [8], [0.5], ["age"], [True, False]]),
     ],
 )
 def test_a_setting_out_of_range_is_named(kind, name, values):
@@ -163,7 +194,7 @@ def test_a_setting_out_of_range_is_named(kind, name, values):
             kind(**{name: value}).fit(X, s)
 
 
-@pytest.mark.parametrize("wrapper", [TwoStep, ElkanNoto])
+@pytest.mark.parametrize("wrapper", [TwoStep, ElkanNoto, BaggingPU, RankAndRelabel, SAREM])
 def test_a_seed_reaches_inner_estimators_which_stay_unfitted(wrapper):
     inner = make_pipeline(SelectKBest(information_gain, k=6), RandomForestClassifier(5))
     first, again, other = (scores(wrapper(inner, random_state=seed)) for seed in (1, 1, 2))

@@ -1,0 +1,31 @@
+"""The ordinary classifiers that ``RankAndRelabel`` and ``BaggingPU`` use when they are given none."""
+
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.svm import SVC
+
+from pu_lib._common import Matrix
+from pu_lib.learners.rescale import WIDE, Rescale, n_nonzero
+
+# Ours. A kernel SVM's time grows as rows x rows x the entries of a row. These keep one fit to seconds.
+MAX_SVM_ROWS = 5_000
+MAX_SVM_WORK = MAX_SVM_ROWS**2 * 100
+# Ours. 100,000 rows of this many kernel columns take 400 MB.
+N_LANDMARKS = 500
+
+
+def default_classifiers(X: Matrix, n_rows: int) -> list[Pipeline]:
+    """Candidates for learning from ``n_rows`` rows like those of X. The first is the best single guess."""
+    # Rescale makes the variances add up to 1, so gamma=1 is scikit-learn's usual width of the kernel.
+    if n_rows <= MAX_SVM_ROWS and n_rows**2 * n_nonzero(X) / X.shape[0] <= MAX_SVM_WORK:
+        return [make_pipeline(Rescale("rank"), SVC(gamma=1)), make_pipeline(Rescale("range"), SVC(gamma=1))]
+    # Rows of length 1 need more than the usual C=1 to reach confident scores; 10 is ours.
+    linear = LogisticRegression(C=10, max_iter=1000)
+    kernel = Nystroem(gamma=1, n_components=min(N_LANDMARKS, n_rows // 2), random_state=0)
+    candidates = [make_pipeline(Rescale("rank"), linear), make_pipeline(Rescale("range"), kernel, linear)]
+    if X.shape[1] > WIDE:
+        return candidates
+    trees = HistGradientBoostingClassifier(early_stopping=False, random_state=0)
+    return [make_pipeline(Rescale("spread"), trees), *candidates]

@@ -1,0 +1,139 @@
+"""Rank the unlabeled rows, call the best of them positive, and fit an ordinary classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+from sklearn.utils import _safe_indexing as take_rows
+from sklearn.utils.class_weight import compute_sample_weight
+
+from pu_lib._common import Array, Matrix, Seed, round_for_ties
+from pu_lib.learners.base import seeded_clone
+from pu_lib.learners.default_classifiers import default_classifiers
+from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.elkan_noto import count_folds
+from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
+
+# Ours. Many of the ranker's "negatives" are positives, so it trusts each row half as much as usual.
+RANKING_WEIGHT = 0.5
+
+
+def held_out_scores(estimator: Any, X: Matrix, s: Array, folds: list[tuple[Array, Array]]) -> Array:
+    """Score each row by a balanced classifier of labelled against unlabeled rows that did not see it."""
+    scores = np.empty(len(s))
+    for seen, unseen in folds:
+        weights = RANKING_WEIGHT * compute_sample_weight("balanced", s[seen])
+        ranker = fit_to_flags(clone(estimator), take_rows(X, seen), s[seen], weights)
+        scores[unseen] = signed_scores(ranker, take_rows(X, unseen))
+    return round_for_ties(scores)
+
+
+def relabel(scores: Array, s: Array, n_hidden: int) -> Array:
+    """Add the best-scored unlabeled rows to the positives, and leave at least one negative."""
+    unlabeled, labels = np.flatnonzero(~s), s.copy()
+    best_first = unlabeled[np.argsort(-scores[unlabeled], kind="stable")]
+    labels[best_first[: min(n_hidden, len(unlabeled) - 1)]] = True
+    return labels
+
+
+class RankAndRelabel(Wrapper):
+    """Guess which unlabeled rows are positive, then learn as usual. Try this first on an ordinary table.
+
+    It assumes that every positive has the same chance of being labelled (SCAR). The recipe is this
+    project's, and is kin to the two methods below.
+
+    Parameters
+    ----------
+    estimator : classifier or pipeline, optional
+        It ranks the rows, with balancing weights if it takes ``sample_weight``, and then learns the new
+        labels. By default it is whichever candidate ranks held-out labelled rows best: an RBF SVM on
+        two scalings of the columns or, past 5,000 rows or on very wide tables, boosted trees,
+        logistic regression and an approximate kernel.
+    prior : float in (0, 1], optional
+        P(y = 1) over all rows, labelled or not. By default BBE estimates it from the ranking.
+    random_state : int, optional
+        Shuffles the folds, and seeds every unseeded part of ``estimator``. Without it the folds are fixed.
+    pos_label : optional
+        The label of positives, if it is not 1 or True.
+
+    Attributes
+    ----------
+    prior_ : float
+        The prior that was used.
+    labels_ : Boolean array of shape (n_rows,)
+        The class that each training row was given.
+    estimator_ : classifier
+        The one that was fitted to ``labels_``.
+
+    References
+    ----------
+    C. Northcutt, T. Wu and I. Chuang, "Learning with confident examples: rank pruning for robust
+    classification with noisy labels", UAI 2017.
+
+    S. Garg and others, "Mixture proportion estimation and PU learning: a modern approach", NeurIPS 2021.
+
+    Examples
+    --------
+    >>> X, s = [[5]] * 50 + [[0]] * 50, [1] * 10 + [0] * 90
+    >>> model = RankAndRelabel().fit(X, s)
+    >>> round(model.prior_, 2), model.predict([[5], [0]])
+    (0.5, array([1, 0]))
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        prior: float | None = None,
+        random_state: Seed = None,
+        pos_label: object = None,
+    ) -> None:
+        self.estimator = estimator
+        self.prior = prior
+        self.random_state = random_state
+        self.pos_label = pos_label
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Rank out of fold, relabel, and refit.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner.
+        """
+        X, s = self.read_training(X, y, min_positives=2)
+        prior = read_prior(self.prior, s)
+        given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
+        candidates = [seeded_clone(estimator, self.random_state) for estimator in given]
+        # Always shuffle: in a table sorted by class, one fold would hold all the hidden positives.
+        splitter = StratifiedKFold(count_folds(s), shuffle=True, random_state=self.random_state or 0)
+        folds = list(splitter.split(s, s))
+        rankings = [held_out_scores(candidate, X, s, folds) for candidate in candidates]
+        # Under SCAR, the AUC against s rises and falls with the AUC against the true classes.
+        best = int(np.argmax([round_for_ties(roc_auc_score(s, scores)) for scores in rankings]))
+        scores = rankings[best]
+
+        if prior is None:
+            prior = s.mean() + best_bin_share(scores[s], scores[~s]) * (~s).mean()
+        self.prior_ = float(prior)
+        self.labels_ = relabel(scores, s, max(round(self.prior_ * len(s)) - s.sum(), 0))
+        self.estimator_ = fit_to_flags(candidates[best], X, self.labels_)
+        check_answers(self, self._score, X, s, PRIOR_ADVICE)
+        return self
+
+    def decision_function(self, X: Matrix) -> Array:
+        return self._score(self.read_rows(X))
+
+    def _score(self, X: Matrix) -> Array:
+        return signed_scores(self.estimator_, X)

@@ -1,0 +1,136 @@
+"""Oracles and limiting cases of nnPU, bagging, rank and relabel, and SAR-EM."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+from sklearn.datasets import make_moons
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+
+from pu_lib import NNPU, SAREM, BaggingPU, ElkanNoto, RankAndRelabel
+
+
+def clouds(n_rows, n_columns, shift, prior=0.4, c=0.3):
+    rng = np.random.default_rng(0)
+    y = rng.random(n_rows) < prior
+    return scale(rng.normal(size=(n_rows, n_columns)) + shift * y[:, None]), y & (rng.random(n_rows) < c), y
+
+
+@pytest.mark.parametrize("non_negative", [False, True])
+@pytest.mark.parametrize("C", [0.1, 1])
+def test_with_every_positive_labelled_the_pu_risk_is_logistic_regressions(non_negative, C):
+    X, _, y = clouds(300, 4, 1)
+    model = NNPU(y.mean(), non_negative=non_negative, C=C).fit(X, y)
+    assert model.predict_proba(X) == pytest.approx(
+        LogisticRegression(C=C, tol=1e-10).fit(X, y).predict_proba(X), abs=1e-5
+    )
+
+
+def test_nnpu_finds_the_optimum_of_the_clipped_risk_where_upu_goes_negative():
+    X, s, _ = clouds(80, 20, 0.5)
+
+    def parts(theta):
+        f = X @ theta[:20] + theta[20]
+        penalty = theta[:20] @ theta[:20] * 0.4 / (2 * s.sum())
+        bracket = np.log1p(np.exp(f)).mean() - 0.4 * np.log1p(np.exp(f[s])).mean()
+        return 0.4 * np.log1p(np.exp(-f[s])).mean() + penalty, bracket
+
+    # The last unknown stands for the clipped bracket: it may be under neither 0 nor the bracket.
+    limits = {"type": "ineq", "fun": lambda theta: [theta[21], theta[21] - parts(theta)[1]]}
+    best = minimize(lambda theta: parts(theta)[0] + theta[21], np.zeros(22), constraints=limits, tol=1e-12)
+    assert NNPU(0.4, non_negative=False).fit(X, s).negative_risk_ < -0.1
+    model = NNPU(0.4).fit(X, s)
+    assert np.r_[model.coef_, model.intercept_] == pytest.approx(best.x[:21], abs=1e-3)
+    assert model.negative_risk_ == pytest.approx(0, abs=1e-4)
+
+
+def test_bagging_averages_fits_to_all_positives_and_as_many_unlabeled_rows():
+    X, s = np.r_[[2.0, 4, 9], np.zeros(20)][:, None], np.arange(23) < 3
+    balanced = LinearRegression().fit(X[:6], [1, 1, 1, -1, -1, -1])  # every sample of U is the same
+    assert BaggingPU(LinearRegression()).fit(X, s).decision_function(X) == pytest.approx(balanced.predict(X))
+
+
+def test_baggings_samples_differ_and_more_of_them_steady_it():
+    X, s, _ = clouds(300, 4, 1)
+
+    def gap(n_estimators):
+        models = (
+            BaggingPU(LinearRegression(), n_estimators=n_estimators, random_state=seed) for seed in (0, 1)
+        )
+        return np.abs(np.subtract(*(model.fit(X, s).decision_function(X) for model in models))).mean()
+
+    assert 0 < gap(50) < gap(1) / 3
+
+
+@pytest.mark.parametrize("inner", [SVC(), LogisticRegression(), KNeighborsClassifier(40)], ids=str)
+def test_on_separate_classes_relabelling_gives_the_supervised_model(inner):
+    X, s, y = clouds(400, 3, 8)
+    model = RankAndRelabel(inner, prior=y.mean()).fit(X, s)
+    assert (model.labels_ == y).all() and (model.predict(X) == inner.fit(X, y).predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    "learner", [RankAndRelabel(), NNPU(), BaggingPU(n_estimators=3, random_state=0)], ids=str
+)
+def test_the_defaults_ignore_units_and_constant_columns(learner):
+    X, s, _ = clouds(300, 3, 2)
+    in_other_units = np.c_[X * [1e-6, 1, 1e6] + [0, 1e4, -1e7], np.full(300, 0.1)]
+    expected = learner.fit(X, s).decision_function(X)
+    assert learner.fit(in_other_units, s).decision_function(in_other_units) == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+def tables():
+    rng = np.random.default_rng(1)
+    X, y = make_moons(600, noise=0.1, random_state=0)
+    yield "curved", X, y == 1
+    X, _, y = clouds(1500, 6, 2.5, prior=0.04)
+    yield "rare", X, y
+    X, _, y = clouds(600, 6, 2)
+    yield "heavy tails", np.exp(4 * X), y
+    yield "sorted by class", X[np.argsort(y)], np.sort(y)
+    rates = np.where(y[:, None] == (np.arange(600) < 300), 0.08, 0.01)
+    yield "sparse", csr_array(rng.poisson(rates)), y
+
+
+@pytest.mark.parametrize("size_limit", [5000, 100], ids=["SVM", "as if large"])
+@pytest.mark.parametrize(("X", "y"), [pytest.param(X, y, id=name) for name, X, y in tables()])
+def test_rank_and_relabel_finds_the_hidden_positives_and_their_number(X, y, size_limit, monkeypatch):
+    monkeypatch.setattr("pu_lib.learners.default_classifiers.MAX_SVM_ROWS", size_limit)
+    monkeypatch.setattr("pu_lib.learners.default_classifiers.N_LANDMARKS", 100)
+    model = RankAndRelabel().fit(X, y & (np.random.default_rng(2).random(len(y)) < 0.4))
+    assert isinstance(model.estimator_[-1], SVC) == (size_limit == 5000)
+    assert f1_score(y, model.predict(X)) > 0.9 and model.prior_ == pytest.approx(y.mean(), rel=0.15)
+
+
+@pytest.mark.parametrize("learner", [RankAndRelabel(), NNPU()], ids=str)
+def test_a_wide_table_of_zeros_gives_the_same_scores_dense_or_sparse(learner):
+    _, X, y = list(tables())[-1]
+    s = y & (np.arange(len(y)) % 3 == 0)
+    assert learner.fit(X, s).decision_function(X.toarray()) == pytest.approx(
+        learner.fit(X.toarray(), s).decision_function(X)
+    )
+
+
+def test_sar_em_recovers_the_class_and_the_propensity_where_elkan_noto_cannot():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(4000, 2)), columns=["fit", "shown"])
+    f, e = expit(3 * X["fit"] + 2 * X["shown"] - 0.5), expit(1.5 * X["shown"] - 1.5)
+    s = rng.random(4000) < f * e
+    model = SAREM(propensity_columns=["shown"]).fit(X, s)
+    error, of_elkan_noto = (abs(m.predict_proba(X)[:, 1] - f).mean() for m in (model, ElkanNoto().fit(X, s)))
+    assert error < of_elkan_noto / 3 and abs(model.propensity(X) - e).mean() < 0.04
+
+
+def test_with_a_constant_propensity_column_sar_em_finds_the_label_frequency():
+    X, s, y = clouds(1000, 2, 3)
+    model = SAREM(propensity_columns=[2]).fit(X := np.c_[X, np.ones(1000)], s)
+    assert model.propensity(X) == pytest.approx(s[y].mean(), abs=0.03)
+    assert model.prior_ == pytest.approx(y.mean(), abs=0.03)

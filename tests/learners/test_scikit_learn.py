@@ -1,0 +1,113 @@
+"""Working inside scikit-learn's tools, and handing inner estimators what they accept."""
+
+import pickle
+import warnings
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from pu_lib import SAREM, BaggingPU, BiasedLSSVM, ElkanNoto, RankAndRelabel, TwoStep, lee_liu_scorer
+
+rng = np.random.default_rng(0)
+y = rng.random(400) < 0.4
+s = y & (rng.random(400) < 0.4)
+X = rng.normal(size=(400, 2)) + 3 * y[:, None] - 1.5
+holed = np.where(rng.random(X.shape) < 0.1, np.nan, X)
+colour = np.where(y ^ (rng.random(400) < 0.1), "red", "blue")
+frame = pd.DataFrame({"a": holed[:, 0], "b": holed[:, 1], "colour": colour}, index=rng.permutation(400) + 7)
+documents = [
+    f"{name} coat {'warm' if value > 0 else 'thin'}" for name, value in zip(colour, X[:, 0], strict=True)
+]
+
+
+def by_column(numbers, text):
+    columns = make_column_transformer((SimpleImputer(), numbers), (OneHotEncoder(), text))
+    return make_pipeline(columns, LogisticRegression())
+
+
+WRAPPERS = [
+    ElkanNoto,
+    TwoStep,
+    RankAndRelabel,
+    partial(BaggingPU, n_estimators=3),
+    partial(SAREM, max_iter=5),
+]
+trees = HistGradientBoostingClassifier(max_iter=10, max_depth=2)
+CASES = {
+    "named columns": (frame, by_column(["a", "b"], ["colour"])),
+    "mixed array": (frame.to_numpy(), by_column([0, 1], [2])),
+    "NaN": (holed, make_pipeline(SimpleImputer(), LogisticRegression())),
+    "nullable": (frame[["a", "b"]].convert_dtypes(), make_pipeline(SimpleImputer(), LogisticRegression())),
+    "categories": (frame.astype({"colour": "category"}), trees),
+    "documents": (documents, make_pipeline(CountVectorizer(), LogisticRegression())),
+    "a Series": (pd.Series(documents, frame.index), make_pipeline(CountVectorizer(), LogisticRegression())),
+}
+
+
+@pytest.mark.filterwarnings("ignore:SAREM was still", "ignore:.*degenerate")
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("case", CASES)
+def test_a_wrapper_passes_on_what_its_estimator_accepts(wrapper, case):
+    rows, inner = CASES[case]
+    model = wrapper(inner, random_state=0).fit(rows, s)
+    assert roc_auc_score(y, model.decision_function(rows)) > 0.9
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_what_the_estimator_refuses_is_still_refused(wrapper):
+    with pytest.raises(ValueError, match="NaN"):
+        wrapper(LogisticRegression()).fit(holed, s)
+    with pytest.raises(ValueError, match="inconsistent numbers"):
+        wrapper(LogisticRegression()).fit(X[1:], s)
+
+
+def test_a_propensity_column_may_be_text():
+    model = SAREM(CASES["named columns"][1], propensity_columns=["colour"]).fit(frame, s)
+    assert model.propensity(frame)[y].mean() == pytest.approx(s[y].mean(), abs=0.1)
+
+
+@pytest.mark.parametrize(("positive", "unlabeled"), [("fraud", "unknown"), (0, 1), (False, True)])
+def test_a_positive_label_that_sorts_first_warns_and_the_advice_works(positive, unlabeled):
+    labels = np.where(s, positive, unlabeled)
+    with pytest.warns(UserWarning, match=f"{positive!r} sorts before.*Pass y == {positive!r}"):
+        model = BiasedLSSVM(pos_label=positive).fit(X, labels)
+    assert roc_auc_score(y, model.decision_function(X)) > 0.9
+    assert cross_val_score(BiasedLSSVM(), X, labels == positive, scoring="roc_auc").mean() > 0.75
+
+
+def test_a_positive_label_that_sorts_last_does_not_warn():
+    with warnings.catch_warnings(action="error"):
+        BiasedLSSVM(pos_label="yes").fit(X, np.where(s, "yes", "unknown"))
+
+
+@pytest.mark.filterwarnings("ignore:.*degenerate", "ignore:The positive label", "ignore:.*rarer label")
+@pytest.mark.parametrize(("positive", "unlabeled"), [(1, 0), (1, -1), ("yes", "no"), ("fraud", "unknown")])
+def test_a_threshold_can_be_tuned_by_lee_and_lius_score(positive, unlabeled):
+    labels, timid = np.where(s, positive, unlabeled), BiasedLSSVM(0.1, 0.1, pos_label=positive)
+    tuned = pickle.loads(pickle.dumps(TunedThresholdClassifierCV(timid, scoring=lee_liu_scorer))).fit(
+        X, labels
+    )
+    assert f1_score(y, timid.fit(X, labels).predict(X) == positive) < 0.5
+    assert f1_score(y, tuned.predict(X) == positive) > 0.9
+    assert lee_liu_scorer(tuned, X, labels) == pytest.approx(tuned.best_score_, rel=0.1)
+
+
+def test_a_released_subclass_can_still_override_how_rows_are_read():
+    class Flipped(BiasedLSSVM):
+        def _read_rows(self, X):
+            return -super()._read_rows(X)
+
+    assert Flipped().fit(X, s).decision_function(X) == pytest.approx(
+        BiasedLSSVM().fit(X, s).decision_function(-X)
+    )
