@@ -1,30 +1,10 @@
-"""Means with 95% bootstrap intervals."""
+"""Tables of means, with Student's 95% intervals."""
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from pu_lib._common import Array
-
-N_RESAMPLES = 2000
-
-
-def resampled_means(values: ArrayLike) -> Array:
-    """The mean of each of 2,000 redraws of the rows. Arrays of one length get the same redraws."""
-    rows = np.asarray(values, dtype=float)
-    return rows[np.random.default_rng(0).integers(len(rows), size=(N_RESAMPLES, len(rows)))].mean(axis=1)
-
-
-def with_bounds(name: str, estimate: float, resampled: Array) -> dict[str, float]:
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return {name: float(estimate), f"{name}_low": float(low), f"{name}_high": float(high)}
-
-
-def interval(name: str, values: ArrayLike) -> dict[str, float]:
-    """``name``, ``name_low`` and ``name_high``: the mean of the values, and its interval."""
-    return with_bounds(name, np.asarray(values, dtype=float).mean(), resampled_means(values))
+from pu_lib.evaluation.intervals import interval
 
 
 def per_group(

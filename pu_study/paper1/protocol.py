@@ -9,9 +9,9 @@ import pandas as pd
 
 from pu_lib._common import Array, check_share
 from pu_lib.datasets.interactions import Interactions, positions
-from pu_lib.evaluation.metrics import f_measure
+from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.per_user import MIN_POSITIVES, draw_users, item_folds, mean_over_folds, measure
-from pu_study.intervals import interval, per_group, resampled_means, with_bounds
+from pu_study.intervals import per_group
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Catalogue, Fold
 from pu_study.runner.parallel import Records, collect, method_columns
@@ -19,6 +19,11 @@ from pu_study.runner.parallel import Records, collect, method_columns
 
 def eligible_users(data: Interactions) -> pd.Index:
     return data.users[data.matrix.sum(axis=1) >= MIN_POSITIVES]
+
+
+def echo_users(data: Interactions) -> pd.Index:
+    """The users who share every one of their items with somebody."""
+    return data.users[data.matrix @ (data.matrix.sum(axis=0) == 1) == 0]
 
 
 def fast(method: str, *settings: float) -> methodcaller:
@@ -98,11 +103,9 @@ def summarise(results: pd.DataFrame, by: Sequence[str] = ("method", "n")) -> pd.
 
     def describe(users: pd.DataFrame) -> dict[str, float]:
         precision, recall = users["precision"], users["recall"]
-        f = with_bounds(
-            "f",
-            f_measure(precision.mean(), recall.mean()),
-            f_measure(resampled_means(precision), resampled_means(recall)),
-        )
+        p, r = precision.mean(), recall.mean()
+        # The delta method: each user's part in F, to first order. The mean of these parts is F itself.
+        f = interval("f", 2 * (r**2 * precision + p**2 * recall) / max((p + r) ** 2, 1e-300))
         return interval("precision", precision) | interval("recall", recall) | f | {"users": len(users)}
 
     return per_group(results, by, describe)

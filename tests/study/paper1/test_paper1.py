@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import BiasedLSSVM, load_delicious, load_lastfm
+from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.splits import stratified_folds
 from pu_study import intervals
 from pu_study.paper1 import protocol as paper1
@@ -113,7 +114,7 @@ def test_the_tables_f_is_that_of_the_means():
 
 def test_intervals_match_the_normal_formula_and_pairing_cancels_the_user():
     values = np.random.default_rng(0).normal(size=400)
-    mean, low, high = intervals.interval("x", values).values()
+    mean, low, high = interval("x", values).values()
     assert [mean - low, high - mean] == pytest.approx([1.96 * values.std() / 20] * 2, rel=0.1)
     frame = pd.DataFrame(
         {"user": [*range(400)] * 2, "method": np.repeat(["a", "b"], 400), "x": np.r_[values, values + 1]}
