@@ -34,10 +34,15 @@ class MovieLens:
     genres: pd.DataFrame
 
 
-def load_lastfm() -> Interactions:
+def load_lastfm(*, plays: bool = False) -> Interactions:
     """Last.fm listeners and the artists that they played more than once (HetRec 2011).
 
     The files are looked for in ``PU_DATA``, and downloaded there if they are missing.
+
+    Parameters
+    ----------
+    plays : bool
+        Also keep each like's play count, as its strength. The likes are the same either way.
 
     Returns
     -------
@@ -53,8 +58,9 @@ def load_lastfm() -> Interactions:
     >>> load_lastfm()  # doctest: +SKIP
     Interactions(1,889 users, 17,503 items, 92,198 pairs)
     """
-    plays = read_table(LASTFM, fetch(LASTFM), "user_artists.dat")
-    return Interactions.from_frame(plays[plays["weight"] > 1], user="userID", item="artistID")
+    counts = read_table(LASTFM, fetch(LASTFM), "user_artists.dat")
+    likes = counts[counts["weight"] > 1]
+    return Interactions.from_frame(likes, "userID", "artistID", strength="weight" if plays else None)
 
 
 def load_artist_names() -> pd.Series:

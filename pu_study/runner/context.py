@@ -59,10 +59,12 @@ class Study:
             return False
         return True
 
-    def interactions(self, dataset: str) -> Interactions:
-        """ "lastfm", "delicious", or "movielens" with a rating of 4 or more as a like."""
+    def interactions(self, dataset: str, *, plays: bool = False) -> Interactions:
+        """ "lastfm", "delicious", or "movielens" with a rating of 4 or more as a like. Last.fm has ``plays``."""
+        if plays and dataset != "lastfm":
+            raise ValueError(f"Only lastfm has play counts, and {dataset} has none.")
         if dataset == "lastfm":
-            return simulated.simulated_lastfm() if self.simulated else loaders.load_lastfm()
+            return simulated.simulated_lastfm(plays) if self.simulated else loaders.load_lastfm(plays=plays)
         if dataset == "delicious":
             return simulated.simulated_delicious() if self.simulated else loaders.load_delicious()
         if dataset == "movielens":

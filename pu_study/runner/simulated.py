@@ -33,8 +33,15 @@ def taste_groups(
     return Interactions.from_frame(pd.DataFrame(pairs, columns=["user", "item"]))
 
 
-def simulated_lastfm() -> Interactions:
-    return taste_groups(n_users=160, n_items=1500, n_groups=6, steepness=1.0, sizes=(42, 51), seed=1)
+def simulated_lastfm(plays: bool = False) -> Interactions:
+    """Play counts are noise with a long tail, and say nothing of taste."""
+    likes = taste_groups(n_users=160, n_items=1500, n_groups=6, steepness=1.0, sizes=(42, 51), seed=1)
+    if not plays:
+        return likes
+    rows, columns = likes.matrix.nonzero()
+    counts = 2 + np.random.default_rng(5).lognormal(5, 1.3, len(rows)).round()
+    frame = pd.DataFrame({"user": likes.users[rows], "item": likes.items[columns], "plays": counts})
+    return Interactions.from_frame(frame, strength="plays")
 
 
 def simulated_artist_names() -> pd.Series:

@@ -3,6 +3,7 @@ import pytest
 
 from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.loaders import load_artist_names
+from pu_study.runner.simulated import simulated_lastfm
 
 
 def test_lastfm(real_data):
@@ -10,6 +11,13 @@ def test_lastfm(real_data):
     assert (data.matrix.shape, data.matrix.nnz) == ((1889, 17503), 92198)
     names = load_artist_names()
     assert len(names) == 17632 and {"Ke$ha", "Björk", '"Weird Al" Yankovic'} <= set(names)
+
+
+def test_play_counts_come_on_request_with_the_same_likes(real_data):
+    for load in load_lastfm, simulated_lastfm:
+        plain, counted = load(), load(plays=True)
+        assert plain.strengths is None and (plain.matrix != counted.matrix).nnz == 0
+        assert counted.strengths.nnz == plain.matrix.nnz and counted.strengths.data.min() >= 2
 
 
 def test_delicious(real_data):
