@@ -76,7 +76,28 @@ def precision_recall_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> tuple
 
 
 def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
-    """Normalised discounted cumulative gain of the top n."""
+    """Normalised discounted cumulative gain of the n best-scored candidates, averaged over the orders of ties.
+
+    Parameters
+    ----------
+    relevant : array of shape (n_candidates,)
+        1 or True where the candidate is relevant.
+    scores : array of shape (n_candidates,)
+        Higher is better. Scores that agree to 12 decimals tie.
+    n : int
+        Length of the list.
+
+    Returns
+    -------
+    float
+        A hit at rank i earns 1 / log2(i + 1), and the sum is divided by the most that could be earned.
+        It is 0 when nothing is relevant.
+
+    Examples
+    --------
+    >>> round(ndcg_at([0, 1, 0], [0.9, 0.5, 0.1], n=10), 3)
+    0.631
+    """
     check_count("n", n)
     return expected_ndcg(*places(relevant, scores), n)
 

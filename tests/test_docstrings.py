@@ -1,0 +1,46 @@
+"""Every public name, and every public method that we wrote, has a valid numpydoc."""
+
+import inspect
+
+import pytest
+from numpydoc.validate import validate
+
+import pu_lib
+
+# Sections that we do not ask for, and layout that the formatter decides.
+OPTIONAL = {
+    "ES01",
+    "SA01",
+    "GL01",
+    "GL02",
+    "SS03",
+    "SS05",
+    "SS06",
+    "RT02",
+    "RT04",
+    "RT05",
+    "PR06",
+    "PR08",
+    "PR09",
+}
+
+
+def documented_at(cls, method):
+    """An override with no docstring shows its base's, in ``help`` and in the manual."""
+    owners = [base for base in cls.__mro__ if method in vars(base)]
+    owner = next((base for base in owners if getattr(base, method).__doc__), owners[0])
+    return f"{owner.__module__}.{owner.__name__}.{method}"
+
+
+METHODS = {
+    documented_at(cls, method)
+    for cls in filter(inspect.isclass, (getattr(pu_lib, name) for name in pu_lib.__all__))
+    for method, function in inspect.getmembers(cls, inspect.isroutine)
+    if not method.startswith("_") and getattr(function, "__module__", "").startswith("pu_lib")
+}
+
+
+@pytest.mark.parametrize("name", [*(f"pu_lib.{name}" for name in pu_lib.__all__), *sorted(METHODS)])
+def test_numpydoc(name):
+    allowed = OPTIONAL | ({"EX01"} if name in METHODS else set())
+    assert [error for error in validate(name)["errors"] if error[0] not in allowed] == []
