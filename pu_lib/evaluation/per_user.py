@@ -40,6 +40,8 @@ def fit_and_score(estimator: Any, X_train: Matrix, s_train: Array, X_test: Matri
     with warnings.catch_warnings():
         # Asking for more features than there are simply keeps them all.
         warnings.filterwarnings("ignore", "k=.* is greater than n_features")
+        # That warning is about yes-or-no answers, and only the order counts here.
+        warnings.filterwarnings("ignore", ".*fit is degenerate")
         model = clone(estimator).fit(X_train, s_train)
     if hasattr(model, "decision_function"):
         return model.decision_function(X_test)
