@@ -8,7 +8,8 @@ import warnings
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from pu_study.commands import course, recommend, study
+from pu_study.commands import compare, course, recommend, study
+from pu_study.runner.lifetime import Terminated
 
 
 def leave_ascii_locale() -> None:
@@ -24,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("pu-lib"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    for module in study, recommend, course:
+    for module in study, recommend, compare, course:
         module.add_commands(commands)
     return parser
 
@@ -45,6 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, MemoryError, RuntimeError) as error:
         print(f"pu-lib: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("\npu-lib: interrupted. Files from before are whole.", file=sys.stderr)
-        return 130
+        return 143 if isinstance(stop, Terminated) else 130

@@ -13,8 +13,6 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
 
-ALS_ITERATIONS = 15  # implicit's default
-
 
 def has_implicit() -> bool:
     return find_spec("implicit") is not None
@@ -48,6 +46,8 @@ class ALS(Recommender):
         The confidence in a like, against 1 for a blank. The last three options multiply it.
     threads : int
         How many to use.
+    iterations : int
+        The rounds of alternation. The default is ``implicit``'s.
     feature_weight : float, 0 or more
         Each column of ``item_features`` is a further user, who has each item this much.
     dislike_weight : float, 0 or more
@@ -73,6 +73,7 @@ class ALS(Recommender):
         alpha: float = 4.0,
         threads: int = 1,
         *,
+        iterations: int = 15,
         feature_weight: float = 1.0,
         dislike_weight: float = 0.0,
         strength_power: float = 0.0,
@@ -81,6 +82,7 @@ class ALS(Recommender):
         self.regularization = regularization
         self.alpha = alpha
         self.threads = threads
+        self.iterations = iterations
         self.feature_weight = feature_weight
         self.dislike_weight = dislike_weight
         self.strength_power = strength_power
@@ -88,6 +90,7 @@ class ALS(Recommender):
     def learn(self, data: Interactions) -> None:
         check_count("factors", self.factors)
         check_positive("regularization", self.regularization)
+        check_count("iterations", self.iterations)
         check_positive("alpha", self.alpha)
         check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
         likes = weighted_likes(data, self.strength_power)
@@ -101,7 +104,7 @@ class ALS(Recommender):
                 self.factors,
                 self.regularization,
                 self.alpha,
-                iterations=ALS_ITERATIONS,
+                iterations=self.iterations,
                 num_threads=self.threads,
                 random_state=0,
             )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut, hold_out
 from pu_lib.evaluation.search import Axis, Setting, search
-from pu_lib.evaluation.validation import evaluate
+from pu_lib.evaluation.validation import evaluate, of_catalogue
 from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Neighbours, Popularity
@@ -18,6 +19,7 @@ from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import LSSVMRecommender
 from pu_lib.recommenders.lssvm_search import COST_AXES
 
+# All ours, and fixed before any test score was seen.
 TEST_SEED = 0
 BUDGET = 30
 LIKE_FROM = 4.0
@@ -55,14 +57,36 @@ def final_split(data: Interactions) -> HoldOut:
     return hold_out(data, np.random.default_rng(TEST_SEED))
 
 
+def validation_splits(train: Interactions, by: Any = "random", n_splits: int | None = None) -> list[HoldOut]:
+    """Few users get several random splits."""
+    n_splits = n_splits or (1 if by == "time" else min(3, -(-MIN_VALIDATION_USERS // len(train.users))))
+    return [
+        hold_out(train, np.random.default_rng([TEST_SEED, 1 + repeat]), by=by) for repeat in range(n_splits)
+    ]
+
+
+def validation_ndcg(
+    method: str, setting: Setting, splits: list[HoldOut], features: pd.DataFrame | None = None
+) -> pd.Series:
+    """Each user's mean over the splits."""
+    scores = [
+        evaluate(
+            build(method, setting).fit(
+                split.train, None if features is None else of_catalogue(features, split)
+            ),
+            split,
+        )
+        for split in splits
+    ]
+    return pd.concat(scores).groupby("user")["ndcg10"].mean()
+
+
 def tune(method: str, train: Interactions, budget: int = BUDGET) -> pd.DataFrame:
-    """Every trial of the search, scored on validation splits of ``train``. Few users get several splits."""
-    n_splits = min(3, -(-MIN_VALIDATION_USERS // len(train.users)))
-    splits = [hold_out(train, np.random.default_rng([TEST_SEED, 1 + repeat])) for repeat in range(n_splits)]
+    """Every trial of the search, scored on validation splits of ``train``."""
+    splits = validation_splits(train)
 
     def quality(setting: Setting) -> float:
-        model = build(method, setting)
-        return float(np.mean([evaluate(model.fit(split.train), split)["ndcg10"].mean() for split in splits]))
+        return float(np.mean([validation_ndcg(method, setting, [split]).mean() for split in splits]))
 
     trials = search(quality, AXES[method], budget)
     return pd.DataFrame(

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,9 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+from pu_lib import LSSVMRecommender, Popularity, compare, hold_out, read_interactions
 from pu_study.cli import main
+from pu_study.runner.simulated import simulated_movielens
 
 LIKES = "user,item,rating\n007,Björk,5\n007,=1+1,4\n7,Björk,4\n7,=1+1,5\n7,NA,5\n8,Björk,5\n8,x,1\n"
 
@@ -77,3 +80,87 @@ def test_an_ascii_locale_changes_nothing(file):
         [*command, "--like", "Sigur Rós"], env=os.environ | ascii_only, capture_output=True
     )
     assert "Sigur Rós".encode() in unknown.stderr
+
+
+@pytest.fixture
+def movies(tmp_path):
+    """The stand-in for MovieLens, saved as GroupLens saves it."""
+    data = simulated_movielens(70, 160)
+    data.ratings.rename(columns={"user": "userId", "item": "movieId"}).to_csv(
+        tmp_path / "ratings.csv", index=False
+    )
+    titles = data.titles.copy()
+    titles[[1, 2, 3]] = ["Matrix, The (1999)", "Hamlet (1948)", "Hamlet (1996)"]
+    genres = data.genres.apply(lambda flags: "|".join(flags.index[flags == 1]), axis=1)
+    pd.DataFrame({"title": titles, "genres": genres}).rename_axis("movieId").to_csv(tmp_path / "movies.csv")
+    return data, [str(tmp_path / "ratings.csv"), "--min-rating", "3", "--items", str(tmp_path / "movies.csv")]
+
+
+COSTS = ["--c-pos", "0.1", "--c-neg", "0.03"]
+
+
+def test_nothing_rated_is_listed_and_the_printed_flags_give_the_same_lists(movies, capsys):
+    data, arguments = movies
+    arguments += ["--strength-column", "rating"]
+    assert main(["recommend", *arguments]) == 0
+    first, account = capsys.readouterr()
+    assert table(first)[["user", "item"]].astype(int).merge(data.ratings).empty and "genres" in account
+    flags = account.split("next time, add: ")[1].splitlines()[0].split()
+    assert flags[::2] == ["--c-pos", "--c-neg", "--feature-weight", "--dislike-weight", "--strength-power"]
+    assert main(["recommend", *arguments, *flags]) == 0
+    second, account = capsys.readouterr()
+    assert second == first and "next time" not in account
+
+
+def test_why_names_the_largest_contributions(file, capsys):
+    assert (
+        main(["recommend", file, "--min-rating", "4", "--user", "007", "--user", "007", "--why", *COSTS]) == 0
+    )
+    lists = table(capsys.readouterr().out)
+    parts = LSSVMRecommender(0.1, 0.03).fit(read_interactions(file, min_rating=4)).explain("007", "NA")
+    assert list(lists) == ["user", "rank", "item", "score", "because"]
+    assert lists["because"].tolist() == ["; ".join(parts.query("contribution > 0")["item"])] * 2
+
+
+def test_a_like_may_be_a_title(movies, capsys):
+    def like(typed, *more):
+        return main(["recommend", *movies[1], *COSTS, "--like", typed, "--why", *more]), *capsys.readouterr()
+
+    by_id = like("1")[1]
+    assert like("the matrix")[1] == by_id != like("1", "--popularity-weight", "0")[1]
+    assert list(table(by_id))[4:] == ["title", "because"] and "Matrix, The (1999)" in set(
+        table(by_id)["because"]
+    )
+    assert like("Hamlet (1996)")[0] == 0
+    for typed, hint in ("Hamlet", "(id 2)"), ("The Matrics", "Did you mean 'Matrix, The (1999)'"):
+        status, out, err = like(typed)
+        assert (status, out) == (1, "") and hint in err
+
+
+@pytest.mark.parametrize("way_out", [r"--max-items \d+", r"--memory-limit-gb [\d.]+"])
+def test_a_refusal_for_size_names_flags_that_work(movies, capsys, way_out):
+    arguments = ["recommend", *movies[1], *COSTS, "--memory-limit-gb", "0.0001"]
+    assert main(arguments) == 1
+    assert main([*arguments, *re.search(way_out, capsys.readouterr().err)[0].split()]) == 0
+    assert ("% of the likes" in capsys.readouterr().err) == ("items" in way_out)
+
+
+def test_released_abbreviations_still_work(file):
+    assert main(["recommend", file, "--item", "item", "--m", "4"]) == 0
+
+
+@pytest.mark.parametrize("by", ["random", "time"])
+def test_compare_prints_a_row_for_each_method(movies, capsys, by, monkeypatch):
+    monkeypatch.setattr("pu_study.beyond.tuned_alike.FACTORS", (8, 4))
+    assert main(["compare", *movies[1], "--by", by]) == 0
+    rows = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="method")
+    assert rows.index[:4].tolist() == ["popularity", "cf", "ease", "lssvm"]
+    data = read_interactions(movies[1][0], min_rating=3, time_column="timestamp")
+    expected = compare({"popularity": Popularity()}, hold_out(data, by=by))["ndcg10"][0]
+    assert rows["ndcg10"].tolist() == pytest.approx((expected + rows["gap"]).tolist(), abs=1e-5)
+    assert (rows["gap_low"] < rows["gap_high"])[1:].all()
+
+
+def test_compare_refuses_too_little_data(file, capsys):
+    assert main(["compare", file, "--min-rating", "4"]) == 1
+    assert "too small to compare" in capsys.readouterr().err

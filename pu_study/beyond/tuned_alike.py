@@ -1,0 +1,81 @@
+"""Tuning every method alike, as one kind of information after another is added."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import pandas as pd
+
+from pu_lib import Interactions, Recommender
+from pu_lib._common import progress
+from pu_lib.evaluation.search import Setting, best_setting, search
+from pu_lib.recommenders.als import has_implicit
+from pu_lib.recommenders.side_information import SIDE_AXES, side_axes
+from pu_study.beyond import modern
+
+AXES = {
+    "cf": modern.AXES["cf"],
+    "ease": modern.AXES["ease"],
+    # Notebook 08's search found no use for popularity_weighting.
+    "lssvm": {name: axis for name, axis in modern.AXES["lssvm"].items() if name != "popularity_weighting"},
+    "als": {name: axis for name, axis in modern.AXES["als"].items() if name != "factors"},
+}
+# Ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
+FACTORS = (128, 32, 256, 512)
+By = Literal["random", "time"]
+
+
+def installed_methods() -> list[str]:
+    return [method for method in AXES if method != "als" or has_implicit()]
+
+
+def tune_in_steps(
+    method: str,
+    train: Interactions,
+    features: pd.DataFrame | None,
+    by: By,
+    budget: int,
+    n_splits: int | None = None,
+) -> Iterator[tuple[str, Setting]]:
+    """("likes", the best setting), and then the same as each further setting is freed.
+
+    Likes get ``budget`` trials. Each further step gets half as many, and starts from the step before.
+    """
+    splits, axes = modern.validation_splits(train, by, n_splits), AXES[method]
+    further = {} if method == "cf" else side_axes(train, features is not None and features.shape[1] > 0)
+    fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
+    measured: dict[str, float] = {}
+
+    def quality(point: Setting) -> float:
+        if (key := str(sorted((fixed | point).items()))) not in measured:
+            measured[key] = modern.validation_ndcg(method, fixed | point, splits, features).mean()
+        return measured[key]
+
+    best: Setting = {}
+    for step in "likes", *further:
+        if step != "likes":
+            axes = {step: SIDE_AXES[step]} | {
+                name: replace(axis, start=best[name]) for name, axis in axes.items()
+            }
+        best = best_setting(
+            search(quality, axes, budget if step == "likes" else budget // 2 + 1, in_turn=True)
+        )
+        sizes = [{"factors": factors} for factors in FACTORS if factors <= 2 * min(train.matrix.shape)]
+        yield (
+            step,
+            fixed
+            | (max((best | size for size in sizes), key=quality, default=best) if method == "als" else best),
+        )
+
+
+def tuned_models(
+    train: Interactions, features: pd.DataFrame | None = None, by: By = "random", budget: int = 12
+) -> dict[str, Recommender]:
+    """Popularity and every installed method, unfitted, with all the information that there is."""
+    settings = {
+        method: [*tune_in_steps(method, train, features, by, budget, n_splits=1)][-1][1]
+        for method in progress(installed_methods(), "tuning methods")
+    }
+    return {
+        method: modern.build(method, setting) for method, setting in ({"popularity": {}} | settings).items()
+    }
