@@ -1,36 +1,134 @@
-"""The rule that turns results into a verdict on a claim.
+"""The rule that turns results into a verdict on a claim. Notebook 07 explains it."""
 
-A check is a mean over users, and passes if its whole 95% interval lies where the claim says it should.
-A claim holds if all of its checks pass, holds partly if some do, and does not hold if none does.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pu_study.intervals import interval
+from pu_lib.evaluation.intervals import interval
+
+PASS, FAIL, OPEN = "pass", "fail", "inconclusive"
+HOLDS, PARTLY, DOES_NOT_HOLD, UNTESTABLE = "holds", "partly", "does not hold", "cannot be tested here"
+
+
+class Evidence(Protocol):
+    def outcome(self) -> tuple[str, str]: ...
 
 
 @dataclass(frozen=True)
 class Check:
+    """A mean over users. It passes if its interval is wholly within the margins, and fails if wholly outside."""
+
     label: str
     values: ArrayLike
     above: float = -np.inf
     below: float = np.inf
 
-    def outcome(self) -> tuple[bool, str]:
-        mean, low, high = interval("mean", self.values).values()
-        passed = self.above < low and high < self.below
+    def outcome(self) -> tuple[str, str]:
+        values = np.asarray(self.values, dtype=float)
+        mean, low, high = (round(x, 9) for x in interval("mean", values[~np.isnan(values)]).values())
+        inside, outside = self.above < low and high < self.below, high <= self.above or self.below <= low
+        result = PASS if inside else FAIL if outside else OPEN
         mean, low, high = (round(value, 3) + 0 for value in (mean, low, high))
-        return passed, f"{self.label} {mean:.3f} [{low:.3f}, {high:.3f}] ({'pass' if passed else 'fail'})"
+        return result, f"{self.label} {mean:.3f} [{low:.3f}, {high:.3f}]"
 
 
-def judge(claim: str, test: str, checks: Sequence[Check] = ()) -> dict[str, str]:
+@dataclass(frozen=True)
+class Fact:
+    """Something that is computed exactly, with no sampling."""
+
+    text: str
+    is_true: bool
+
+    def outcome(self) -> tuple[str, str]:
+        return PASS if self.is_true else FAIL, self.text
+
+
+@dataclass(frozen=True)
+class AllOf:
+    """One check with several conditions. It fails if any of them does."""
+
+    label: str
+    conditions: Sequence[Evidence]
+
+    def outcome(self) -> tuple[str, str]:
+        results, texts = zip(*(condition.outcome() for condition in self.conditions), strict=True)
+        return (
+            FAIL if FAIL in results else OPEN if OPEN in results else PASS,
+            f"{self.label}: {', '.join(texts)}",
+        )
+
+
+@dataclass(frozen=True)
+class Matched:
+    """A check at a setting that was chosen to match the paper. Its passing is no evidence."""
+
+    check: Evidence
+
+    def outcome(self) -> tuple[str, str]:
+        result, text = self.check.outcome()
+        return (OPEN, f"{text}, at a setting chosen to match") if result == PASS else (result, text)
+
+
+def verdict_of(checks: Sequence[Evidence]) -> str:
+    results = {check.outcome()[0] for check in checks}
+    if {PASS, FAIL} <= results:
+        return PARTLY
+    return HOLDS if results == {PASS} else DOES_NOT_HOLD if results == {FAIL} else OPEN
+
+
+def judge(claim: str, test: str, checks: Sequence[Evidence] = (), control: str = "") -> dict[str, str]:
     """A row of the claims table. ``test`` says what is measured, or why nothing can be."""
     if not checks:
-        return {"claim": claim, "evidence": f"{test}.", "verdict": "cannot be tested here"}
-    passed, texts = zip(*(check.outcome() for check in checks), strict=True)
-    verdict = "holds" if all(passed) else "partly" if any(passed) else "does not hold"
-    return {"claim": claim, "evidence": f"{test}: {'; '.join(texts)}.", "verdict": verdict}
+        return {
+            "claim": claim,
+            "evidence": f"{test}.",
+            "verdict": UNTESTABLE,
+            "control": "not a comparison",
+            "checks": "",
+        }
+    outcomes = [check.outcome() for check in checks]
+    results = [result for result, _ in outcomes]
+    return {
+        "claim": claim,
+        "evidence": f"{test}. {'; '.join(f'{text} ({result})' for result, text in outcomes)}.",
+        "verdict": verdict_of(checks),
+        "control": control or "not a comparison",
+        "checks": ", ".join(
+            f"{results.count(kind)} {kind}" for kind in (PASS, FAIL, OPEN) if kind in results
+        ),
+    }
+
+
+def judge_beside_controls(
+    claim: str,
+    test: str,
+    rule: Callable[[Any], Sequence[Evidence]],
+    subject: Any,
+    controls: Mapping[str, Any],
+    golden_standard: Any = None,
+) -> dict[str, str]:
+    """Put the subject, and methods that learn nothing, through one rule.
+
+    The rule shows nothing if a control passes any of its checks, or if the golden standard fails them all.
+    """
+    passing = [
+        name
+        for name, control in controls.items()
+        if any(check.outcome()[0] == PASS for check in rule(control))
+    ]
+    control = f"{' and '.join(passing)}: passes" if passing else f"{' and '.join(controls)}: no check passed"
+    row = judge(claim, test, rule(subject), control)
+    if passing:
+        return row | {
+            "verdict": OPEN,
+            "evidence": f"{row['evidence']} A control passes, so the rule shows nothing.",
+        }
+    if golden_standard is not None:
+        golden = verdict_of(rule(golden_standard))
+        row["control"] += f"; golden standard: {golden}"
+        if golden == DOES_NOT_HOLD:
+            return row | {"verdict": OPEN, "evidence": f"{row['evidence']} Nothing could meet this rule."}
+    return row

@@ -1,17 +1,31 @@
 """Paper 1's four methods as plain estimators, and the settings of its tables."""
 
-from typing import Any
+from typing import Any, Self
 
+from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 
-from pu_lib import BiasedLSSVM, NeighbourCF, TwoStep, information_gain
+from pu_lib import BiasedLSSVM, NeighbourCF, PUClassifier, TwoStep, information_gain
+from pu_lib._common import Array, Matrix
 
 PAPER_SETTINGS = {
     "delicious": {"cf": 30, "two_step_cart": 1000, "two_step_lssvm": 1000, "direct_lssvm": 1000},
     "lastfm": {"cf": 10, "two_step_cart": 10, "two_step_lssvm": 15, "direct_lssvm": 15},
 }
+PAPER_COSTS = (0.9, 0.1)  # C₊ and C₋. These and the settings above are those of Tables I and II.
+
+
+class MostPopular(PUClassifier):
+    """The baseline that the paper lacks. It ignores the labels, and counts the other users who have an item."""
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        self.read_training(X, y)
+        return self
+
+    def decision_function(self, X: Matrix) -> Array:
+        return self.read_rows(X).sum(axis=1)
 
 
 def regression_tree() -> DecisionTreeRegressor:
@@ -30,5 +44,5 @@ def plain_estimator(method: str, k: int) -> Any:
         "cf": NeighbourCF(k),
         "two_step_cart": TwoStep(on_best_columns(k, regression_tree())),
         "two_step_lssvm": TwoStep(on_best_columns(k, BiasedLSSVM(1, 1))),
-        "direct_lssvm": on_best_columns(k, BiasedLSSVM(0.9, 0.1)),
+        "direct_lssvm": on_best_columns(k, BiasedLSSVM(*PAPER_COSTS)),
     }[method]

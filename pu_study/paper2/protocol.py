@@ -1,5 +1,6 @@
 """Paper 2's protocol: from one user's ratings to a PU problem on genres, and its test scores."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,6 +15,7 @@ from pu_lib import PEBL, CiKL, ElkanNoto
 from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.metrics import f_measure
+from pu_lib.learners.degenerate import DegenerateFitWarning
 from pu_study.runner.parallel import Records, collect, method_columns
 
 PAPER_USERS = [
@@ -25,7 +27,7 @@ PAPER_USERS = [
     143049,
     162516,
 ]  # the paper's text misprints 143049 as 143409
-PAPER_PRIOR = 0.38
+PAPER_PRIOR = 0.38  # section 5.2
 
 
 def drop_rare_movies(data: MovieLens, min_ratings: int) -> MovieLens:
@@ -127,6 +129,17 @@ class AlwaysLike:
         return np.ones(len(X))
 
 
+@dataclass
+class Coin:
+    """A control that learns nothing, and says "like" about as often as CiKL does."""
+
+    seed: int
+    share_of_yes: float = 0.95
+
+    def decision_function(self, X: Array) -> Array:
+        return self.share_of_yes - np.random.default_rng(self.seed).random(len(X))
+
+
 METHODS: dict[str, Callable[[Task], Any]] = {
     "golden_standard": lambda task: SVC(kernel="rbf").fit(task.X, task.y),
     "elkan_noto": lambda task: ElkanNoto(label_frequency=task.label_frequency).fit(task.X, task.s),
@@ -138,6 +151,12 @@ METHODS: dict[str, Callable[[Task], Any]] = {
     "cikl_auto": lambda task: CiKL("auto", "auto", random_state=0).fit(task.X, task.s),
     "always_like": lambda task: AlwaysLike(),
 }
+
+
+def quietly(fit: Callable[[Task], Any], task: Task) -> Any:
+    """On genres most fits are degenerate, which is a finding here, and not thousands of warnings."""
+    with warnings.catch_warnings(action="ignore", category=DegenerateFitWarning):
+        return fit(task)
 
 
 def measure(truth: Array, scores: Array) -> dict[str, float]:
@@ -167,7 +186,7 @@ def run(
         return [
             method_columns(key)
             | {"user": user, "seed": seed}
-            | measure(task.y_test, fit(task).decision_function(task.X_test))
+            | measure(task.y_test, quietly(fit, task).decision_function(task.X_test))
             for key, fit in methods.items()
             if task.is_usable
         ]
@@ -190,7 +209,7 @@ def labelling(data: MovieLens, users: Sequence[int], n_seeds: int, like_from: fl
         ratings = data.ratings[data.ratings["user"] == user].set_index("item")["rating"]
         rows = merge_equal_genres(ratings, data.genres, choice_list(data.genres.index, 500, seed), like_from)
         liked = rows[rows["like"]]
-        estimate = ElkanNoto(random_state=0).fit(task.X, task.s).label_frequency_
+        estimate = quietly(METHODS["elkan_noto_estimated"], task).label_frequency_
         return [
             {
                 "like_from": like_from,

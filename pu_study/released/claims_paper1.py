@@ -6,7 +6,7 @@ import pandas as pd
 
 from pu_study.paper1.methods import PAPER_SETTINGS
 from pu_study.show.style import DATASETS
-from pu_study.verdicts import Check, judge
+from pu_study.verdicts import Check, Fact, judge
 
 NOTICEABLE = 0.01
 Difference = Callable[[pd.DataFrame, str], pd.Series]
@@ -128,7 +128,7 @@ def table(
         judge(
             "Solving equations 15 and 16 gives the classifier",
             "They give a weight other than 0",
-            [Check("largest weight", [printed_weight], above=1e-9)],
+            [Fact(f"largest weight {printed_weight:.3f}", printed_weight > 1e-9)],
         ),
         judge(
             "Nobody had treated such recommending as PU learning",

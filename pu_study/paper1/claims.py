@@ -1,0 +1,156 @@
+"""Paper 1's conclusions in our words, and the rule for each. All compare precision@10, user by user.
+
+Each table has a row for each user, with ``dataset``, ``echo`` and a column for each method or role.
+"""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from pu_study.paper1.every_user import WRONG_SHARE
+from pu_study.verdicts import AllOf, Check, Evidence, Fact, judge, judge_beside_controls
+
+NOTICEABLE = 0.01  # ours: one more hit in ten lists. The smallest lead over CF that the paper prints is 0.04.
+FOUR = {"cf": "CF", "two_step_cart": "CART", "two_step_lssvm": "two-step LS-SVM", "direct_lssvm": "direct"}
+LATE = "added after the results were seen"
+POPULARITY = {"popularity": "popularity"}
+
+
+def groups(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    delicious = table[table["dataset"] == "delicious"]
+    parts = {
+        "Delicious, echo users": delicious[delicious["echo"]],
+        "Delicious, other users": delicious[~delicious["echo"]],
+        "Last.fm": table[table["dataset"] == "lastfm"],
+    }
+    return {label: part for label, part in parts.items() if len(part)}
+
+
+def comparisons(cured: pd.DataFrame) -> list[dict[str, str]]:
+    def beats(rivals: list[str], margin: float) -> Callable[[str], list[Check]]:
+        return lambda method: [
+            Check(label, users[method] - users[users[rivals].mean().idxmax()], margin)
+            for label, users in groups(cured).items()
+        ]
+
+    controls = POPULARITY | {"least popular first": "least_popular"}
+    over_cf = (
+        f"Precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. The catalogue is cured, "
+        f"or a control would pass. The margin and the groups were {LATE}"
+    )
+    names = {
+        "two_step_cart": "two-step method with CART",
+        "two_step_lssvm": "two-step method with an LS-SVM",
+        "direct_lssvm": "direct method",
+    }
+    return [
+        *(
+            judge_beside_controls(
+                f"The {name} beats CF", over_cf, beats(["cf"], NOTICEABLE), method, controls
+            )
+            for method, name in names.items()
+        ),
+        judge_beside_controls(
+            "The direct method is the best of the four",
+            "With the catalogue cured, precision@10 minus that of the best other method is above 0",
+            beats(["cf", "two_step_cart", "two_step_lssvm"], 0),
+            "direct_lssvm",
+            controls,
+        ),
+    ]
+
+
+def settings(roles: pd.DataFrame) -> list[dict[str, str]]:
+    def gap(claim: str, test: str, better: str, worse: str, margin: float) -> dict[str, str]:
+        def rule(pair: tuple[str, str]) -> list[Check]:
+            return [
+                Check(label, users[pair[0]] - users[pair[1]], margin)
+                for label, users in groups(roles).items()
+            ]
+
+        # The control takes the better side's place, so it must beat a real method.
+        return judge_beside_controls(
+            claim, test, rule, (better, worse), {"popularity": ("popularity", worse)}
+        )
+
+    def near_best(at_setting: dict[str, str]) -> list[Check]:
+        return [
+            Check(f"{label}, {name}", users[at_setting[method]] - users[f"{method}_rival"], -2 * NOTICEABLE)
+            for label, users in groups(roles).items()
+            for method, name in FOUR.items()
+        ]
+
+    matters = f"precision@10 at the pilot's best setting, minus that at its worst, is above {NOTICEABLE}"
+    return [
+        gap("The number of neighbours matters", f"CF's {matters}", "cf_best", "cf_worst", NOTICEABLE),
+        gap(
+            "The number of features matters",
+            f"The direct method's {matters}",
+            "direct_lssvm_best",
+            "direct_lssvm_worst",
+            NOTICEABLE,
+        ),
+        judge_beside_controls(
+            "The settings of Tables I and II are the best ones",
+            f"Precision@10 there, minus that at the pilot's best other setting, is above {-2 * NOTICEABLE}",
+            near_best,
+            {method: method for method in FOUR},
+            {"popularity": dict.fromkeys(FOUR, "popularity")},
+        ),
+        gap(
+            "Feature selection helps",
+            "In the paper's protocol, the direct method's precision@10 with it, minus without, is above 0",
+            "direct_lssvm",
+            "all_columns",
+            0,
+        ),
+        gap(
+            "Two separate costs are why the direct method wins",
+            "In the paper's protocol, precision@10 at the pilot's best costs that favour positives, "
+            "minus that at its best equal costs, is above 0",
+            "biased_costs",
+            "equal_costs",
+            0,
+        ),
+    ]
+
+
+def wrong_positives(roles: pd.DataFrame) -> dict[str, str]:
+    def rule(method: str) -> list[Evidence]:
+        def conditions(users: pd.DataFrame) -> list[Check]:
+            lead = users[f"{method}_wrong"] - users["two_step_lssvm_wrong"]
+            return [
+                Check("loss saved", lead - (users[method] - users["two_step_lssvm"]), 0),
+                Check("lead", lead, -NOTICEABLE),
+            ]
+
+        return [AllOf(label, conditions(users)) for label, users in groups(roles).items()]
+
+    return judge_beside_controls(
+        "The direct method bears wrong positives better than a two-step method",
+        f"With {WRONG_SHARE:.0%} of them wrong, it loses less precision@10 than the two-step LS-SVM, and its lead is then "
+        f"above {-NOTICEABLE}. The second condition was {LATE}, since a method that ignores the labels loses nothing",
+        rule,
+        "direct_lssvm",
+        POPULARITY,
+    )
+
+
+def table(cured: pd.DataFrame, roles: pd.DataFrame, printed_weight: float) -> pd.DataFrame:
+    """``printed_weight`` is the largest |w| by equations 15 and 16."""
+    rows = [
+        *comparisons(cured),
+        *settings(roles),
+        wrong_positives(roles),
+        judge(
+            "Solving equations 15 and 16 gives the classifier",
+            "They give a weight other than 0",
+            [Fact(f"The largest weight is {printed_weight:.6f}", printed_weight > 1e-9)],
+        ),
+        judge(
+            "Nobody had treated such recommending as PU learning",
+            "This is a matter of the literature, not of data. Pan and others (2008) weighted the blanks of "
+            "bookmark data, and Hsieh and others (2015) completed such matrices by PU learning",
+        ),
+    ]
+    return pd.DataFrame(rows).assign(paper=1)
