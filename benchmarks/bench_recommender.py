@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from harness import DATASETS, RESULTS, in_fresh_process, median_seconds
+from harness import DATASETS, in_fresh_process, median_seconds, tuned_settings
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
@@ -33,11 +33,6 @@ def ridge_loop(data: Interactions, users: np.ndarray, c_pos: float, c_neg: float
         X, own = by_column[:, np.arange(len(data.users)) != user], data.matrix[[user]].toarray()[0] > 0
         ridge = Ridge(solver="sparse_cg", tol=1e-6).fit(X, 2.0 * own - 1, np.where(own, c_pos, c_neg))
         np.argpartition(np.where(own, np.inf, -ridge.predict(X)), 10)
-
-
-def tuned_settings(dataset: str) -> dict[str, dict[str, float]]:
-    trials = pd.read_csv(RESULTS / "tuning_trials.csv")
-    return modern.chosen_settings(trials[trials["dataset"] == dataset])
 
 
 def against_ridge_and_als() -> pd.DataFrame:

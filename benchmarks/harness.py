@@ -14,7 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
-from pu_study.beyond.modern import movie_likes
+from pu_study.beyond.modern import chosen_settings, movie_likes
 
 RESULTS = Path(__file__).resolve().parent.parent / "data" / "results"
 DATASETS: dict[str, Callable[[], Interactions]] = {
@@ -24,12 +24,18 @@ DATASETS: dict[str, Callable[[], Interactions]] = {
 }
 
 
+def tuned_settings(dataset: str) -> dict[str, dict[str, float]]:
+    trials = pd.read_csv(RESULTS / "tuning_trials.csv")
+    return chosen_settings(trials[trials["dataset"] == dataset])
+
+
 def update_results(name: str, frame: pd.DataFrame, keys: list[str]) -> None:
     """Replace the rows of a results file that have these keys, and keep the others."""
     path = RESULTS / f"{name}.csv"
     if path.exists():
         old = pd.read_csv(path)
         frame = pd.concat([old[~old.set_index(keys).index.isin(frame.set_index(keys).index)], frame])
+    frame = frame[[*keys, *frame.columns.difference(keys, sort=False)]]
     frame.sort_values(keys, kind="stable").to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
 
 

@@ -14,11 +14,14 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.ranking import best_of_each_row, list_quality
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.lssvm import blend
+from pu_lib.recommenders.lssvm import standardise
 from pu_study.beyond import modern
 
+# All ours. With 25 likes, some are left to find after 20 picks.
 MIN_LIKES = 25
 N_FOLDS = 4
+PICKS = (1, 3, 5, 10, 20)
+BUDGET = 16
 Scorer = Callable[[csr_array], Array]
 
 BLEND = {"blend": Axis(1, 2, 0.01, 100)}
@@ -31,6 +34,7 @@ AXES = {
     "lssvm_alone": COSTS,
     "lssvm": COSTS | BLEND,
 }
+WITH_GENRES = AXES | {"genres_blend": BLEND}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +79,39 @@ def validation_newcomers(likes: pd.DataFrame, folds: Sequence[Array], tested: in
 
 
 def blended(model: Recommender, weight_at_one_pick: float = 0) -> Scorer:
-    like_counts = model.interactions_.matrix.sum(axis=0)
+    return with_popularity(model._score_new, model.interactions_.matrix.sum(axis=0), weight_at_one_pick)
 
+
+def with_popularity(personal: Scorer, like_counts: Array, weight_at_one_pick: float) -> Scorer:
     def score(picks: csr_array) -> Array:
-        scores = model._score_new(picks)
-        if not weight_at_one_pick:
-            return scores
-        weights = weight_at_one_pick / np.maximum(picks.sum(axis=1), 1)
+        scores = personal(picks)
         scores = np.where(scores == -np.inf, 0, scores)  # CF leaves out what no neighbour has
-        return np.array(
-            [blend(row, like_counts, weight) for row, weight in zip(scores, weights, strict=True)]
-        )
+        weights = weight_at_one_pick / np.maximum(picks.sum(axis=1), 1)
+        return standardise(scores) + weights[:, None] * standardise(like_counts)
 
-    return score
+    return score if weight_at_one_pick else personal
 
 
-def scorer(method: str, setting: Setting, known: Interactions) -> Scorer:
-    options = {name: value for name, value in setting.items() if name != "blend"}
-    return blended(modern.build(method.removesuffix("_blend"), options).fit(known), setting.get("blend", 0))
+def scorer(
+    method: str,
+    setting: Setting,
+    known: Interactions,
+    genres: pd.DataFrame | None = None,
+    counts: Array | None = None,
+) -> Scorer:
+    """``counts`` is the popularity to blend with, if it is not the number of all known likes."""
+    method, options = (
+        method.removesuffix("_blend"),
+        {name: x for name, x in setting.items() if name != "blend"},
+    )
+    personal = (
+        genre_scorer(genres, known)
+        if method == "genres"
+        else modern.build(method, options).fit(known)._score_new
+    )
+    return with_popularity(
+        personal, known.matrix.sum(axis=0) if counts is None else counts, setting.get("blend", 0)
+    )
 
 
 def genre_scorer(genres: pd.DataFrame, known: Interactions) -> Scorer:
@@ -120,12 +139,15 @@ def mean_ndcg(score: Scorer, group: Newcomers, ks: Sequence[int]) -> float:
     return float(np.mean([ndcg(score, group, group.first(k)).mean() for k in ks]))
 
 
-def tune(method: str, group: Newcomers, ks: Sequence[int], budget: int) -> Setting:
+def tune(
+    method: str, group: Newcomers, ks: Sequence[int], budget: int, genres: pd.DataFrame | None = None
+) -> Setting:
     """One setting for all k."""
-    trials = search(
-        lambda setting: mean_ndcg(scorer(method, setting, group.known), group, ks), AXES[method], budget
-    )
-    return best_setting(trials)
+
+    def quality(setting: Setting) -> float:
+        return mean_ndcg(scorer(method, setting, group.known, genres), group, ks)
+
+    return best_setting(search(quality, WITH_GENRES[method], budget))
 
 
 def compare(
