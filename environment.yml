@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - charset-normalizer>=3.3
+  - filelock>=3.13
   - ipykernel>=6.17
   - ipywidgets>=8
   - jinja2>=3.1
