@@ -1,22 +1,21 @@
 """Conventions that every layer shares: types, argument checks, ties, threads and progress bars."""
 
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
+
+from pu_lib._progress import progress as progress
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse array; they share no typed interface
 Seed: TypeAlias = int | np.random.RandomState | None
-T = TypeVar("T")
 
 TIE_DECIMALS = 12
 
@@ -70,8 +69,3 @@ def _thread_pools() -> ThreadpoolController:
 
 def one_thread() -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=1)
-
-
-def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
-    """Show a bar on standard error, once the work has lasted a few seconds."""
-    return tqdm(steps, desc=label, total=total, delay=3, mininterval=1, leave=False, ascii=True, ncols=80)
