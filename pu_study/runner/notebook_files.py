@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+STILL = "application/vnd.pu-lib.still+json"  # the outputs that stand in for a widget
 WIDGET_NOTE = "(The controls appear here when you run this cell in JupyterLab.)"
 
 
@@ -73,13 +74,30 @@ def was_edited(copy: Path, source: NotebookNode) -> bool:
     )
 
 
+def without_widgets(outputs: list[Any]) -> list[NotebookNode]:
+    """A widget lives in its kernel, so a file gets its still picture, and a line on how to get it back."""
+    kept = []
+    for output in outputs:
+        if WIDGET in output.get("data", {}):
+            kept += output["data"].get(STILL, {}).get("outputs", [])
+            output = nbformat.v4.new_output("display_data", {"text/plain": WIDGET_NOTE})
+        kept.append(output)
+    return [nbformat.from_dict(output) for output in kept]
+
+
+def save_without_widgets(model: dict[str, Any], **_: Any) -> None:
+    """JupyterLab's ``pre_save_hook``. A saved widget would reopen as "model not found"."""
+    if model["type"] == "notebook":
+        for cell in model["content"]["cells"]:
+            if "outputs" in cell:
+                cell["outputs"] = without_widgets(cell["outputs"])
+
+
 def stable_outputs(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """Without progress bars and warnings (the terminal showed them) or widget ids, and with prints joined."""
     kept: list[NotebookNode] = []
-    for output in outputs:
-        if WIDGET in output.get("data", {}):
-            kept.append(nbformat.v4.new_output("display_data", {"text/plain": WIDGET_NOTE}))
-        elif output.get("name") == "stdout" and kept and kept[-1].get("name") == "stdout":
+    for output in without_widgets(outputs):
+        if output.get("name") == "stdout" and kept and kept[-1].get("name") == "stdout":
             kept[-1].text += output.text
         elif output.get("name") != "stderr":
             kept.append(output)

@@ -1,60 +1,16 @@
-"""Knobs for the notebooks. Each is shown under a still picture, for those who read without a kernel."""
+"""The notebooks' widgets: sliders, and a picker of titles."""
 
-from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets as widgets
 import pandas as pd
-from IPython import get_ipython
 
 from pu_lib.recommenders.lssvm import LSSVMRecommender
+from pu_study.show.knobs import knobs as knobs
+from pu_study.titles import matching_titles
 
 MAX_MATCHES = 8
-
-
-def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> widgets.Widget:
-    """A slider for each argument of ``draw``, given as (its values, the one to start at)."""
-    sliders = {
-        name: widgets.SelectionSlider(
-            description=name,
-            options=list(values),
-            value=start,
-            continuous_update=False,
-            style={"description_width": "initial"},
-        )
-        for name, (values, start) in choices.items()
-    }
-    picture = widgets.Output()
-
-    def redraw(_: object = None) -> None:
-        values = {name: slider.value for name, slider in sliders.items()}
-        picture.outputs = displays_of(lambda: draw(**values))
-
-    for slider in sliders.values():
-        slider.observe(redraw, "value")
-    redraw()
-    return widgets.VBox([*sliders.values(), picture]).add_class("widget-interact")
-
-
-def displays_of(draw: Callable[[], None]) -> tuple[dict[str, Any], ...]:
-    """What ``draw`` displays, collected in the kernel.
-
-    ``interact`` and ``with Output()`` leave the collecting to the client. Under papermill, the
-    client then writes to the socket that it is waiting on, can miss the cell's reply, and hangs.
-    """
-    messages: list[dict[str, Any]] = []
-    publisher = get_ipython().display_pub
-    publisher.register_hook(messages.append)
-    try:
-        draw()
-    finally:
-        publisher.unregister_hook(messages.append)
-    contents = (message["content"] for message in messages if message["msg_type"] == "display_data")
-    return tuple(
-        {"output_type": "display_data", "data": shown["data"], "metadata": shown["metadata"]}
-        for shown in contents
-    )
 
 
 class Picker(widgets.VBox):
@@ -91,11 +47,8 @@ class Picker(widgets.VBox):
         self._refresh()
 
     def _show_matches(self) -> None:
-        # Word by word, since MovieLens writes "The Matrix" as "Matrix, The".
-        found = self._titles.drop(self._liked)
-        for word in self.search.value.split():
-            found = found[found.str.contains(word, case=False, regex=False)]
-        buttons = [self._button(item) for item in found.index[:MAX_MATCHES]]
+        found = matching_titles(self.search.value, self._titles.drop(self._liked), MAX_MATCHES)
+        buttons = [self._button(item) for item in found]
         self.matches.children = buttons or [widgets.Label("No title matches.")]
 
     def _refresh(self) -> None:

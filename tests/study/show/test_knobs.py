@@ -1,26 +1,66 @@
+import json
+
+import pytest
 from nbclient import NotebookClient
 from nbclient.output_widget import OutputWidget
 from nbformat.v4 import new_code_cell, new_notebook
 
 from pu_study.runner.execution import KERNEL, environment, own_kernel
+from pu_study.runner.notebook_files import WIDGET_NOTE, stable_outputs
 
-CELLS = [
-    "from pu_study.show.widgets import knobs\nbox = knobs(lambda n: display(10 * n), n=([1, 2], 1))\nbox",
-    "slider, picture = box.children\nprint(picture.outputs[0]['data'])",
-    "slider.value = 2\nprint(*(shown['data'] for shown in picture.outputs))",
-]
+CELLS = {
+    "knobs": """
+import json
+import matplotlib.pyplot as plt
+from pu_study.show.widgets import knobs
+
+def draw(n):
+    print("n is", n)
+    plt.plot([0, 1 / n])
+
+box = knobs(draw, n=([0, 1, 2], 1))
+box""",
+    "moved": "slider, picture = box.children\nslider.value = 2\nprint(json.dumps(picture.outputs))",
+    "mistake": "slider.value = 0\nprint(json.dumps(picture.outputs))",
+    "mistake at the start": "knobs(draw, n=([0, 1], 0))",
+    "bars": """
+import pu_lib._progress as bars
+bars.DELAY_SECONDS = 0
+for _ in range(3):
+    for _ in bars.progress(range(2), "outer"):
+        list(bars.progress(range(2), "inner"))""",
+}
 
 
-def test_knobs_redraw_without_a_message_from_the_client(tmp_path, monkeypatch):
-    """A message sent in mid-cell can hang papermill."""
-    sent = []
-    monkeypatch.setattr(OutputWidget, "send", lambda _, data: sent.append(data))
-    notebook = new_notebook(cells=[new_code_cell(source) for source in CELLS])
-    with environment(own_kernel(tmp_path)):
-        NotebookClient(notebook, kernel_name=KERNEL).execute()
-    assert not sent
-    assert [len(cell.outputs) for cell in notebook.cells] == [1, 1, 1]
-    assert [cell.outputs[0].text for cell in notebook.cells[1:]] == [
-        "{'text/plain': '10'}\n",
-        "{'text/plain': '20'}\n",
-    ]
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    sent, notebook = [], new_notebook(cells=[new_code_cell(source) for source in CELLS.values()])
+    with environment(own_kernel(tmp_path_factory.mktemp("kernel"))), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(OutputWidget, "send", lambda _, data: sent.append(data))
+        NotebookClient(notebook, kernel_name=KERNEL, allow_errors=True).execute()
+    assert not sent, "a message sent in mid-cell can hang papermill"
+    return {name: cell.outputs for name, cell in zip(CELLS, notebook.cells, strict=True)}
+
+
+def test_a_saved_notebook_has_one_still_picture(outputs):
+    text, picture, note = stable_outputs(outputs["knobs"])
+    assert (
+        text.text == "n is 1\n" and "image/png" in picture.data and note.data == {"text/plain": WIDGET_NOTE}
+    )
+
+
+def test_moving_a_slider_shows_the_new_text_and_picture(outputs):
+    (printed,) = outputs["moved"]
+    text, picture = json.loads(printed.text)
+    assert text["text"] == "n is 2\n"
+    assert picture["data"]["image/png"] != outputs["knobs"][0].data["image/png"]
+
+
+def test_a_mistake_shows_its_traceback_and_no_old_picture(outputs):
+    text, error = json.loads(outputs["mistake"][0].text)
+    assert text["text"] == "n is 0\n" and "ZeroDivisionError" in error["traceback"][-1]
+    assert outputs["mistake at the start"][-1].ename == "ZeroDivisionError"
+
+
+def test_a_cell_s_bars_share_one_line_which_is_cleared(outputs):
+    assert [output.data for output in outputs["bars"]] == [{"text/plain": ""}]

@@ -1,0 +1,100 @@
+"""Sliders over a picture. Where there is no kernel, the picture at their start stands in for them."""
+
+import io
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+from IPython import get_ipython
+from matplotlib_inline.backend_inline import flush_figures
+
+from pu_study.runner.notebook_files import STILL
+
+Outputs = list[dict[str, Any]]
+
+
+class Stream(io.TextIOBase):
+    def __init__(self, name: str, outputs: Outputs) -> None:
+        self.name, self.outputs = name, outputs
+
+    def write(self, text: str) -> int:
+        if not self.outputs or self.outputs[-1].get("name") != self.name:
+            self.outputs.append({"output_type": "stream", "name": self.name, "text": ""})
+        self.outputs[-1]["text"] += text
+        return len(text)
+
+
+@contextmanager
+def collecting(outputs: Outputs) -> Iterator[None]:
+    """Gather in the kernel what is printed or displayed.
+
+    ``interact`` and ``with Output()`` leave the collecting to the client. Under papermill, the
+    client then writes to the socket that it is waiting on, can miss the cell's reply, and hangs.
+    """
+
+    def collect(message: dict[str, Any]) -> None:
+        shown = message["content"]
+        if message["msg_type"] == "display_data" and not shown.get("transient"):  # as a progress bar is
+            outputs.append(
+                {"output_type": "display_data", "data": shown["data"], "metadata": shown["metadata"]}
+            )
+
+    publisher, open_before = get_ipython().display_pub, set(plt.get_fignums())
+    publisher.register_hook(collect)
+    try:
+        with redirect_stdout(Stream("stdout", outputs)), redirect_stderr(Stream("stderr", outputs)):
+            yield
+            if set(plt.get_fignums()) - open_before:
+                flush_figures()
+    finally:
+        publisher.unregister_hook(collect)
+        for number in set(plt.get_fignums()) - open_before:
+            plt.close(number)
+
+
+def error_output(error: BaseException) -> dict[str, Any]:
+    lines = "".join(traceback.format_exception(error)).splitlines()
+    return {"output_type": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": lines}
+
+
+class Knobs(widgets.VBox):
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        outputs = list(self.children[-1].outputs)
+        pictures = [output["data"] for output in outputs if "image/png" in output.get("data", {})]
+        for_any_viewer = {"image/png": pictures[0]["image/png"]} if pictures else {}
+        return super()._repr_mimebundle_(**options) | for_any_viewer | {STILL: {"outputs": outputs}}
+
+
+def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> widgets.Widget:
+    """A slider for each argument of ``draw``, given as (its values, the one to start at)."""
+    sliders = {
+        name: widgets.SelectionSlider(
+            description=name,
+            options=list(values),
+            value=start,
+            continuous_update=False,
+            style={"description_width": "initial"},
+        )
+        for name, (values, start) in choices.items()
+    }
+    picture = widgets.Output()
+
+    def redraw(change: object = None) -> None:
+        outputs: Outputs = []
+        try:
+            with collecting(outputs):
+                draw(**{name: slider.value for name, slider in sliders.items()})
+        except BaseException as error:
+            if change is None:  # the cell is still running, and should fail
+                print(*(output.get("text", "") for output in outputs), sep="", end="")
+                raise
+            outputs.append(error_output(error))
+        picture.outputs = tuple(outputs)
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
+    redraw()
+    return Knobs([*sliders.values(), picture]).add_class("widget-interact")
