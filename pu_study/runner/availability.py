@@ -8,6 +8,7 @@ from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES,
 FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS, "coat": COAT} | {
     name: name for name in SOURCES if name.startswith("ml-")
 }
+FROM_ANOTHER_SITE = {"coat"}  # so its failure says nothing of the others, and must not make them simulated
 
 
 def folder_name(dataset: str) -> str:

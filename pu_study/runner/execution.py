@@ -1,8 +1,8 @@
 """Running one notebook with papermill, in this very Python."""
 
 import json
+import logging
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +14,8 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 KERNEL = "pu-lib-run"
+# We say so ourselves, and only if it was not we who ended the kernel.
+logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
 
 
 class NotebookFailed(RuntimeError):
@@ -31,11 +33,13 @@ def environment(variables: dict[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
-def own_kernel(scratch: Path) -> dict[str, str]:
+def own_kernel(scratch: Path, *, supervised: bool = False) -> dict[str, str]:
     """A kernel made from ``sys.executable``, since a user's own "python3" kernel would win over ours."""
     folder = scratch / "kernels" / KERNEL
     folder.mkdir(parents=True)
     command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
+    if supervised:
+        command = [sys.executable, "-m", "pu_study.runner.lifetime", str(scratch), *command]
     (folder / "kernel.json").write_text(
         json.dumps({"argv": command, "display_name": KERNEL, "language": "python"})
     )
@@ -44,34 +48,43 @@ def own_kernel(scratch: Path) -> dict[str, str]:
         "IPYTHONDIR": str(scratch / "ipython"),
         "OMP_NUM_THREADS": "1",  # notebooks spread their work over processes
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        # After Ctrl-C, joblib would list at length what it has cleaned up.
+        "PYTHONWARNINGS": ",".join(
+            filter(None, [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"])
+        ),
     }
 
 
-def let_ctrl_c_through(**_: Any) -> None:
-    # nbclient takes over Ctrl-C, and would report it as a dead kernel.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+def failure(path: Path, number: int, source: str, error: str) -> NotebookFailed:
+    cause = "\n  ".join(error.strip().splitlines()[:6])
+    return NotebookFailed(
+        f"{path.name} failed in cell [{number}]: {source.strip().splitlines()[0]}\n  {cause}"
+    )
 
 
 def execute(path: Path, parameters: dict[str, Any], variables: dict[str, str], scratch: Path) -> NotebookNode:
+    """``scratch`` comes from ``lifetime.scratch_folder``."""
+    bars = {"PU_PROGRESS": os.environ.get("PU_PROGRESS") or str(int(sys.stderr.isatty()))}
     try:
-        with environment(variables | own_kernel(scratch)):
-            return papermill.execute_notebook(
+        with environment(variables | bars | own_kernel(scratch, supervised=True)):
+            executed = papermill.execute_notebook(
                 papermill_safe(path),
                 None,
                 parameters,
                 kernel_name=KERNEL,
                 progress_bar=False,
                 stderr_file=sys.stderr,
-                on_notebook_start=let_ctrl_c_through,
             )
     except papermill.PapermillExecutionError as error:
-        first_line = error.source.strip().splitlines()[0]
-        cause = "\n  ".join(f"{error.ename}: {error.evalue}".strip().splitlines()[:6])
-        raise NotebookFailed(
-            f"{path.name} failed in cell [{error.exec_count}]: {first_line}\n  {cause}"
-        ) from None
+        raise failure(path, error.exec_count, error.source, f"{error.ename}: {error.evalue}") from None
     except DeadKernelError:
-        raise NotebookFailed(f"{path.name} failed: its kernel died, perhaps for lack of memory.") from None
+        raise NotebookFailed(
+            f"{path.name} failed: its kernel died, perhaps for lack of memory, or a cell called exit()."
+        ) from None
+    for cell in executed.cells:  # papermill takes sys.exit() for success, and skips the rest
+        if any(output.get("ename") == "SystemExit" for output in cell.get("outputs", [])):
+            raise failure(path, cell.execution_count, cell.source, "SystemExit: the cell called sys.exit().")
+    return executed
 
 
 def papermill_safe(path: Path) -> str:

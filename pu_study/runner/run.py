@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,8 +15,9 @@ from pu_lib._common import CHECKOUT
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.sources import data_home
 from pu_study.runner import notebook_files
-from pu_study.runner.availability import folder_name, require_real
+from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
 from pu_study.runner.execution import execute
+from pu_study.runner.lifetime import scratch_folder
 from pu_study.runner.locations import home, source_notebooks
 
 
@@ -64,20 +64,32 @@ def plan(paths: Sequence[Path], quick: bool, given: Mapping[str, str]) -> list[J
     return jobs
 
 
-def must_simulate(jobs: Sequence[Job], data: str) -> bool:
-    datasets = [dataset for job in jobs for dataset in job.datasets]
-    for dataset in datasets:
-        folder_name(dataset)
-    if data == "simulated":
-        return True
+def are_there(datasets: Sequence[str], data: str) -> bool:
     try:
         require_real(datasets)
     except DataUnavailable as error:
         if data == "real":
             raise
         print(error)
-        return True
-    return False
+        return False
+    return True
+
+
+def choose_data(jobs: list[Job], data: str) -> tuple[list[Job], bool]:
+    """The jobs that can run, and whether they must be simulated."""
+    datasets = {dataset for job in jobs for dataset in job.datasets}
+    for dataset in datasets:
+        folder_name(dataset)
+    if data == "simulated" or not are_there(sorted(datasets - FROM_ANOTHER_SITE), data):
+        return jobs, True
+    missing = {dataset for dataset in sorted(datasets & FROM_ANOTHER_SITE) if not are_there([dataset], data)}
+    for job in jobs:
+        if lacking := sorted(missing.intersection(job.datasets)):
+            print(
+                f"Skipping {job.path.stem}, which needs {' and '.join(lacking)}. Its committed results stay "
+                "as they are. --data simulated runs it on a stand-in."
+            )
+    return [job for job in jobs if missing.isdisjoint(job.datasets)], False
 
 
 def destination(out: Path | None, kind: str | None) -> Path:
@@ -99,16 +111,14 @@ def refuse_to_overwrite_edits(jobs: Sequence[Job], out: Path) -> None:
 
 def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
     """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
-    near_out = out / "build" if out == CHECKOUT else out
-    near_out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".running-", dir=near_out, ignore_cleanup_errors=True) as scratch:
-        stage = Path(scratch) / "stage"
+    with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch:
+        stage = scratch / "stage"
         (stage / "notebooks").mkdir(parents=True)
         run = json.dumps({"stage": str(stage), "out": str(out), "simulated": simulated})
         variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home())}
         if quick:  # starting workers would take longer than the work
             variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
-        executed = execute(job.path, job.parameters, variables, Path(scratch))
+        executed = execute(job.path, job.parameters, variables, scratch)
         notebook = notebook_files.make_stable(executed, job.source)
         if out != CHECKOUT:
             marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
@@ -126,8 +136,10 @@ def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
 def run_study(
     names: Sequence[str], out: Path | None, quick: bool, data: str, given: Mapping[str, str]
 ) -> None:
-    jobs = plan(select(names), quick, given)
-    simulated = must_simulate(jobs, data)
+    planned = plan(select(names), quick, given)
+    jobs, simulated = choose_data(planned, data)
+    if not jobs:
+        return
     out = destination(out, "simulated" if simulated else "custom" if given else "quick" if quick else None)
     refuse_to_overwrite_edits(jobs, out)
 
@@ -142,3 +154,5 @@ def run_study(
     print(
         f"Finished on {basis} in {time.monotonic() - started:.0f} s. Figures and tables are in {out / 'figures'}"
     )
+    if skipped := [job.path.stem for job in planned if job not in jobs]:
+        print(f"Skipped for lack of data: {', '.join(skipped)}.")

@@ -1,25 +1,34 @@
 import json
-import os
+import shutil
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from pu_lib._common import CHECKOUT
+from pu_lib.datasets.download import DataUnavailable
 from pu_study.cli import main
 from pu_study.runner import notebook_files
 from pu_study.runner import run as runner
 from pu_study.runner.lab import copy_missing_notebooks
+from pu_study.runner.lifetime import scratch_folder
 
 CELLS = [
     "action = 'nothing'\nloud = True\nsize = 1",
     "import sys, time\nimport pandas as pd\nfrom pu_study.runner.context import Study\nstudy = Study('lastfm')",
     "study.save('result', pd.DataFrame({'loud': [loud], 'size': size, 'python': sys.executable}))",
     "if action == 'fail':\n    raise KeyError('the cause')",
-    "if action == 'wait':\n    print('waiting', file=sys.stderr, flush=True)\n    time.sleep(60)",
+    "if action == 'exit':\n    sys.exit()",
+    "if action == 'wait':\n    from joblib import Parallel, delayed\n    import os\n"
+    "    Parallel(2)(delayed(os.getpid)() for _ in range(4))\n"
+    "    print('waiting', os.getpgrp(), file=sys.stderr, flush=True)\n"
+    "    Parallel(2)(delayed(time.sleep)(60) for _ in range(2))",
+    "import pu_lib._progress as bars\nbars.DELAY_SECONDS = 0\nsum(bars.progress(range(3), 'a bar'))",
 ]
 
 
@@ -52,7 +61,8 @@ def test_without_data_a_run_is_stamped_repeatable_and_uses_this_python(out, caps
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
 
     assert figures(out, "-p", "loud", "false") == 0
-    assert capsys.readouterr().out.count("SIMULATED") == 2
+    printed = capsys.readouterr()
+    assert printed.out.count("SIMULATED") == 2 and "a bar" not in printed.err
     first = contents(out)
     assert (out / "data/results/result.csv").read_text().splitlines()[
         1
@@ -77,21 +87,68 @@ def test_a_failure_is_named_and_an_edit_is_kept(out, capsys):
     assert "has been edited" in capsys.readouterr().err and "size = 5" in copy.read_text("utf-8")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
-def test_ctrl_c_leaves_no_file(out, tmp_path):
+def is_running(group):
+    listing = subprocess.run(["ps", "-A", "-o", "pgid=,stat="], capture_output=True, text=True, check=True)
+    return any(line.split()[0] == group and "Z" not in line for line in listing.stdout.splitlines())
+
+
+@pytest.mark.skipif(not shutil.which("ps"), reason="it sends POSIX signals, and lists processes")
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+def test_a_stopped_run_leaves_no_file_process_or_traceback(out, tmp_path, name, status):
     code = (
         "import signal, sys; from pathlib import Path; from pu_study import cli;"
         "from pu_study.runner import run as runner;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a background job ignores it
         "runner.source_notebooks = lambda: [Path(sys.argv[1])]; sys.exit(cli.main(sys.argv[2:]))"
     )
     arguments = [tmp_path / "00_probe.ipynb", "figures", "--out", out, "-p", "action", "wait"]
     with subprocess.Popen([sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, text=True) as run:
-        assert any("waiting" in line for line in run.stderr)
-        run.send_signal(signal.SIGINT)
+        group = next(line for line in run.stderr if "waiting" in line).split()[-1]
+        assert is_running(group)
+        run.send_signal(getattr(signal, name))
         message = run.stderr.read()
-    assert run.returncode == 130 and "interrupted" in message and "Traceback" not in message
-    assert contents(out) == {}
+    assert run.returncode == status
+    assert message.strip() == (
+        "" if name == "SIGKILL" else "pu-lib: interrupted. Files from before are whole."
+    )
+    for _ in range(100):
+        time.sleep(0.2 * is_running(group))
+    assert not is_running(group) and not list(out.iterdir())
+
+
+def test_a_dead_run_s_folder_is_removed_and_a_live_one_s_is_not(tmp_path):
+    (tmp_path / ".running-dead" / "stage").mkdir(parents=True)
+    with scratch_folder(tmp_path) as first, scratch_folder(tmp_path) as second:
+        assert set(tmp_path.iterdir()) == {first, second}
+
+
+def test_sys_exit_is_a_failure(out, capsys):
+    assert figures(out, "-p", "action", "exit") == 1
+    assert "called sys.exit()" in capsys.readouterr().err and contents(out) == {}
+
+
+@pytest.mark.parametrize(
+    ("missing", "data", "expected"),
+    [({"coat"}, "auto", (["a"], False)), ({"lastfm"}, "auto", (["a", "b"], True)), (set(), "auto", (["a", "b"], False)),
+     ({"coat"}, "simulated", (["a", "b"], True)), ({"coat"}, "real", None)],
+)  # fmt: skip
+def test_without_coat_only_its_lesson_is_skipped(monkeypatch, capsys, missing, data, expected):
+    def require_real(datasets):
+        if missing.intersection(datasets):
+            raise DataUnavailable("It could not be downloaded.")
+
+    monkeypatch.setattr(runner, "require_real", require_real)
+    jobs = [
+        runner.Job(Path(name), new_notebook(), {}, [dataset])
+        for name, dataset in [("a", "lastfm"), ("b", "coat")]
+    ]
+    if expected is None:
+        with pytest.raises(DataUnavailable):
+            runner.choose_data(jobs, data)
+    else:
+        kept, simulated = runner.choose_data(jobs, data)
+        assert ([job.path.name for job in kept], simulated) == expected
+        assert ("Skipping b" in capsys.readouterr().out) == (len(kept) == 1)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +177,7 @@ def test_lab_never_overwrites_a_copy(tmp_path):
     (tmp_path / "02_cf_baseline.ipynb").write_text("mine")
     copy_missing_notebooks(tmp_path)
     assert (tmp_path / "02_cf_baseline.ipynb").read_text() == "mine"
-    assert len(list(tmp_path.glob("*.ipynb"))) == 12
+    assert len(list(tmp_path.glob("[0-9][0-9]_*.ipynb"))) == len(runner.source_notebooks())
 
 
 def test_data_sets_come_from_the_metadata_and_no_source_is_run():

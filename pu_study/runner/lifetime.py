@@ -1,0 +1,92 @@
+"""Making sure that no process or folder outlives a run, however it ends.
+
+The runner holds a lock on its scratch folder, which the system frees even after SIGKILL. Run as a
+program, this file stands between the runner and a kernel, and ends the kernel's family once the lock is free.
+"""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+PREFIX = ".running-"
+POLL_SECONDS = 0.2
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which ends a run as Ctrl-C does."""
+
+
+def is_abandoned(scratch: Path) -> bool:
+    try:
+        with FileLock(scratch / "lock", timeout=0):
+            return True
+    except Timeout:
+        return False
+
+
+def remove_dead_runs(parent: Path) -> None:
+    for scratch in parent.glob(f"{PREFIX}*"):
+        if not (scratch / "lock").exists():
+            time.sleep(POLL_SECONDS)  # another run may have made it this instant
+        with suppress(OSError):  # it is another user's
+            if is_abandoned(scratch):
+                shutil.rmtree(scratch)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """Ctrl-C and SIGTERM only free the lock, and are raised at the end: asyncio cannot take them in mid-step."""
+    parent.mkdir(parents=True, exist_ok=True)
+    remove_dead_runs(parent)
+    received: list[int] = []
+    with tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent, ignore_cleanup_errors=True) as scratch:
+        lock = FileLock(Path(scratch, "lock"))
+        lock.acquire()
+
+        def stop(number: int, _: object) -> None:
+            received.append(number)
+            lock.release()
+
+        heeded = [
+            number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN
+        ]
+        before = {number: signal.signal(number, stop) for number in heeded}
+        try:
+            yield Path(scratch)
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+            lock.release()
+            if received:
+                raise (Terminated if received[0] == signal.SIGTERM else KeyboardInterrupt) from None
+
+
+def supervise(scratch: Path, command: Sequence[str]) -> None:
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: None)  # they are meant for the kernel, which shares our group
+    # On POSIX a kernel watches the process that is named here, and only if that is its parent.
+    parent = {} if sys.platform == "win32" else {"JPY_PARENT_PID": str(os.getpid())}
+    kernel = subprocess.Popen(command, env=os.environ | parent, close_fds=False)
+    while kernel.poll() is None and not is_abandoned(scratch):
+        time.sleep(POLL_SECONDS)
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(kernel.pid)], capture_output=True)
+    elif os.getpgrp() == os.getpid():  # Jupyter starts each kernel in a group of its own
+        os.killpg(0, signal.SIGTERM)
+    kernel.kill()
+    kernel.wait()
+    if is_abandoned(scratch):
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    supervise(Path(sys.argv[1]), sys.argv[2:])
