@@ -4,13 +4,20 @@ import shutil
 import sys
 from pathlib import Path
 
+import nbformat
+import yaml
+from hatchling.builders.wheel import WheelBuilder
+from links import broken_links
+from references import PAGE, references_page
 from sphinx.cmd.build import main as sphinx
 
 import pu_lib
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PAGES = ["notebooks/[0-9]*.ipynb", "docs/*.md", "figures/*.png"]
+LESSONS, ASSIGNMENTS = "notebooks/[0-9]*.ipynb", "notebooks/assignments/*.ipynb"
+FILES = [LESSONS, ASSIGNMENTS, "notebooks/glossary.md", "docs/*.md", "figures/*.png", "CITATION.cff"]
+BIBLIOGRAPHY = "# References\n\n```{bibliography}\n:all:\n```\n"
 
 
 def api_reference() -> str:
@@ -23,22 +30,64 @@ def api_reference() -> str:
     return "\n".join(["API reference\n=============\n", *entries])
 
 
-def build(source: Path, site: Path) -> int:
-    for folder in source, site:
-        shutil.rmtree(folder, ignore_errors=True)
-    for path in (path for pattern in PAGES for path in ROOT.glob(pattern)):
+def download_list(pattern: str) -> str:
+    entries = []
+    for path in sorted(ROOT.glob(pattern)):
+        lines = (line for cell in nbformat.read(path, 4).cells for line in cell.source.splitlines())
+        title = next(line[2:] for line in lines if line.startswith("# "))
+        entries.append(f"- [{title}](path:/{path.relative_to(ROOT).as_posix()})")
+    return "\n".join(entries)
+
+
+def downloads_page(source: Path) -> str:
+    (wheel,) = (
+        Path(path).name
+        for path in WheelBuilder(str(ROOT)).build(directory=str(source), versions=["standard"])
+    )
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    return (
+        (HERE / "downloads.md")
+        .read_text("utf-8")
+        .format(
+            wheel=f"{{download}}`{wheel} </{wheel}>`",
+            wheel_name=wheel,
+            lessons=download_list(LESSONS),
+            assignments=download_list(ASSIGNMENTS),
+            title=citation["title"],
+            authors=citation["authors"][0]["name"].replace("The", "the"),
+            version=citation["version"],
+        )
+    )
+
+
+def gather(source: Path) -> None:
+    for path in (path for pattern in FILES for path in ROOT.glob(pattern)):
         copy = source / path.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
-    front_page = (ROOT / "README.md").read_text("utf-8") + (HERE / "contents.md").read_text("utf-8")
-    (source / "index.md").write_text(front_page, encoding="utf-8")
-    (source / "docs" / "api.rst").write_text(api_reference(), encoding="utf-8")
+    made = {
+        "index.md": (ROOT / "README.md").read_text("utf-8") + (HERE / "contents.md").read_text("utf-8"),
+        "docs/api.rst": api_reference(),
+        "docs/downloads.md": downloads_page(source),
+        "notebooks/references.md": BIBLIOGRAPHY,
+    }
+    for name, text in made.items():
+        (source / name).write_text(text, encoding="utf-8")
+
+
+def build(source: Path, site: Path) -> list[str]:
+    """The faults that were found."""
+    for folder in source, site:
+        shutil.rmtree(folder, ignore_errors=True)
+    gather(source)
     caches = str(source / "_doctrees")
     failed = sphinx(["--quiet", "--fail-on-warning", "-c", str(HERE), "-d", caches, str(source), str(site)])
-    if not failed:
-        print("Open", site / "index.html")
-    return failed
+    faults = ["Sphinx found the faults above."] if failed else []
+    if PAGE.read_text("utf-8") != references_page():
+        faults.append("notebooks/references.md is out of date. Run docs/site/references.py.")
+    return faults + broken_links(site)
 
 
 if __name__ == "__main__":
-    sys.exit(build(ROOT / "build" / "site-source", ROOT / "build" / "site"))
+    book = ROOT / "build" / "site"
+    sys.exit("\n".join(build(ROOT / "build" / "site-source", book)) or print("Open", book / "index.html"))

@@ -1,9 +1,23 @@
 """Sphinx settings. The notebooks are shown with their committed outputs, and are not run."""
 
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE))
+
 project = "PU learning for recommenders"
 copyright = "the pu-lib contributors, MIT licence"
 author = ""
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx-mathjax-offline"]
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx-mathjax-offline",
+    "sphinxcontrib.bibtex",
+    "page_fixes",
+]
+exclude_patterns = ["notebooks/assignments"]  # they are downloads
 
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
@@ -14,8 +28,12 @@ napoleon_custom_sections = [("Attributes", "params_style")]  # keeps the undersc
 # scikit-learn adds these to every estimator, with links into its own manual.
 autodoc_default_options = {"exclude-members": "get_metadata_routing, set_fit_request, set_score_request"}
 
+bibtex_bibfiles = [str(HERE / "references.bib")]
+bibtex_default_style = "plain"
+bibtex_cite_id = "{key}"
+
 html_theme = "sphinx_book_theme"
 html_title = project
 html_theme_options = {"navbar_persistent": []}  # the sidebar has a search box already
 html_static_path = ["static"]
-html_css_files = ["tables.css"]
+html_css_files = ["book.css"]

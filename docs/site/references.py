@@ -17,7 +17,7 @@ def references_page() -> str:
     parts = ["# References\n\n<!-- Written by docs/site/references.py. -->\n"]
     for key, entry in sorted(parse_file(HERE / "references.bib").entries.items()):
         text = Style().format_entry(key, entry).text.render_as("text")
-        parts.append(f"### {key}\n\n" + re.sub(r"doi:(\S+)\.$", r"<https://doi.org/\1>", text) + "\n")
+        parts.append(f"## {key}\n\n" + re.sub(r"doi:(\S+)\.$", r"<https://doi.org/\1>", text) + "\n")
     return "\n".join(parts)
 
 

@@ -1,0 +1,51 @@
+"""A Sphinx extension that fits pages written for JupyterLab and git hosts to the book."""
+
+from pathlib import Path
+
+import nbformat
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.util.osutil import relative_uri
+
+REFERENCES = "notebooks/references"
+
+
+def describe_figures(app: Sphinx, page: nodes.document) -> None:
+    """myst-nb passes over the alt text that ``study.figure`` leaves in an output's metadata."""
+    source = Path(app.env.doc2path(app.env.docname))
+    if source.suffix == ".ipynb":
+        outputs = [output for cell in nbformat.read(source, 4).cells for output in cell.get("outputs", [])]
+        figures = [output for output in outputs if "image/png" in output.get("data", {})]
+        images = [image for image in page.findall(nodes.image) if "alt" not in image]
+        for image, figure in zip(images, figures, strict=True):
+            image["alt"] = figure.metadata.get("image/png", {}).get("alt", "")
+
+
+def enlarge_figures_on_a_tap(_: Sphinx, page: nodes.document) -> None:
+    for image in page.findall(nodes.image):
+        image["scale"] = 100  # Sphinx links any scaled image to its file
+
+
+def unlink_metrics(_: Sphinx, page: nodes.document) -> None:
+    """docutils takes nDCG@10 for a mail address."""
+    for link in list(page.findall(nodes.reference)):
+        if link.get("refuri", "").startswith("mailto:"):
+            link.replace_self(nodes.inline("", link.astext()))
+
+
+def link_citations_and_assignments(app: Sphinx, page: nodes.document) -> None:
+    for link in list(page.findall(addnodes.pending_xref)):
+        target, key = link["reftarget"], link.get("reftargetid")
+        if target == REFERENCES and key:
+            address = relative_uri(f"{app.env.docname}.html", f"{REFERENCES}.html") + f"#{key}"
+            link.replace_self(nodes.reference("", "", *link.children, refuri=address, internal=True))
+        elif target.startswith("notebooks/assignments/"):
+            link.replace_self(
+                addnodes.download_reference("", "", *link.children, reftarget=f"/{target}.ipynb")
+            )
+
+
+def setup(app: Sphinx) -> None:
+    for fix in describe_figures, enlarge_figures_on_a_tap, unlink_metrics, link_citations_and_assignments:
+        app.connect("doctree-read", fix, priority=400)  # before Sphinx collects images and downloads
