@@ -32,3 +32,13 @@ def paired(
     baseline = frame[frame[compare] == against].groupby(keys)[column].mean().rename("baseline")
     joined = frame.join(baseline, on=keys, how="inner")
     return means(joined.assign(gain=joined[column] - joined["baseline"]), [*by, compare], ["gain"])
+
+
+def with_gaps(
+    frame: pd.DataFrame, by: Sequence[str], column: str, against: str, name: str = "gain"
+) -> pd.DataFrame:
+    """Each method's mean of ``column``, and under ``name`` its paired difference from the method ``against``."""
+    gaps = paired(frame, by, column, against)
+    return means(frame, [*by, "method"], [column]).merge(
+        gaps.set_axis(gaps.columns.str.replace("gain", name), axis=1)
+    )

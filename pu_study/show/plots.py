@@ -17,7 +17,7 @@ from pu_study.show.style import BLACK, BLUE, GREY, as_text, look
 
 def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:
     """Plots side by side, one for each title."""
-    width = 6.4 if len(titles) == 1 else min(5.0 * len(titles), 11.5)
+    width = 6.4 if len(titles) == 1 else min(4.6 * len(titles), 10)
     figure, axes = plt.subplots(1, len(titles), figsize=(width, height), squeeze=False, **options)
     for ax, title in zip(axes[0], titles, strict=True):
         ax.set_title(look(title)[0])
@@ -129,3 +129,57 @@ def boundary(ax: Axes, model: Any) -> None:
         ax.contourf(x, y, scores, levels=[0, scores.max() + 1], colors=[BLUE], alpha=0.1)
     if scores.min() < 0 < scores.max():
         ax.contour(x, y, scores, levels=[0], colors=[BLACK], linewidths=1.2)
+
+
+def curves_by(
+    frame: pd.DataFrame, panel: str, x: str, y: str, columns: int = 4, sharey: bool = True, **options: Any
+) -> Figure:
+    """A panel of ``curves`` for each value of the column ``panel``, over one legend."""
+    figure, axes = panels(names := frame[panel].unique(), height=4, sharey=sharey)
+    for ax, name in zip(axes, names, strict=True):
+        curves(ax, frame[frame[panel] == name], x, y, **options)
+    legend(figure, columns)
+    return figure
+
+
+def dots_by(frame: pd.DataFrame, panel: str, x: str, **labels: Any) -> Figure:
+    """A panel of ``dots`` for each value of the column ``panel``. The methods are in the frame's order."""
+    methods, names = frame["method"].unique(), frame[panel].unique()
+    figure, axes = panels(names, height=1.1 + 0.3 * len(methods), sharey=True)
+    for ax, name in zip(axes, names, strict=True):
+        dots(ax, frame[frame[panel] == name].set_index("method").reindex(methods).reset_index(), x, **labels)
+    return figure
+
+
+def recommenders(table: pd.DataFrame, by_group: pd.DataFrame) -> Figure:
+    """Notebook 08's contest, two panels to a row, with its first data set as two groups of users."""
+    first = table["dataset"].iloc[0]
+    parts = {f"{look(first)[0]}, {group} users": rows for group, rows in by_group.groupby("group")}
+    parts |= {look(name)[0]: rows for name, rows in table[table["dataset"] != first].groupby("dataset")}
+    methods = table.groupby("method")["ndcg10"].mean().sort_values().index
+    n_rows = -(-len(parts) // 2)
+    figure, axes = plt.subplots(n_rows, 2, figsize=(8.6, 3.1 * n_rows), sharey=True, squeeze=False)
+    for ax, (title, rows) in zip(axes.flat, parts.items(), strict=False):
+        dots(
+            ax,
+            rows.set_index("method").reindex(methods).reset_index(),
+            "ndcg10",
+            title=title,
+            xlabel="nDCG@10",
+        )
+        ax.set_xlim(left=0)
+    return figure
+
+
+def steps(gains: pd.DataFrame) -> Figure:
+    """Notebook 14's ladder: a panel for each data set and split, with the kinds of information along it."""
+    cases = dict(list(gains.groupby(["dataset", "split"], sort=False)))
+    titles = [f"{look(name)[0]}, {'by time' if by == 'time' else 'at random'}" for name, by in cases]
+    figure, axes = panels(titles, height=4, sharey=True)
+    for ax, rows in zip(axes, cases.values(), strict=True):
+        step, kinds = pd.factorize(rows["information"])
+        curves(ax, rows.assign(step=step), "step", "gain")
+        ax.set_xticks(range(len(kinds)), kinds)
+    axes[0].set_ylabel("nDCG@10, minus the LS-SVM's on likes")
+    legend(figure)
+    return figure

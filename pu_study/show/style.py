@@ -60,6 +60,12 @@ METHODS = {
     "bagging": ("Bagging", ORANGE, "s"),
     "nnpu": ("nnPU", GREEN, "^"),
     "upu": ("uPU", GREEN, "v"),
+    "nnpu_estimated": ("nnPU, prior estimated", GREEN, "D"),
+    "sar_em_wrong_column": ("SAR-EM, wrong column", PURPLE, "X"),
+    "popularity_own_gender": ("Popular, own gender first", GREY, "+"),
+    "ease_features": ("EASE + features", GREEN, "P"),
+    "als_features": ("ALS + features", RED, "P"),
+    "lssvm_features": ("LS-SVM + features", BLUE, "P"),
     "sar_em": ("SAR-EM", PURPLE, "D"),
 }
 DATASETS = {"delicious": "Delicious", "lastfm": "Last.fm", "movielens": "MovieLens"}
