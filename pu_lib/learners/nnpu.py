@@ -64,7 +64,8 @@ class NNPU(PUClassifier):
         Clip the bracket at 0 (nnPU). Without the clip (uPU), a flexible model overfits.
     C : float above 0
         The ridge penalty is ``|w|²·π / (2C·n_labelled)``. When every positive is labelled, that is the
-        penalty of ``LogisticRegression(C=C)``, and it grows as labels get fewer.
+        penalty of ``LogisticRegression(C=C)``, and it grows as labels get fewer. The default is ours:
+        it did best of 0.1, 0.3 and 1 on thirteen trial tasks, none of them notebook 12's.
     pos_label : optional
         The label of positives, if it is not 1 or True.
 
@@ -99,7 +100,7 @@ class NNPU(PUClassifier):
         prior: float | None = None,
         *,
         non_negative: bool = True,
-        C: float = 1.0,
+        C: float = 0.3,
         pos_label: object = None,
     ) -> None:
         self.prior = prior

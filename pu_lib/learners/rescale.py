@@ -18,10 +18,10 @@ def n_nonzero(X: Matrix) -> int:
     return int((X != 0).sum())
 
 
-def level_among(values: Array, knots: Array) -> Array:
-    """Where each value lies among sorted knots, from 0 to 1. Equal knots share their mean level."""
+def with_levels(knots: Array) -> tuple[Array, Array]:
+    """The distinct knots, and where each stands among them all, from 0 to 1. Equals share their mean."""
     distinct, counts = np.unique(knots, return_counts=True)
-    return np.interp(values, distinct, (counts.cumsum() - (counts + 1) / 2) / (len(knots) - 1))
+    return distinct, (counts.cumsum() - (counts + 1) / 2) / (len(knots) - 1)
 
 
 class Rescale(TransformerMixin, BaseEstimator):
@@ -49,7 +49,8 @@ class Rescale(TransformerMixin, BaseEstimator):
             largest = abs(X).max(axis=0).toarray().ravel()
             self.factors_ = np.divide(1, largest, out=np.zeros_like(largest), where=largest > 0)
         elif self.by != "spread":
-            self.knots_ = np.quantile(X, np.linspace(0, 1, N_KNOTS[self.by]), axis=0).T
+            knots = np.quantile(X, np.linspace(0, 1, N_KNOTS[self.by]), axis=0).T
+            self.knots_ = [with_levels(column) for column in knots]
         Z = self._shaped(X)
         self.mean_ = Z.mean(axis=0)
         variances = (Z * Z).mean(axis=0) - self.mean_**2 if self.sparse_ else Z.var(axis=0)
@@ -73,4 +74,4 @@ class Rescale(TransformerMixin, BaseEstimator):
             return compact_csr(normalize(X.sign() * abs(X).sqrt())) if self.by == "rank" else X
         if self.by == "spread":
             return X
-        return np.column_stack([level_among(*column) for column in zip(X.T, self.knots_, strict=True)])
+        return np.column_stack([np.interp(x, *knots) for x, knots in zip(X.T, self.knots_, strict=True)])

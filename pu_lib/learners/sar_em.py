@@ -16,16 +16,17 @@ from pu_lib._common import Array, Matrix, Seed, check_count
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers, column_positions
 from pu_lib.learners.degenerate import check_answers
-from pu_lib.learners.rescale import Rescale
+from pu_lib.learners.rescale import WIDE, Rescale
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, require_probabilities_and_weights
 
 TOLERANCE = 1e-6  # ours: the least gain in a row's mean log-likelihood that earns another round
 TINY = 1e-12
 
 
-def logistic() -> Pipeline:
-    # Each round starts from the last one's weights. The usual tolerance would hide the small late steps.
-    return make_pipeline(Rescale("spread"), LogisticRegression(tol=1e-6, max_iter=1000, warm_start=True))
+def logistic(X: Matrix) -> Pipeline:
+    # Each round starts from the last one's weights, and Newton's method then needs a step or two.
+    solver = "newton-cholesky" if X.shape[1] <= WIDE else "newton-cg"
+    return make_pipeline(Rescale("spread"), LogisticRegression(solver=solver, tol=1e-6, warm_start=True))
 
 
 def chance_of_positive(f: Array, e: Array, s: Array) -> Array:
@@ -116,11 +117,14 @@ class SAREM(Wrapper):
         """
         check_count("max_iter", self.max_iter)
         X, s = self.read_training(X, y)
-        classifier = seeded_clone(logistic() if self.estimator is None else self.estimator, self.random_state)
+        classifier = seeded_clone(
+            logistic(X) if self.estimator is None else self.estimator, self.random_state
+        )
         require_probabilities_and_weights(classifier)
         columns = column_positions(self, self.propensity_columns, "propensity_columns")
         self.reader_ = AsNumbers(classifier, columns).fit(X, s)
-        X_e, labeller = self.reader_.transform(X), logistic()
+        X_e = self.reader_.transform(X)
+        labeller = logistic(X_e)
         # A soft label q is a positive of weight q, and a negative of weight 1 - q.
         twice, halves = take_rows(X, np.tile(np.arange(len(s)), 2)), np.repeat([True, False], len(s))
 
