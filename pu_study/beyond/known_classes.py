@@ -1,0 +1,86 @@
+"""Real tables whose true classes are known, with most labels hidden. They come with scikit-learn."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.metrics import precision_recall_fscore_support
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import StandardScaler
+
+from pu_lib import pu_precision_recall
+from pu_lib._common import Array
+from pu_lib.learners.degenerate import DegenerateFitWarning
+from pu_study import intervals
+
+TASKS = {"malignant": "Malignant tumours", "even": "Even digits", "three": "The digit 3"}
+TEST_SHARE = 0.3  # ours
+
+
+@dataclass(frozen=True)
+class Task:
+    """Training and test rows. ``s`` flags the labelled ones, and ``y`` is the truth, which is for judging."""
+
+    X: Array
+    s: Array
+    y: Array
+    X_test: Array
+    s_test: Array
+    y_test: Array
+
+
+def table_of(name: str) -> tuple[Array, Array]:
+    if name not in TASKS:
+        raise ValueError(f"There is no task {name!r}. Choose from {', '.join(TASKS)}.")
+    X, classes = (load_breast_cancer if name == "malignant" else load_digits)(return_X_y=True)
+    return X, {"malignant": classes == 0, "even": classes % 2 == 0, "three": classes == 3}[name]
+
+
+def label_some(y: Array, label_frequency: float, rng: np.random.Generator) -> Array:
+    """Flag that share of the positives, drawn at random."""
+    s = np.zeros_like(y)
+    s[rng.choice(np.flatnonzero(y), round(label_frequency * y.sum()), replace=False)] = True
+    return s
+
+
+def hide_labels(X: Array, y: Array, label_frequency: float, seed: int, *, standardise: bool = True) -> Task:
+    X, X_test, y, y_test = train_test_split(X, y, test_size=TEST_SHARE, stratify=y, random_state=seed)
+    if standardise:
+        scaler = StandardScaler().fit(X)
+        X, X_test = scaler.transform(X), scaler.transform(X_test)
+    rng = np.random.default_rng(seed)
+    return Task(
+        X, label_some(y, label_frequency, rng), y, X_test, label_some(y_test, label_frequency, rng), y_test
+    )
+
+
+def make_task(name: str, label_frequency: float, seed: int) -> Task:
+    return hide_labels(*table_of(name), label_frequency, seed)
+
+
+def outcome(model: Any, task: Task, told_the_truth: bool = False) -> dict[str, Any]:
+    """Fit, and judge on the test rows: by their classes, and by their labels and the true prior alone."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        says = model.fit(task.X, task.y if told_the_truth else task.s).predict(task.X_test)
+    truth = precision_recall_fscore_support(task.y_test, says, average="binary", zero_division=0)
+    estimates = pu_precision_recall(task.s_test, says, task.y.mean())
+    return {
+        "warned": any(warning.category is DegenerateFitWarning for warning in caught),
+        "labels": task.s_test.sum(),
+        **dict(zip(["precision", "recall", "f1"], truth[:3], strict=True)),
+        **dict(zip(["precision_estimate", "recall_estimate"], estimates, strict=True)),
+    }
+
+
+def errors_of_estimates(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean absolute errors, with few labels and with more. Models that share test rows count as one."""
+    errors = runs.sort_values("labels", kind="stable").assign(
+        labelled_test_rows=lambda rows: np.where(rows["labels"] < 20, "under 20", "20 or more"),
+        split=runs.groupby(["task", "label_frequency", "seed"]).ngroup(),
+        precision_error=(runs["precision_estimate"] - runs["precision"]).abs(),
+        recall_error=(runs["recall_estimate"] - runs["recall"]).abs(),
+    )
+    return intervals.means(errors, ["labelled_test_rows"], ["precision_error", "recall_error"], over="split")
