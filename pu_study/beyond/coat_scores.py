@@ -1,0 +1,134 @@
+"""Recommenders on Coat: their AUC on held-out likes and on the random ratings, and one search for all."""
+
+import json
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pu_lib import BPR, Interactions, Recommender
+from pu_lib._common import Array, round_for_ties
+from pu_lib.datasets.coat import Coat
+from pu_lib.evaluation.hold_out import HoldOut
+from pu_lib.evaluation.search import Axis, Setting, search
+from pu_study.beyond import modern
+
+FEATURE_AXIS = {"feature_weight": Axis(1, 3)}
+AXES = {
+    "cf": modern.AXES["cf"],
+    "ease": modern.AXES["ease"],
+    # More factors than Coat has users would add nothing.
+    "als": modern.AXES["als"] | {"factors": Axis(32, 2, 1, 256, whole=True)},
+    "bpr": {
+        "factors": Axis(32, 2, 1, 256, whole=True),
+        "regularization": Axis(0.01, 3, high=1),
+        "learning_rate": Axis(0.01, 3, high=0.3),
+    },
+    "lssvm": modern.AXES["lssvm_costs_only"],
+}
+AXES |= {f"{method}_features": AXES[method] | FEATURE_AXIS for method in ("ease", "als", "lssvm")}
+NEEDS_IMPLICIT = ("als", "bpr", "als_features")
+
+
+def stars(coat: Coat, ratings: pd.DataFrame) -> Array:
+    """A matrix of all users by all coats, with 0 for no rating."""
+    matrix = np.zeros((len(coat.user_features), len(coat.item_features)), dtype=int)
+    matrix[ratings["user"], ratings["item"]] = ratings["rating"]
+    return matrix
+
+
+def chosen_likes(coat: Coat) -> Interactions:
+    """Users and coats with no like stay in, since the random ratings have them too."""
+    liked = stars(coat, coat.ratings) >= modern.LIKE_FROM
+    return Interactions(liked, coat.user_features.index, coat.item_features.index)
+
+
+def front_page(coat: Coat) -> Array:
+    """Flags for users by coats, like the next."""
+    return np.tile(coat.item_features["onfrontpage:yes"] == 1, (len(coat.user_features), 1))
+
+
+def own_gender(coat: Coat) -> Array:
+    genders = ["gender:men", "gender:women"]
+    return (coat.user_features[genders] @ coat.item_features[genders].T).to_numpy() == 1
+
+
+def pair_features(coat: Coat, pairs: Array) -> Array:
+    """A row for each flagged pair: the user's features, the coat's, and whether their genders match."""
+    users, items = pairs.nonzero()
+    return np.c_[coat.user_features.loc[users], coat.item_features.loc[items], own_gender(coat)[pairs]]
+
+
+def share_beaten(scores: Array, positive: Array, negative: Array) -> pd.DataFrame:
+    """For each positive, the share of its user's negatives that score lower. A tie counts half."""
+    users, columns = (positive & negative.any(axis=1, keepdims=True)).nonzero()
+    scores = round_for_ties(scores)
+    own, rivals = scores[users, columns, None], scores[users]
+    beaten = ((own > rivals) + 0.5 * (own == rivals)).mean(axis=1, where=negative[users])
+    return pd.DataFrame({"user": users, "column": columns, "auc": beaten})
+
+
+def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
+    """Hidden likes against all other blanks: all that a log without random ratings allows."""
+    hidden = split.hidden.toarray() > 0
+    beaten = share_beaten(scores, hidden, ~hidden & (split.train.matrix.toarray() == 0))
+    return beaten.assign(item=split.train.items[beaten.pop("column")])
+
+
+def on_the_poll(scores: Array, coat: Coat) -> pd.DataFrame:
+    """Likes against dislikes among the random ratings, less the coats that the user also chose to rate."""
+    polled = np.where(stars(coat, coat.ratings) > 0, 0, stars(coat, coat.random_ratings))
+    return share_beaten(scores, polled >= modern.LIKE_FROM, (polled > 0) & (polled < modern.LIKE_FROM))
+
+
+def by_user(beaten: pd.DataFrame) -> pd.Series:
+    """The AUC of each user who has both a positive and a negative."""
+    return beaten.groupby("user")["auc"].mean()
+
+
+def build(method: str, setting: Setting) -> Recommender:
+    return (
+        BPR().set_params(**setting)
+        if method == "bpr"
+        else modern.build(method.removesuffix("_features"), setting)
+    )
+
+
+def fitted_scores(method: str, model: Recommender, data: Interactions, coat: Coat) -> Array:
+    """Users by items. A method whose name ends in ``_features`` is given the coats' features."""
+    features = coat.item_features.loc[data.items] if method.endswith("_features") else None
+    return model.fit(data, features).scores()
+
+
+def with_controls(models: Mapping[str, Recommender], data: Interactions, coat: Coat) -> dict[str, Array]:
+    """The scores of a random order, of popularity with one's own gender first, and of each model."""
+    counts = data.matrix.sum(axis=0)
+    return {
+        "random": np.random.default_rng(0).random(data.matrix.shape),
+        "popularity_own_gender": counts + (counts.max() + 1) * own_gender(coat)[:, data.items],
+    } | {method: fitted_scores(method, model, data, coat) for method, model in models.items()}
+
+
+def tune(coat: Coat) -> pd.DataFrame:
+    """Every trial, by AUC on validation splits of the chosen likes. It sees neither test of notebook 13."""
+    splits = modern.validation_splits(modern.final_split(chosen_likes(coat)).train)
+
+    def trials(method: str) -> list[tuple[Setting, float]]:
+        def quality(setting: Setting) -> float:
+            model = build(method, setting)
+            aucs = [held_out(fitted_scores(method, model, split.train, coat), split) for split in splits]
+            return float(np.mean([by_user(auc).mean() for auc in aucs]))
+
+        return search(quality, AXES[method], modern.BUDGET)
+
+    return pd.DataFrame(
+        {"dataset": "coat", "method": method, "setting": json.dumps(setting), "auc": auc}
+        for method in AXES
+        for setting, auc in trials(method)
+    )
+
+
+def tuned_models(trials: pd.DataFrame) -> Mapping[str, Recommender]:
+    """Each method, unfitted, at the best of its trials."""
+    best = trials.loc[trials.groupby("method", sort=False)["auc"].idxmax()]
+    return {row.method: build(row.method, json.loads(row.setting)) for row in best.itertuples()}

@@ -1,0 +1,51 @@
+"""Notebook 13's measures, on the stand-in for Coat."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from pu_lib import Popularity, hold_out
+from pu_study.beyond import coat_scores, coat_summaries
+from pu_study.runner.simulated import simulated_coat
+
+coat = simulated_coat(n_users=60, n_coats=80)
+likes = coat_scores.chosen_likes(coat)
+
+
+def test_the_true_auc_is_scikit_learns_on_random_ratings_that_were_not_also_chosen():
+    scores = np.random.default_rng(0).integers(4, size=likes.matrix.shape).astype(float)
+    both = coat.random_ratings.merge(coat.ratings[["user", "item"]], how="left", indicator=True)
+    expected = {
+        user: roc_auc_score(rows["rating"] >= 4, scores[user, rows["item"]])
+        for user, rows in both[both["_merge"] == "left_only"].groupby("user")
+        if (rows["rating"] >= 4).nunique() == 2
+    }
+    assert coat_scores.by_user(coat_scores.on_the_poll(scores, coat)).to_dict() == pytest.approx(expected)
+
+
+def test_tuning_needs_no_random_rating(monkeypatch):
+    monkeypatch.setattr(coat_scores, "AXES", {"ease_features": coat_scores.AXES["ease_features"]})
+    monkeypatch.setattr("pu_study.beyond.modern.BUDGET", 3)
+    trials = coat_scores.tune(replace(coat, random_ratings=None))
+    best = trials.loc[trials["auc"].idxmax(), "setting"]
+    assert f'"regularization": {coat_scores.tuned_models(trials)["ease_features"].regularization}' in best
+
+
+def test_the_stand_ins_front_page_is_found_to_break_scar():
+    parts = coat_summaries.labelling(simulated_coat(), 200).set_index("part")
+    assert parts.loc["Front page", "label_frequency_low"] > parts.loc["Other pages", "label_frequency_high"]
+
+
+def test_weights_reach_the_held_out_likes_of_their_own_coats():
+    split = hold_out(likes)
+    scores = coat_scores.with_controls({"popularity": Popularity()}, split.train, coat)
+    hidden = {method: coat_scores.held_out(own, split) for method, own in scores.items()}
+    front = coat.item_features.loc[hidden["random"]["item"], "onfrontpage:yes"].to_numpy() == 1
+    gain = hidden["random"]["auc"] - hidden["popularity"]["auc"]
+    table = coat_summaries.weighted_hold_out(hidden, 1.0 + coat_scores.front_page(coat), 50).set_index(
+        "method"
+    )
+    assert table.loc["random", "gain_plain"] == pytest.approx(gain.mean())
+    assert table.loc["random", "gain_weighted"] == pytest.approx(np.average(gain, weights=1 + front))
