@@ -1,1 +1,1 @@
-"""Tools for instructors. They are not part of the wheel."""
+"""Releasing and marking assignments. Students get this package too, so it holds no solution."""

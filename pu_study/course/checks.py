@@ -1,0 +1,117 @@
+"""What the assignments' check cells call. Released notebooks import ``checks_of``, so its use stays as it is."""
+
+import copy
+import reprlib
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+# These hold finished versions of the tasks.
+BARRED = ("sklearn", "pu_lib", "pu_study", "pulearn")
+# Wide enough for float32, and for a tiny number added to a denominator.
+RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-5, 1e-6
+MOST_ENTRIES_SHOWN = 24
+
+
+def show(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(show, value))})"
+    if isinstance(value, np.ndarray) and value.size > MOST_ENTRIES_SHOWN:
+        return f"<{' x '.join(map(str, value.shape))} entries>"
+    if isinstance(value, np.ndarray | np.generic):
+        return show(value.tolist())
+    if isinstance(value, list) and len(value) <= MOST_ENTRIES_SHOWN:
+        return f"[{', '.join(map(show, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) else reprlib.repr(value)
+
+
+def difference(expected: Any, got: Any) -> str | None:
+    """In words, the first way in which a result is wrong. A tuple stands for several results."""
+    if got is None:
+        return "It returns nothing."
+    if isinstance(expected, tuple):
+        if not isinstance(got, tuple | list | np.ndarray) or len(got) != len(expected):
+            return f"It must return {len(expected)} results."
+        found = map(difference, expected, got)
+        return next(
+            (f"Result {i} is wrong. {text}".strip() for i, text in enumerate(found, 1) if text is not None),
+            None,
+        )
+    try:
+        wanted, numbers = np.asarray(expected), np.asarray(got, dtype=float)
+    except (TypeError, ValueError):
+        return "That is not a number, or an array of numbers."
+    if numbers.shape != wanted.shape and (wanted.ndim, numbers.size) != (0, 1):
+        return f"The shape should be {wanted.shape}, but is {numbers.shape}."
+    if wanted.dtype == bool and np.asarray(got).dtype != bool:
+        return "A mask must be Boolean."
+    wrong = ~np.isclose(numbers, wanted, RELATIVE_ERROR, ABSOLUTE_ERROR)
+    if not wrong.any():
+        return None
+    if wanted.ndim == 0:
+        return ""
+    at = np.argwhere(wrong)[0].tolist()
+    return f"Entry {at} should be {show(wanted[*at])}, but is {show(np.asarray(got)[*at])}."
+
+
+@contextmanager
+def calls_into(barred: Sequence[str]) -> Iterator[list[str]]:
+    """Collect those of the modules and functions that get called, under whatever name they were imported."""
+    called: list[str] = []
+
+    def is_importing(frame: FrameType) -> bool:
+        return any("<frozen importlib" in one.f_code.co_filename for one, _ in traceback.walk_stack(frame))
+
+    def note(frame: FrameType, *_: Any) -> None:
+        module = f"{frame.f_globals.get('__name__')}."
+        for name in barred:
+            is_barred = module.startswith(f"{name}.") or frame.f_code.co_name == name
+            if is_barred and module != f"{__name__}." and not called and not is_importing(frame):
+                called.append(name)
+
+    debugger = sys.gettrace()
+    sys.settrace(note)
+    try:
+        yield called
+    finally:
+        sys.settrace(debugger)
+
+
+def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Callable], None]:
+    """Decorate a function of cases, to try them at once on a student's function.
+
+    It receives ``expect(case, arguments, expected)``. The first case that fails raises an ``AssertionError``.
+    ``barred`` names more modules or functions that the student's may not call.
+    """
+    name = getattr(function, "__name__", "your function")
+    passed = []
+
+    def expect(case: str, arguments: Sequence[Any], expected: Any) -> None:
+        call = f"{case}: {name}({', '.join(map(show, arguments))})"
+        copies = copy.deepcopy(arguments)
+        try:
+            with calls_into([*BARRED, *barred]) as called:
+                got = function(*copies)
+        except NotImplementedError:
+            raise NotImplementedError(f"{name}, or a function that it calls, is not written yet.") from None
+        except Exception as error:
+            raise AssertionError(f"{call}. Expected {show(expected)}, got {error!r}.") from error
+        if called:
+            raise AssertionError(f"{name} calls {called[0]}, which this task does not allow.")
+        if (detail := difference(expected, got)) is not None:
+            raise AssertionError(f"{call}. Expected {show(expected)}, got {show(got)}. {detail}".strip())
+        for place, (before, after) in enumerate(zip(arguments, copies, strict=True), 1):
+            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
+                raise AssertionError(f"{call} changes its argument number {place}. Work on a copy.")
+        passed.append(case)
+
+    def run(cases: Callable) -> None:
+        cases(expect)
+        print(f"Passed: {name} is right in {len(passed)} of {len(passed)} cases.")
+
+    return run
