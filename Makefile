@@ -39,7 +39,7 @@ test: $(READY) ## run the tests; no data or network is needed
 test-browser: $(READY) $(VENV)/has-browser site ## drive JupyterLab and the site in Chromium
 	$(BIN)/python -m pytest tests/browser $(ARGS)
 
-test-course: $(READY) $(VENV)/has-teach ## grade the solutions, the blanks and wrong answers
+test-course: $(READY) $(VENV)/has-teach ## try the checks on right and wrong answers, and mark made-up classes
 	$(BIN)/python -m pytest tests/course $(ARGS)
 
 lint: $(READY) $(VENV)/has-lint ## ruff on everything, mypy on the source
@@ -47,17 +47,17 @@ lint: $(READY) $(VENV)/has-lint ## ruff on everything, mypy on the source
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(READY) ## measure time and memory, into data/results
+bench: $(READY) $(VENV)/has-bench ## measure time and memory, into data/results
 	$(BIN)/python benchmarks/bench.py $(ARGS)
 
 tune: $(READY) ## search every recommender's settings, into data/results
 	$(BIN)/python benchmarks/tune.py $(ARGS)
 
 assignments: $(VENV)/has-teach ## write the students' notebooks; SOURCE=DIR, SEED=N and OUT=DIR are optional
-	$(BIN)/python -m pu_study.course release --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)")
+	$(BIN)/pu-lib assignments --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(ARGS)
 
-grade: $(VENV)/has-teach ## mark SUBMISSIONS=DIR; give the same SOURCE and SEED as for the assignments
-	$(BIN)/python -m pu_study.course grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(ARGS)
+grade: $(VENV)/has-teach ## mark SUBMISSIONS=ZIP or DIR, with the release's SOURCE and SEED; GRADEBOOK=FILE is optional
+	$(BIN)/pu-lib grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(if $(GRADEBOOK),--gradebook "$(GRADEBOOK)") $(ARGS)
 
 site: $(VENV)/has-site ## build the study as a static book, in build/site
 	$(BIN)/python docs/site/build.py

@@ -11,11 +11,16 @@ PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
 
 
 def require_teach_extra() -> None:
-    if missing := [name for name in ("nbgrader", "psutil") if find_spec(name) is None]:
+    if find_spec("nbgrader") is None:
         raise RuntimeError(
-            f"This command needs {' and '.join(missing)}. Install pu-lib with its `teach` extra: "
-            'in a checkout, pip install ".[teach]".'
+            "This command needs nbgrader. Install pu-lib with its `teach` extra, or run: pip install nbgrader"
         )
+
+
+def seconds(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number of 1 or more, not {text!r}")
+    return int(text)
 
 
 def source_folder(options: argparse.Namespace) -> Path:
@@ -37,7 +42,7 @@ def assignments(options: argparse.Namespace) -> int:
     # Only the public sources with their own seed may replace the committed versions.
     is_public = source.parent == PUBLIC and source.name == "source" and options.seed is None
     default = source.parent if is_public else Path("build", "assignments")
-    release(source, (options.out or default).expanduser(), options.seed)
+    release(source, (options.out or default).expanduser(), options.seed, options.seconds)
     return 0
 
 
@@ -47,8 +52,17 @@ def grade(options: argparse.Namespace) -> int:
 
     if not options.submissions:
         raise ValueError("Name the folder or the zip of submissions. With make, that is SUBMISSIONS=PATH.")
-    out = (options.out or Path("marks")).expanduser()
-    grade(Path(options.submissions).expanduser(), source_folder(options), out, options.seed, options.seconds)
+    if options.column and not options.gradebook:
+        raise ValueError("--column names a column of the gradebook, so it needs --gradebook.")
+    grade(
+        Path(options.submissions).expanduser(),
+        source_folder(options),
+        (options.out or Path("marks")).expanduser(),
+        options.seed,
+        options.seconds,
+        export_file=options.gradebook and options.gradebook.expanduser(),
+        column=options.column,
+    )
     return 0
 
 
@@ -57,11 +71,23 @@ def add_commands(commands: Any) -> None:
     releasing.set_defaults(run=assignments)
     grading = commands.add_parser("grade", help="mark submissions; this runs the students' code")
     grading.set_defaults(run=grade)
-    grading.add_argument("submissions", metavar="SUBMISSIONS", help="a folder or a zip")
+    grading.add_argument(
+        "submissions",
+        metavar="SUBMISSIONS",
+        help="the zip from Canvas or Moodle, or a folder for each student",
+    )
     for command, out in (releasing, "build/assignments"), (grading, "marks"):
         command.add_argument("--source", type=Path, metavar="DIR", help="the notebooks with solutions")
         command.add_argument("--seed", type=int, metavar="N", help="replaces the SEED of each source")
         command.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (default: {out})")
+        command.add_argument(
+            "--seconds",
+            type=seconds,
+            default=30,
+            metavar="N",
+            help="time allowed for each cell (default: 30)",
+        )
     grading.add_argument(
-        "--seconds", type=int, default=30, metavar="N", help="time allowed for each cell (default: 30)"
+        "--gradebook", type=Path, metavar="FILE", help="Canvas's or Moodle's export; a filled copy is written"
     )
+    grading.add_argument("--column", metavar="TITLE", help="its column to fill, if the titles do not tell")

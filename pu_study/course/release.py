@@ -1,30 +1,33 @@
-"""`make assignments`: the students' versions, without solutions or hidden tests."""
+"""``pu-lib assignments``: the students' versions, without solutions or hidden tests."""
 
 import re
-import tempfile
 from pathlib import Path
 
 import nbformat
 
-from pu_study.course.nbgrader_calls import generate, read_sources
+from pu_study.course.automatic import own_failures, side_by_side
+from pu_study.course.sources import read_sources
 
-LEFT_OVER = re.compile(r"(BEGIN|END)\s+(SOLUTION|HIDDEN)|Marking guide", re.IGNORECASE)
+SECRET = re.compile(r"(begin|end)\s+(solution|hidden)|marking\s+guide", re.IGNORECASE)
+SOLUTION = re.compile(r"BEGIN\s+SOLUTION")
 
 
-def release(source: Path, out: Path, seed: int | None) -> None:
-    versions = {}
-    for name, notebook in read_sources(source, seed).items():
-        target = out / f"{name}.ipynb"
-        if target.exists() and "BEGIN SOLUTION" in target.read_text("utf-8"):
-            raise ValueError(f"{target} holds solutions, and would be overwritten. Choose another OUT.")
-        with tempfile.TemporaryDirectory() as course:
-            versions[target] = (
-                nbformat.writes(nbformat.read(generate(Path(course), name, notebook), 4)) + "\n"
-            )
-        if found := LEFT_OVER.search(versions[target]):
+def release(folder: Path, out: Path, seed: int | None, seconds: int) -> None:
+    """Nothing is written unless every source is sound."""
+    sources = list(read_sources(folder, seed).values())
+    versions = {out / f"{source.name}.ipynb": nbformat.writes(source.handout) + "\n" for source in sources}
+    for target, text in versions.items():
+        if target.exists() and (out.samefile(folder) or SOLUTION.search(target.read_text("utf-8"))):
+            raise ValueError(f"{target} holds solutions, and would be overwritten. Choose another --out.")
+        if found := SECRET.search(text):
             raise ValueError(
-                f"The student version of {name} would still say {found[0]!r}. Check that cell's type and markers."
+                f"The student version of {target.stem} would still say {found[0]!r}. "
+                "Check that cell's type and markers."
             )
+    failures = side_by_side(lambda source: own_failures(source.parts, seconds), sources, "checking")
+    lines = [f"{one.name}, {line}" for one, found in zip(sources, failures, strict=True) for line in found]
+    if lines:
+        raise ValueError("\n  ".join(["Nothing was released, since a source fails its own checks:", *lines]))
     out.mkdir(parents=True, exist_ok=True)
     for target, text in versions.items():
         target.write_text(text, encoding="utf-8", newline="\n")

@@ -1,94 +1,131 @@
-"""Finding what each student handed in, and flagging what nbgrader would silently mark as 0."""
+"""Which of a student's files is their answer to which assignment."""
 
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
+from pu_study.course.cells import Notebook, is_from, read_notebook
+from pu_study.course.platforms import NOTEBOOK, HandedIn, Student, by_student
+from pu_study.course.sources import Source, defined_in, seed_in
+from pu_study.course.uploads import list_uploads
 
-from pu_study.course.nbgrader_calls import seed_of
-
-MAX_BYTES = 20_000_000
+# What Canvas, and a browser, add to the name of a second file.
+COPY_NUMBER = re.compile(r"(?:-| ?\(|_)(\d{1,2})\)?$")
+DOCUMENT = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg|pdf|docx?|odt)$", re.IGNORECASE)
 
 
 @dataclass
 class Submission:
     """``notebook`` is None if it cannot be marked. ``assignment`` is the file's name if it fits none."""
 
-    student: str
+    student: Student
     assignment: str
-    notebook: NotebookNode | None = None
+    notebook: Notebook | None = None
+    file: HandedIn | None = None
+    documents: list[HandedIn] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 
 
-def graded_cells(notebook: NotebookNode) -> list[tuple[str, NotebookNode]]:
-    tagged = ((cell.metadata.get("nbgrader", {}).get("grade_id"), cell) for cell in notebook.cells)
-    return [(name, cell) for name, cell in tagged if name]
+def share_found(notebook: Notebook, source: Source) -> float:
+    """The share of a source's answer cells that the notebook has, by their tags or by what they define."""
+    tags = {cell.name for cell in notebook.cells}
+    defined = {name for cell in notebook.cells if cell.is_code for name in defined_in(cell.text)}
+    answers = [part for part in source.parts if part.is_answer or part.is_check]
+    return sum(part.name in tags or bool(part.defines & defined) for part in answers) / max(len(answers), 1)
 
 
-def cell_names(notebook: NotebookNode) -> Counter[str]:
-    return Counter(name for name, _ in graded_cells(notebook))
-
-
-def open_submission(path: Path, sources: Mapping[str, NotebookNode]) -> Submission:
-    submission = Submission(path.parent.name, path.stem)
+def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Source]) -> Submission:
+    stem = NOTEBOOK.sub("", file.name)
+    named = stem if stem in sources or COPY_NUMBER.sub("", stem) not in sources else COPY_NUMBER.sub("", stem)
+    submission = Submission(student, named, file=file)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is over {MAX_BYTES // 10**6} MB")
-        notebook = nbformat.reads(path.read_text("utf-8-sig"), 4)
-        nbformat.validate(notebook)
-        names = cell_names(notebook)
-    except (OSError, ValueError, AttributeError, TypeError, KeyError, nbformat.ValidationError) as error:
-        submission.flags.append(f"broken: not a readable notebook ({str(error).splitlines()[0][:80]})")
+        notebook = read_notebook(file.upload.read())
+    except ValueError as error:
+        submission.flags.append(f"broken: not a readable notebook ({error})")
         return submission
 
-    if path.stem not in sources:
-        alike = [name for name, source in sources.items() if names.keys() == cell_names(source).keys()]
-        if len(alike) != 1 or path.with_stem(alike[0]).exists():
-            submission.flags.append("renamed: it fits no assignment, or is a second copy of one")
-            return submission
-        submission.assignment = alike[0]
-        submission.flags.append(f"renamed: handed in as {path.name}")
-
-    source = sources[submission.assignment]
-    expected = cell_names(source)
-    if wrong := sorted((expected - names) + (names - expected)):
-        submission.flags.append(
-            f"broken: cells are missing, copied or stripped of their metadata: {', '.join(wrong)}"
-        )
+    fits = {
+        name: (share_found(notebook, source), notebook.fingerprint == source.fingerprint, name == named)
+        for name, source in sources.items()
+    }
+    best = max(fits, key=fits.__getitem__)
+    if fits[best][0] == 0 and named in sources:
+        submission.flags.append("broken: it has none of this assignment's cells")
         return submission
-    if seed_of(notebook) != seed_of(source):
+    if fits[best][0] == 0 or list(fits.values()).count(fits[best]) > 1:
+        submission.flags.append("renamed: it fits no one assignment")
+        return submission
+
+    source, submission.assignment, submission.notebook = sources[best], best, notebook
+    if best != (named if student.platform else stem):
+        submission.flags.append(f"renamed: handed in as {file.name}")
+    if not is_from(notebook, source):
         submission.flags.append(
-            f"other seed: it has {seed_of(notebook)}, and was marked with {seed_of(source)}"
+            "other source: it was released from another source or version than it was marked with; see --source"
         )
-    submission.notebook = notebook
+    theirs = seed_in([cell.text for cell in notebook.cells])
+    ours = seed_in([part.text for part in source.parts])
+    if theirs not in (ours, None):
+        submission.flags.append(f"other seed: it has {theirs}, and was marked with {ours}")
+    submission.flags += ["late"] * file.is_late
     return submission
 
 
-def find_submissions(folder: Path, sources: Mapping[str, NotebookNode]) -> list[Submission]:
-    """One for each notebook, and one flagged "missing" wherever others handed in an assignment."""
-    students = sorted(
-        path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))
-    )
-    found = [
-        open_submission(path, sources) for student in students for path in sorted(student.glob("[!.]*.ipynb"))
-    ]
-    if not found:
-        raise ValueError(
-            f"There is no submission in {folder}. Lay them out as {folder / 'STUDENT' / '*.ipynb'}."
+def choose_copy(copies: list[Submission], source: Source) -> Submission:
+    """A whole notebook before a scrap, then a platform's latest upload, then the one with the right name."""
+
+    def rank(copy: Submission) -> tuple[bool, bool, int, int, bool]:
+        assert copy.file
+        stem = NOTEBOOK.sub("", copy.file.name)
+        number = COPY_NUMBER.search(stem) if copy.student.platform else None
+        is_whole = bool(copy.notebook and share_found(copy.notebook, source) > 0.5)
+        return (
+            bool(copy.notebook),
+            is_whole,
+            copy.file.file_id,
+            int(number[1]) if number else 0,
+            stem == source.name,
         )
-    copies = Counter((submission.student, submission.assignment) for submission in found)
-    for submission in found:
-        if copies[submission.student, submission.assignment] > 1:
-            submission.notebook = None
-            submission.flags.append("renamed: there are several copies, so keep one")
-    due = sorted(sources.keys() & {submission.assignment for submission in found})
+
+    chosen, *others = sorted(copies, key=rank, reverse=True)
+    names = [copy.file.name for copy in (chosen, *others) if copy.file]
+    if any(rank(other) == rank(chosen) and other.notebook != chosen.notebook for other in others):
+        flag = f"several copies: which of {', '.join(names)} counts is unclear, so keep one"
+        return Submission(chosen.student, chosen.assignment, flags=[flag])
+    if others:
+        chosen.flags.append(f"several copies: {names[0]} was marked, and not {', '.join(names[1:])}")
+    return chosen
+
+
+def find_submissions(
+    place: Path, sources: Mapping[str, Source], stack: ExitStack, *, leave_out: Path | None = None
+) -> list[Submission]:
+    """One for each student and assignment, flagged "missing" where only others handed it in."""
+    students = by_student(list_uploads(place, stack, leave_out), sources, place.resolve().stem)
+    copies = defaultdict(list)
+    for student, files in students.items():
+        for file in files:
+            if NOTEBOOK.search(file.name):
+                submission = open_submission(student, file, sources)
+                copies[student, submission.assignment].append(submission)
+    if not copies:
+        raise ValueError(
+            f"There is no submission in {place}. Give the zip from Canvas or Moodle, "
+            "or a folder laid out as STUDENT/*.ipynb or STUDENT/ASSIGNMENT/*.ipynb."
+        )
+    found = [
+        choose_copy(some, sources[name]) if name in sources else some[0] for (_, name), some in copies.items()
+    ]
+    due = sources.keys() & {submission.assignment for submission in found}
     found += [
-        Submission(student.name, name, flags=["missing"])
+        Submission(student, name, flags=["missing"])
         for student in students
         for name in due
-        if (student.name, name) not in copies
+        if (student, name) not in copies
     ]
-    return sorted(found, key=lambda submission: (submission.student, submission.assignment))
+    for submission in found:
+        submission.documents = [file for file in students[submission.student] if DOCUMENT.search(file.name)]
+    return sorted(found, key=lambda submission: (submission.student.label, submission.assignment))

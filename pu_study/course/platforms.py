@@ -1,0 +1,116 @@
+"""Telling whose each file is, from the names that Canvas, Moodle and nbgrader give them."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from pu_study.course.uploads import Upload
+
+NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # some browsers add an ending
+MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<original>.*)")
+# An anonymous submission has no name, and a typed-in one has no file id.
+CANVAS = re.compile(
+    r"(?:(?P<name>.*?)_)??(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]{5})_"
+    r"(?:(?P<file_id>\d+)_(?P<original>.+)|(?:text|link)\.html)"
+)
+LONGEST_NAME = 60  # so that it fits in a file's name, at three bytes a letter
+
+
+@dataclass(frozen=True)
+class Student:
+    """``label`` stands in the marks. It holds the platform's id, which tells namesakes apart."""
+
+    label: str = field(compare=False)
+    id: str
+    platform: str = ""
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    upload: Upload
+    name: str
+    file_id: int = 0
+    is_late: bool = False
+
+
+def student_on(platform: str, match: re.Match[str]) -> Student:
+    return Student(f"{(match['name'] or '')[:LONGEST_NAME]} ({match['id']})".strip(), match["id"], platform)
+
+
+def current_label(label: str) -> str:
+    """A sheet may know a student of Moodle by the whole name of their folder."""
+    match = MOODLE.fullmatch(label)
+    return student_on("Moodle", match).label if match else label
+
+
+def from_moodle(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]:
+    found = {}
+    for upload in uploads:
+        if match := next(filter(None, map(MOODLE.fullmatch, upload.path)), None):
+            name = match["original"] if match.string == upload.path[-1] else upload.path[-1]
+            found[upload] = student_on("Moodle", match), HandedIn(upload, name)
+    return found
+
+
+def from_canvas(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]:
+    folders: dict[tuple[str, ...], dict[Upload, tuple[Student, HandedIn]]] = defaultdict(dict)
+    for upload in uploads:
+        # The file itself bears the name, or else the student's own zip does.
+        for depth, name in enumerate(upload.path):
+            is_file = depth == len(upload.path) - 1
+            if (is_file or name.lower().endswith(".zip")) and (match := CANVAS.fullmatch(name)):
+                original = (match["original"] or "") if is_file else upload.path[-1]
+                file = HandedIn(upload, original, int(match["file_id"] or 0), bool(match["late"]))
+                folders[upload.path[:depth]][upload] = student_on("Canvas", match), file
+                break
+    # In a folder that is one student's own, such a name is a coincidence.
+    return {
+        upload: owned
+        for folder, files in folders.items()
+        if not folder or "submissions" in folder[-1].lower() or len({one for one, _ in files.values()}) > 1
+        for upload, owned in files.items()
+    }
+
+
+def from_folders(
+    uploads: list[Upload], assignments: Collection[str], top: str
+) -> dict[Upload, tuple[Student, HandedIn]]:
+    """STUDENT/NOTEBOOK or STUDENT/ASSIGNMENT/NOTEBOOK, maybe under "submitted" or one other folder."""
+    paths = [upload.path for upload in uploads if NOTEBOOK.search(upload.path[-1])]
+    root: tuple[str, ...] = ()
+    if inside := next((path for path in paths if "submitted" in path[:2] and len(path) > 2), None):
+        root = inside[: inside.index("submitted") + 1]
+    elif top != "submitted" and len({path[0] for path in paths}) == 1:
+        is_wrapper = all(len(path) > 2 and path[1] not in assignments for path in paths)
+        root = paths[0][:1] if is_wrapper else ()
+    return {
+        upload: (Student(name[: 4 * LONGEST_NAME], name), HandedIn(upload, upload.path[-1]))
+        for upload in uploads
+        if upload.path[: len(root)] == root and len(upload.path) > len(root) + 1
+        for name in [upload.path[len(root)].removesuffix(".zip")]
+    }
+
+
+def by_student(
+    uploads: list[Upload], assignments: Collection[str], top: str
+) -> dict[Student, list[HandedIn]]:
+    """``top`` is the name of the folder or zip that holds the uploads."""
+    owned = from_canvas(uploads) | from_moodle(uploads)
+    rest = [upload for upload in uploads if upload not in owned]
+    if not owned:
+        owned = from_folders(rest, assignments, top)
+    else:
+        # Work that came by another way, and was put beside the platform's in a folder of its own.
+        taken = {upload.path[0] for upload in owned}
+        by_hand = [one for one in rest if one.path[0] not in taken and NOTEBOOK.search(one.path[-1])]
+        owned |= from_folders(by_hand, assignments, "submitted")
+    is_course_folder = any("submitted" in upload.path for upload in owned)
+    for upload in rest:
+        if upload not in owned and NOTEBOOK.search(upload.path[-1]) and not is_course_folder:
+            warnings.warn(f"{'/'.join(upload.path)} names no student, and is left out.", stacklevel=1)
+    files = defaultdict(list)
+    for student, file in owned.values():
+        files[student].append(file)
+    return files

@@ -1,0 +1,70 @@
+"""The two sheets in which the instructor enters marks. What was entered survives every rerun."""
+
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import pandas as pd
+
+from pu_study.course.platforms import current_label
+from pu_study.show import spreadsheet
+
+Rows = dict[tuple[str, str, str], dict[str, Any]]
+# The first three columns name a row, and the instructor fills in "mark" and "comment".
+WRITTEN = ["student", "assignment", "question", "mark", "out_of", "comment", "answer", "guide"]
+OVERRIDES = ["student", "assignment", "part", "mark", "out_of", "comment", "earned"]
+UNMARKED = {"mark": float("nan"), "comment": ""}
+
+
+def key_of(row: dict[str, Any], columns: list[str]) -> tuple[str, str, str]:
+    return row[columns[0]], row[columns[1]], row[columns[2]]
+
+
+def read_sheet(path: Path, columns: list[str]) -> Rows:
+    if not path.exists():
+        return {}
+    try:
+        sheet = pd.read_excel(path, dtype=str, keep_default_na=False, engine="openpyxl")
+        if lacking := [name for name in columns if name not in sheet]:
+            raise ValueError(f"it has no column {lacking[0]!r}")
+    except (ValueError, KeyError, BadZipFile) as error:
+        raise ValueError(f"{path} cannot be read ({error}). Restore it, or move it away.") from None
+    sheet = sheet[sheet[columns[2]] != ""]
+    sheet = sheet.assign(student=sheet["student"].map(current_label))
+    typed = sheet["mark"].str.strip()
+    marks, out_of = (
+        pd.to_numeric(text.str.replace(",", "."), errors="coerce") for text in (typed, sheet["out_of"])
+    )
+    if (wrong := (typed != "") & ~marks.between(0, out_of)).any():
+        row = wrong.idxmax()
+        raise ValueError(
+            f"{path}, row {row + 2}: the mark {typed[row]!r} is not a number from 0 to {out_of[row]:g}."
+        )
+    if (repeated := sheet.duplicated(columns[:3])).any():
+        raise ValueError(f"{path}, row {repeated.idxmax() + 2}: this {columns[2]} has two rows.")
+    return {key_of(row, columns): row for row in sheet.assign(mark=marks, out_of=out_of).to_dict("records")}
+
+
+def update_written(path: Path, answers: list[dict[str, Any]]) -> Rows:
+    """Add new answers. One that changed after it was marked is unmarked again, with its old mark in the comment."""
+    rows = read_sheet(path, WRITTEN)
+    for answer in answers:
+        key = key_of(answer, WRITTEN)
+        row = rows.get(key, UNMARKED)
+        if pd.notna(row["mark"]) and row["answer"].split() != answer["answer"].split():
+            row = UNMARKED | {"comment": f"An earlier answer got {row['mark']:g}. {row['comment']}"}
+        rows[key] = row | answer
+    sheet = pd.DataFrame(rows.values(), columns=WRITTEN)
+    spreadsheet.save(sheet.sort_values(["assignment", "question", "student"]), path)
+    return rows
+
+
+def update_overrides(path: Path, earlier: Rows, parts: list[dict[str, Any]]) -> None:
+    """A row for each mark of this run, and the rows of other runs in which something was entered."""
+    rows = {key_of(part, OVERRIDES): earlier.get(key_of(part, OVERRIDES), UNMARKED) | part for part in parts}
+    kept = {
+        key: row | {"earned": pd.to_numeric(row["earned"], errors="coerce")}
+        for key, row in earlier.items()
+        if key not in rows and (pd.notna(row["mark"]) or row["comment"])
+    }
+    spreadsheet.save(pd.DataFrame([*rows.values(), *kept.values()], columns=OVERRIDES), path)

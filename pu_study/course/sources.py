@@ -1,0 +1,141 @@
+"""The instructor's notebooks, in nbgrader's format, and the students' versions that nbgrader makes of them."""
+
+import copy
+import hashlib
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+from nbgrader.utils import is_grade, is_solution
+
+SEED_LINE = re.compile(r"^SEED = (\d+)$", re.MULTILINE)
+BLANK = re.compile("YOUR (CODE|ANSWER) HERE")
+DEFINITION = re.compile(r"^(?:(?:def|class) +|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
+# The steps of `nbgrader generate_assignment`, less those that need a course folder and its database.
+RELEASE_STEPS = [
+    preprocessors.LockCells,
+    preprocessors.ClearSolutions,
+    preprocessors.ClearOutput,
+    preprocessors.CheckCellMetadata,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+    preprocessors.ComputeChecksums,
+]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A cell of a source. ``text`` has the solution or the hidden tests, and ``handed_out`` has not."""
+
+    name: str
+    cell_id: str
+    text: str
+    handed_out: str
+    is_code: bool
+    is_answer: bool
+    is_locked: bool
+    points: float | None
+
+    @property
+    def is_task(self) -> bool:
+        return self.is_answer and self.is_code
+
+    @property
+    def is_check(self) -> bool:
+        return self.points is not None and not self.is_answer
+
+    @property
+    def is_question(self) -> bool:
+        return self.points is not None and self.is_answer
+
+    @property
+    def defines(self) -> set[str]:
+        """The names that a task asks for."""
+        return (defined_in(self.handed_out) or defined_in(self.text)) if self.is_task else set()
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    parts: list[Part]
+    handout: NotebookNode
+    fingerprint: str
+
+    @property
+    def checks(self) -> list[Part]:
+        return [part for part in self.parts if part.is_check]
+
+    @property
+    def questions(self) -> list[Part]:
+        return [part for part in self.parts if part.is_question]
+
+
+def points_of(parts: list[Part]) -> float:
+    return sum(part.points or 0 for part in parts)
+
+
+def defined_in(code: str) -> set[str]:
+    return set(DEFINITION.findall(code))
+
+
+def seed_in(texts: list[str]) -> int | None:
+    match = SEED_LINE.search("\n".join(texts))
+    return int(match[1]) if match else None
+
+
+def without_seed(text: str) -> list[str]:
+    """The words of a cell, for comparing it with another whatever their seeds and white space."""
+    return SEED_LINE.sub("", text).split()
+
+
+def student_version(notebook: NotebookNode) -> NotebookNode:
+    handout, resources = copy.deepcopy(notebook), {}  # type: ignore[var-annotated]
+    quiet = logging.Logger("nbgrader", logging.CRITICAL)  # it would log each error, and then raise it
+    for step in RELEASE_STEPS:
+        handout, resources = step(log=quiet).preprocess(handout, resources)
+    return handout
+
+
+def read_source(path: Path, seed: int | None) -> Source:
+    try:
+        notebook = nbformat.read(path, 4)
+        if seed is not None:
+            if seed < 0 or seed_in([cell.source for cell in notebook.cells]) is None:
+                raise ValueError("a seed must be 0 or more, and needs a line like SEED = 0 to take it")
+            for cell in notebook.cells:
+                cell.source = SEED_LINE.sub(f"SEED = {seed}", cell.source)
+        handout = student_version(notebook)
+    except (ValueError, RuntimeError, AttributeError, KeyError, nbformat.ValidationError) as error:
+        raise ValueError(f"The source {path} cannot be used: {str(error).splitlines()[0]}") from None
+    parts = [
+        Part(
+            name=cell.metadata.get("nbgrader", {}).get("grade_id", ""),
+            cell_id=cell.get("id", ""),
+            text=cell.source,
+            handed_out=given.source,
+            is_code=cell.cell_type == "code",
+            is_answer=is_solution(cell),
+            is_locked=given.metadata.get("editable") is False,
+            points=float(cell.metadata.nbgrader.points) if is_grade(cell) else None,
+        )
+        for cell, given in zip(notebook.cells, handout.cells, strict=True)
+    ]
+    content = [(part.name, part.points, without_seed(part.text)) for part in parts if part.text.strip()]
+    fingerprint = hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+    handout.metadata["pu_lib"] = {"source": fingerprint}
+    return Source(path.stem, parts, handout, fingerprint)
+
+
+def read_sources(folder: Path, seed: int | None) -> dict[str, Source]:
+    sources = {path.stem: read_source(path, seed) for path in sorted(folder.glob("[!.]*.ipynb"))}
+    if not sources:
+        raise ValueError(f"There is no notebook in {folder}.")
+    for source in sources.values():
+        answers = [part for part in source.parts if part.is_answer]
+        if answers and all(BLANK.search(part.text) for part in answers):
+            raise ValueError(f"{folder / source.name}.ipynb holds no solution. Is it a student's version?")
+    return sources
