@@ -1,5 +1,6 @@
 """The two sheets in which the instructor enters marks. What was entered survives every rerun."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -11,7 +12,7 @@ from pu_study.show import spreadsheet
 
 Rows = dict[tuple[str, str, str], dict[str, Any]]
 # The first three columns name a row, and the instructor fills in "mark" and "comment".
-WRITTEN = ["student", "assignment", "question", "mark", "out_of", "comment", "answer", "guide"]
+WRITTEN = ["student", "assignment", "question", "mark", "out_of", "comment", "answer", "guide", "notebook"]
 OVERRIDES = ["student", "assignment", "part", "mark", "out_of", "comment", "earned"]
 UNMARKED = {"mark": float("nan"), "comment": ""}
 
@@ -25,7 +26,7 @@ def read_sheet(path: Path, columns: list[str]) -> Rows:
         return {}
     try:
         sheet = pd.read_excel(path, dtype=str, keep_default_na=False, engine="openpyxl")
-        if lacking := [name for name in columns if name not in sheet]:
+        if lacking := [name for name in columns if name not in sheet and name != "notebook"]:
             raise ValueError(f"it has no column {lacking[0]!r}")
     except (ValueError, KeyError, BadZipFile) as error:
         raise ValueError(f"{path} cannot be read ({error}). Restore it, or move it away.") from None
@@ -52,7 +53,13 @@ def update_written(path: Path, answers: list[dict[str, Any]]) -> Rows:
         key = key_of(answer, WRITTEN)
         row = rows.get(key, UNMARKED)
         if pd.notna(row["mark"]) and row["answer"].split() != answer["answer"].split():
-            row = UNMARKED | {"comment": f"An earlier answer got {row['mark']:g}. {row['comment']}"}
+            # A row with no "notebook" is from a sheet that showed only the answer's own cell.
+            if not row.get("notebook") and row["answer"].split() == answer["in_its_cell"].split():
+                warnings.warn(
+                    f"{', '.join(key)}: the mark stays, but {path} now shows more of it.", stacklevel=1
+                )
+            else:
+                row = UNMARKED | {"comment": f"An earlier answer got {row['mark']:g}. {row['comment']}"}
         rows[key] = row | answer
     sheet = pd.DataFrame(rows.values(), columns=WRITTEN)
     spreadsheet.save(sheet.sort_values(["assignment", "question", "student"]), path)
