@@ -9,6 +9,7 @@ import time
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from pu_study.runner.locations import source_notebooks
@@ -37,9 +38,11 @@ def run_in_lab(page, tmp_path):
     code = "import sys, pathlib, pu_study.runner.lab as lab; lab.home = pathlib.Path.cwd; lab.open_lab(sys.argv[1:])"
     servers = []
 
-    def run(number):
+    def run(number, cells=(), wait=True):
+        """Run a lesson, or other ``cells`` under its name."""
         (source,) = (path for path in source_notebooks() if path.name.startswith(number))
         notebook = nbformat.read(source, 4)
+        notebook.cells = list(cells) or notebook.cells
         quick = notebook.metadata.get("pu_lib", {}).get("quick", {})
         for cell in notebook.cells:
             if cell.cell_type == "code":
@@ -61,6 +64,8 @@ def run_in_lab(page, tmp_path):
         expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=2 * MINUTES)
         # Without "void", evaluate would wait for the run with no time limit.
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        if not wait:
+            return
         last_prompt = page.locator(".jp-CodeCell .jp-InputPrompt").last
         expect(last_prompt).to_have_text(re.compile(r"\[\d+\]"), timeout=3 * MINUTES)
         expect(page.locator(".jp-OutputArea", has_text="Traceback")).to_have_count(0)
@@ -76,7 +81,7 @@ def test_each_knob_redraws_its_picture(page, run_in_lab, number):
     run_in_lab(number)
     picture, knobs = page.locator(".widget-interact img"), page.locator(".widget-interact .noUi-handle")
     knobs.first.scroll_into_view_if_needed()
-    assert knobs.count() == (1 if number == "00" else 2)
+    expect(page.locator(".jp-CodeCell:has(.widget-interact) img")).to_have_count(1)
     for knob in knobs.all():
         before = picture.get_attribute("src")
         knob.press("ArrowRight")
@@ -94,9 +99,12 @@ def test_picking_titles_changes_the_list(page, run_in_lab, request, data):
     run_in_lab("10")
     answer, lists = page.locator(".picker-answer"), []
     expect(answer.locator("li")).to_have_count(10)
-    for title in ["Alien (1979)", "Blade Runner (1982)"] if data == "real" else ["movie 1111", "movie 777"]:
+    real = {"wall-e": "WALL·E (2008)", "leon": "Léon: The Professional"}
+    for typed, title in (
+        real if data == "real" else {name: name for name in ("movie 1111", "movie 777")}
+    ).items():
         lists.append(answer.text_content())
-        page.get_by_placeholder("Search titles").fill(title.lower())
+        page.get_by_placeholder("Search titles").fill(typed)
         expect(page.locator(".picker-matches button").first).to_have_text(re.compile(re.escape(title)))
         page.locator(".picker-matches button").first.click()
         expect(page.locator(".picker-picks")).to_contain_text(title)
@@ -104,3 +112,57 @@ def test_picking_titles_changes_the_list(page, run_in_lab, request, data):
         expect(answer).not_to_contain_text(title)
     page.locator(".picker-picks button").last.click()
     expect(answer).to_have_text(lists[-1])
+
+
+KNOB = """
+import matplotlib.pyplot as plt
+from pu_study.show import style
+from pu_study.show.widgets import knobs
+
+def draw(n):
+    print("n is", n)
+    height = 1 / (3 - n)
+    plt.plot([0, height])
+    style.show(plt.gcf(), "A rising line")
+
+knobs(draw, n=([1, 2, 3], 1))"""
+
+
+def test_a_knob_shows_prints_and_mistakes_and_reopens_as_a_picture(page, run_in_lab, tmp_path):
+    run_in_lab("00", [new_markdown_cell("[A source](references.md#steck2019)"), new_code_cell(KNOB)])
+    output, knob = page.locator(".jp-CodeCell .jp-Cell-outputArea"), page.locator(".noUi-handle")
+    knob.press("ArrowRight")
+    expect(output).to_contain_text("n is 2")
+    expect(output.locator("img")).to_have_count(1)
+    knob.press("ArrowRight")
+    expect(output).to_contain_text("ZeroDivisionError")
+    expect(output.locator("img")).to_have_count(0)
+
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+    page.goto(page.url.partition("/lab")[0] + "/lab/tree/00_why_unlabeled.ipynb")
+    expect(output).to_contain_text("when you run this cell")
+    expect(output.locator("img")).to_have_count(1)
+    expect(output).not_to_contain_text("model not found")
+
+    page.get_by_role("link", name="A source").click()
+    expect(page.locator(".jp-MarkdownViewer").get_by_text("Embarrassingly shallow")).to_be_in_viewport()
+
+
+LONG_CELL = """
+import pathlib, time
+import pu_lib._progress as bars
+bars.DELAY_SECONDS = 0
+for label in "first", "second", "last":
+    for _ in bars.progress(range(2), label):
+        list(bars.progress(range(2), "inner"))
+        while label == "last" and not pathlib.Path("seen").exists():
+            time.sleep(0.1)"""
+
+
+def test_a_long_cell_has_one_bar_and_leaves_nothing(page, run_in_lab, tmp_path):
+    run_in_lab("00", [new_code_cell(LONG_CELL)], wait=False)
+    lines = page.locator(".jp-OutputArea-output")
+    expect(lines).to_have_text([re.compile(r"^last:[^\n]*0/2[^\n]*$")])
+    (tmp_path / "work" / "seen").touch()
+    expect(lines).to_have_text([""])
