@@ -16,7 +16,7 @@ import pu_lib
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 LESSONS, ASSIGNMENTS = "notebooks/[0-9]*.ipynb", "notebooks/assignments/*.ipynb"
-FILES = [LESSONS, ASSIGNMENTS, "notebooks/glossary.md", "docs/*.md", "figures/*.png", "CITATION.cff"]
+FILES = [LESSONS, ASSIGNMENTS, "notebooks/*.md", "docs/*.md", "figures/*.png", "CITATION.cff"]
 BIBLIOGRAPHY = "# References\n\n```{bibliography}\n:all:\n```\n"
 
 

@@ -17,7 +17,7 @@ extensions = [
     "sphinxcontrib.bibtex",
     "page_fixes",
 ]
-exclude_patterns = ["notebooks/assignments"]  # they are downloads
+exclude_patterns = ["notebooks/assignments", "notebooks/start_here.md"]  # downloads, and the lab's own page
 
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
