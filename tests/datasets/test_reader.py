@@ -117,7 +117,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, name):
     assert read(AS_PEOPLE_SAVE_IT[name], name, min_rating=3) == LIKES
 
 
-ids = st.text("abZ07 ,;|\"'$=é€", min_size=1, max_size=6).map(str.strip).filter(bool)
+ids = st.text("abZ07 ,;|\"'$=é€", min_size=1, max_size=6).filter(lambda text: text.strip()).map(str.strip)
 
 
 @given(
