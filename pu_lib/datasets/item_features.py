@@ -34,7 +34,7 @@ def binned(numbers: pd.Series) -> pd.Series:
         raise NoFeature("row numbers")
     if numbers.nunique() <= N_BINS:
         return numbers.map("{:g}".format)
-    bins = numbers.groupby(np.ceil(numbers.rank() / len(numbers) * N_BINS))
+    bins = numbers.groupby(np.ceil(numbers.rank() / len(numbers) * N_BINS).to_numpy())
     return bins.transform("min").map("{:g} to ".format) + bins.transform("max").map("{:g}".format)
 
 
