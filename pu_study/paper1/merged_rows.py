@@ -12,6 +12,7 @@ from pu_lib._common import Array, Matrix
 from pu_study.paper1.methods import regression_tree
 
 FEW_COLUMNS = 62  # so many fit in the bits of one integer
+CROWDED = 10  # users of an item; it changes speed, and no result
 
 
 def group_equal(keys: Array) -> tuple[Array, Array]:
@@ -73,7 +74,14 @@ class MergedRows:
         training, scale = np.flatnonzero(costs), (1 + column_costs) ** -0.5
         A = self.X[training]
         A.data = np.repeat(np.sqrt(costs[training]), np.diff(A.indptr)) * scale[A.indices]
-        gram, penalty, centre = A.T.tocsr() @ A, scale**2, scale * column_costs / np.sqrt(costs.sum())
+        transposed, penalty, centre = A.T.tocsr(), scale**2, scale * column_costs / np.sqrt(costs.sum())
+        # Items with many users would fill AᵀA, and two products with A are then the quicker.
+        is_crowded = (np.diff(A.indptr).astype(float) ** 2).sum() > CROWDED * A.nnz
+        gram = (
+            LinearOperator((A.shape[1],) * 2, lambda v: transposed @ (A @ v), dtype=float)
+            if is_crowded
+            else transposed @ A
+        )
         system = LinearOperator(
             gram.shape, lambda v: gram @ v + penalty * v - (centre @ v) * centre, dtype=float
         )
