@@ -1,5 +1,6 @@
 """The rule that turns results into a verdict on a claim. Notebook 07 explains it."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -79,26 +80,23 @@ def verdict_of(checks: Sequence[Evidence]) -> str:
     return HOLDS if results == {PASS} else DOES_NOT_HOLD if results == {FAIL} else OPEN
 
 
-def judge(claim: str, test: str, checks: Sequence[Evidence] = (), control: str = "") -> dict[str, str]:
+def judge(
+    claim: str, test: str, checks: Sequence[Evidence] = (), control: str = "not a comparison"
+) -> dict[str, Any]:
     """A row of the claims table. ``test`` says what is measured, or why nothing can be."""
-    if not checks:
-        return {
-            "claim": claim,
-            "evidence": f"{test}.",
-            "verdict": UNTESTABLE,
-            "control": "not a comparison",
-            "checks": "",
-        }
-    outcomes = [check.outcome() for check in checks]
-    results = [result for result, _ in outcomes]
+    results = [check.outcome() for check in checks]
+    outcomes, tally = (
+        [f"{text} ({result})" for result, text in results],
+        Counter(result for result, _ in results),
+    )
     return {
         "claim": claim,
-        "evidence": f"{test}. {'; '.join(f'{text} ({result})' for result, text in outcomes)}.",
-        "verdict": verdict_of(checks),
-        "control": control or "not a comparison",
-        "checks": ", ".join(
-            f"{results.count(kind)} {kind}" for kind in (PASS, FAIL, OPEN) if kind in results
-        ),
+        "evidence": f"{test}. {'; '.join(outcomes)}." if checks else f"{test}.",
+        "verdict": verdict_of(checks) if checks else UNTESTABLE,
+        "control": control,
+        "checks": ", ".join(f"{tally[kind]} {kind}" for kind in (PASS, FAIL, OPEN) if tally[kind]),
+        "rule": test,
+        "outcomes": outcomes,
     }
 
 
@@ -109,7 +107,7 @@ def judge_beside_controls(
     subject: Any,
     controls: Mapping[str, Any],
     golden_standard: Any = None,
-) -> dict[str, str]:
+) -> dict[str, Any]:
     """Put the subject, and methods that learn nothing, through one rule.
 
     The rule shows nothing if a control passes any of its checks, or if the golden standard fails them all.
@@ -119,16 +117,11 @@ def judge_beside_controls(
         for name, control in controls.items()
         if any(check.outcome()[0] == PASS for check in rule(control))
     ]
-    control = f"{' and '.join(passing)}: passes" if passing else f"{' and '.join(controls)}: no check passed"
-    row = judge(claim, test, rule(subject), control)
+    control = f"{' and '.join(controls)}: no check passed"
+    golden = None if golden_standard is None else verdict_of(rule(golden_standard))
     if passing:
-        return row | {
-            "verdict": OPEN,
-            "evidence": f"{row['evidence']} A control passes, so the rule shows nothing.",
-        }
-    if golden_standard is not None:
-        golden = verdict_of(rule(golden_standard))
-        row["control"] += f"; golden standard: {golden}"
-        if golden == DOES_NOT_HOLD:
-            return row | {"verdict": OPEN, "evidence": f"{row['evidence']} Nothing could meet this rule."}
-    return row
+        control = f"{' and '.join(passing)}: passes, so the rule shows nothing"
+    elif golden:
+        control += f"; golden standard: {golden}" + ", so the rule cannot be met" * (golden == DOES_NOT_HOLD)
+    row = judge(claim, test, rule(subject), control)
+    return row | {"verdict": OPEN} if passing or golden == DOES_NOT_HOLD else row

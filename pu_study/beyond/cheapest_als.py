@@ -14,10 +14,10 @@ FACTORS, ITERATIONS, TRIALS = (16, 32, 64, 128, 256, 512), (3, 5, 10), 5
 def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
     """Level means that the paired interval of the gap, over validation users, is not wholly under 0."""
     splits = validation_splits(train)
-    measured: dict[str, pd.Series] = {}
+    measured: dict[frozenset, pd.Series] = {}
 
     def ndcg(setting: Setting) -> pd.Series:
-        if (key := str(sorted(setting.items()))) not in measured:
+        if (key := frozenset(setting.items())) not in measured:
             measured[key] = validation_ndcg("als", setting, splits)
         return measured[key]
 

@@ -159,3 +159,23 @@ def compare(
         for method, score in scorers.items()
         for user, value in ndcg(score, group, group.first(k), barred).items()
     ]
+
+
+def try_blends(
+    model: Recommender, group: Newcomers, weights: Sequence[float], ks: Sequence[int]
+) -> list[dict[str, Any]]:
+    """For each weight ``a``: the quality of each list, and the share of it that popularity would list too."""
+    personal, counts = model._score_new, group.known.matrix.sum(axis=0)
+    records = []
+    for k in ks:
+        picks = group.first(k)
+        alone = personal(csr_array(picks.astype(float)))
+        hits = top_ten(lambda rows: np.tile(counts, (rows.shape[0], 1)), picks)
+        for a in weights:
+            score = with_popularity(lambda _: alone, counts, a)  # noqa: B023
+            shared = (top_ten(score, picks)[:, :, None] == hits[:, None, :]).any(axis=2).mean(axis=1)
+            table = pd.DataFrame(
+                {"ndcg10": ndcg(score, group, picks), "popular": pd.Series(shared, group.users)}
+            )
+            records += table.assign(a=a, k=k, user=table.index).to_dict("records")
+    return records

@@ -1,13 +1,14 @@
 """The cold start as it happened: a newcomer's earliest likes, and a model that knows only what came before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
+from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_study.beyond import cold_start, modern
 from pu_study.beyond.cold_start import Newcomers, Scorer
@@ -96,6 +97,9 @@ def tune(
     return [best_without(users) for users in folds]
 
 
-def with_simulated_dates(ratings: pd.DataFrame) -> pd.DataFrame:
+def with_simulated_dates(movies: MovieLens) -> MovieLens:
     """The stand-in has no calendar, so let one of its users arrive each week."""
-    return ratings.assign(timestamp=ratings["timestamp"] + ratings["user"] * int(YEAR / 52))
+    ratings = movies.ratings
+    return replace(
+        movies, ratings=ratings.assign(timestamp=ratings["timestamp"] + ratings["user"] * int(YEAR / 52))
+    )

@@ -1,13 +1,15 @@
-"""The searches behind notebook 10, as one table. It is ``make tune``'s to run."""
+"""The searches behind notebook 10, which ``make tune`` runs, and the models at the settings that they chose."""
 
 import json
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
-from pu_lib import LSSVMRecommender
+from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.search import Setting
+from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
 from pu_study.beyond import cold_start, cold_start_by_time, modern
 from pu_study.runner.parallel import Records, collect
 
@@ -45,3 +47,32 @@ def tune_all(
 def of_fold(chosen: pd.DataFrame, picks: str, fold: int) -> dict[str, Setting]:
     rows = chosen[(chosen["picks"] == picks) & (chosen["fold"] == fold)]
     return dict(zip(rows["method"], map(json.loads, rows["setting"]), strict=True))
+
+
+def scorers(
+    chosen: pd.DataFrame, fold: int, methods: Sequence[str], known: Interactions, genres: pd.DataFrame
+) -> dict[str, cold_start.Scorer]:
+    """Each method, fitted on ``known`` at this fold's settings for random picks."""
+    settings = of_fold(chosen, "random", fold)
+    settings["lssvm_default"] |= {"blend": BLEND_AT_ONE_PICK}
+    return {method: cold_start.scorer(method, settings.get(method, {}), known, genres) for method in methods}
+
+
+def by_time(
+    movies: MovieLens, chosen: pd.DataFrame, seed: int, ks: Sequence[int], folds: Sequence[int]
+) -> pd.DataFrame:
+    """Every method's nDCG@10 by time, for the newcomers of these folds at their own fold's settings."""
+    likes = movies.ratings[movies.ratings["rating"] >= modern.LIKE_FROM]
+    users, periods = cold_start.user_folds(likes, seed), cold_start_by_time.periods(movies.ratings, seed)
+
+    def one_method(method: str) -> Records:
+        settings = {fold: of_fold(chosen, "time", fold).get(method, {}) for fold in folds}
+        frames = []
+        for key in sorted(set(map(json.dumps, settings.values()))):
+            own = np.concatenate([users[fold] for fold in folds if json.dumps(settings[fold]) == key])
+            needed = [period for period in periods if period.group.users.isin(own).any()]
+            scores = cold_start_by_time.measure(method, json.loads(key), needed, movies.genres, ks)
+            frames.append(scores[scores["user"].isin(own)])
+        return pd.concat(frames).to_dict("records")
+
+    return collect(one_method, ["popularity", *cold_start_by_time.AXES], "methods")

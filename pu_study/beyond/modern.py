@@ -43,14 +43,16 @@ def movie_likes(movielens: MovieLens) -> Interactions:
     return Interactions.from_frame(movielens.ratings[movielens.ratings["rating"] >= LIKE_FROM])
 
 
+def arguments(setting: Setting) -> dict[str, Any]:
+    """A point of a search as a model's arguments: the LS-SVM's search varies the ratio C₊/C₋, and not C₊."""
+    options = dict(setting)
+    return {"c_pos": options.pop("ratio") * options["c_neg"]} | options if "ratio" in options else options
+
+
 def build(method: str, setting: Setting) -> Recommender:
     """An unfitted recommender, from a point of its search."""
-    if method.startswith("lssvm"):
-        options = {name: value for name, value in setting.items() if name != "ratio"}
-        return LSSVMRecommender().set_params(c_pos=setting["ratio"] * setting["c_neg"], **options)
-    return {"popularity": Popularity, "cf": Neighbours, "ease": EASE, "als": ALS}[method]().set_params(
-        **setting
-    )
+    models = {"popularity": Popularity, "cf": Neighbours, "ease": EASE, "als": ALS, "lssvm": LSSVMRecommender}
+    return models["lssvm" if method.startswith("lssvm") else method](**arguments(setting))
 
 
 def final_split(data: Interactions) -> HoldOut:
@@ -110,3 +112,9 @@ def compare(models: Mapping[str, Recommender], split: HoldOut) -> pd.DataFrame:
         coverage = model.recommend(n=10)["item"].nunique() / len(split.train.items)
         frames.append(evaluate(model, split).assign(method=method, coverage=coverage))
     return pd.concat(frames, ignore_index=True)[["method", "user", "ndcg10", "recall20", "coverage"]]
+
+
+def short_trials(splits: Mapping[str, HoldOut]) -> pd.DataFrame:
+    """A few trials for the stand-ins, which the committed settings do not suit."""
+    searches = [(name, method) for name in splits for method in AXES if method != "als"]
+    return pd.concat(tune(method, splits[name].train, 4).assign(dataset=name) for name, method in searches)

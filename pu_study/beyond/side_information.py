@@ -1,6 +1,8 @@
 """What each kind of information is worth, to the LS-SVM and to its peers."""
 
 import json
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +10,7 @@ from pu_lib import Interactions, evaluate, hold_out
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.validation import of_catalogue
+from pu_study import intervals
 from pu_study.beyond import modern
 from pu_study.beyond.tuned_alike import By, tune_in_steps
 
@@ -53,3 +56,51 @@ def ndcg(method: str, setting: str, split: HoldOut, features: pd.DataFrame | Non
     features = None if features is None else of_catalogue(features, split)
     model = modern.build(method, json.loads(setting)).fit(split.train, features)
     return evaluate(model, split)[["user", "ndcg10"]]
+
+
+def arguments(setting: str) -> dict[str, Any]:
+    return modern.arguments(json.loads(setting))
+
+
+def short_search(cases: Mapping[tuple[str, By], HoldOut], features: pd.DataFrame) -> pd.DataFrame:
+    """A few trials for the stand-ins, which the committed settings do not suit."""
+    return pd.concat(
+        tune(method, split, features if name == "movielens" else None, by, budget=2).assign(
+            dataset=name, split=by
+        )
+        for (name, by), split in cases.items()
+        for method in ("ease", "lssvm")
+    )
+
+
+def summarise(per_user: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each method beside the LS-SVM with the same information, and its ``gain`` over the LS-SVM on likes alone."""
+    per_user = per_user.sort_values(
+        "information", key=lambda kinds: kinds.map([*INFORMATION.values()].index), kind="stable"
+    )
+    per_user = per_user.sort_values(["dataset", "split"], ascending=[False, True], kind="stable")
+    keys = ["dataset", "split", "user"]
+    start = (
+        per_user.query("method == 'lssvm' and information == 'likes'")
+        .set_index(keys)["ndcg10"]
+        .rename("start")
+    )
+    gains = per_user.join(start, on=keys).eval("gain = ndcg10 - start")
+    by = ["dataset", "split", "information"]
+    return intervals.with_gaps(per_user, by, "ndcg10", "lssvm", "minus_lssvm"), intervals.means(
+        gains, [*by, "method"], ["gain"]
+    )
+
+
+def by_activity(per_user: pd.DataFrame, cases: Mapping[tuple[str, By], HoldOut]) -> pd.DataFrame:
+    """The rivals' gaps to the LS-SVM on MovieLens, for the lighter and the heavier half of its users."""
+    frames = []
+    for (name, by), split in cases.items():
+        if name == "movielens":  # on Last.fm nearly everybody has 50 likes
+            rows = per_user[(per_user["dataset"] == name) & (per_user["split"] == by)]
+            likes = rows["user"].map(pd.Series(split.train.matrix.sum(axis=1), split.train.users))
+            frames.append(
+                rows.assign(users=(likes > likes.median()).map({False: "few likes", True: "many likes"}))
+            )
+    gaps = intervals.with_gaps(pd.concat(frames), ["split", "users"], "ndcg10", "lssvm", "minus_lssvm")
+    return gaps[gaps["method"] != "lssvm"].sort_values(["split", "users"], kind="stable")

@@ -9,6 +9,7 @@ import pandas as pd
 from pu_lib import Interactions, Recommender
 from pu_lib._common import progress
 from pu_lib.evaluation.search import Setting, best_setting, search
+from pu_lib.evaluation.validation import too_small_to_compare as too_small_to_compare
 from pu_lib.recommenders.als import has_implicit
 from pu_lib.recommenders.side_information import SIDE_AXES, side_axes
 from pu_study.beyond import modern
@@ -44,10 +45,10 @@ def tune_in_steps(
     splits, axes = modern.validation_splits(train, by, n_splits), AXES[method]
     further = {} if method == "cf" else side_axes(train, features is not None and features.shape[1] > 0)
     fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
-    measured: dict[str, float] = {}
+    measured: dict[frozenset, float] = {}
 
     def quality(point: Setting) -> float:
-        if (key := str(sorted((fixed | point).items()))) not in measured:
+        if (key := frozenset((fixed | point).items())) not in measured:
             measured[key] = modern.validation_ndcg(method, fixed | point, splits, features).mean()
         return measured[key]
 

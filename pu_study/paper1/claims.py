@@ -5,6 +5,7 @@ Each table has a row for each user, with ``dataset``, ``echo`` and a column for 
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from pu_study.paper1.every_user import WRONG_SHARE
@@ -35,8 +36,8 @@ def comparisons(cured: pd.DataFrame) -> list[dict[str, str]]:
 
     controls = POPULARITY | {"least popular first": "least_popular"}
     over_cf = (
-        f"Precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. The catalogue is cured, "
-        f"or a control would pass. The margin and the groups were {LATE}"
+        f"Precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. "
+        f"The catalogue is cured, or a control would pass. The margin and the groups were {LATE}"
     )
     names = {
         "two_step_cart": "two-step method with CART",
@@ -61,56 +62,66 @@ def comparisons(cured: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def settings(roles: pd.DataFrame) -> list[dict[str, str]]:
-    def gap(claim: str, test: str, better: str, worse: str, margin: float) -> dict[str, str]:
-        def rule(pair: tuple[str, str]) -> list[Check]:
-            return [
-                Check(label, users[pair[0]] - users[pair[1]], margin)
-                for label, users in groups(roles).items()
-            ]
+    def spread(pair: tuple[str, str]) -> list[Check]:
+        gaps = {label: users[pair[0]] - users[pair[1]] for label, users in groups(roles).items()}
+        return [Check(label, gap * np.sign(gap.mean()), NOTICEABLE) for label, gap in gaps.items()]
 
-        # The control takes the better side's place, so it must beat a real method.
+    def matters(what: str, whose: str, method: str) -> dict[str, str]:
+        test = f"{whose} precision@10 at the pilot's best and worst settings differs by over {NOTICEABLE}"
+        control = {"popularity": ("popularity", "popularity")}
         return judge_beside_controls(
-            claim, test, rule, (better, worse), {"popularity": ("popularity", worse)}
+            f"The number of {what} matters", test, spread, (f"{method}_best", f"{method}_worst"), control
         )
 
-    def near_best(at_setting: dict[str, str]) -> list[Check]:
+    def near_best(at_setting: dict[str, str]) -> list[Evidence]:
+        def conditions(users: pd.DataFrame, method: str) -> list[Check]:
+            own = users[at_setting[method]]
+            return [
+                Check("gap", own - users[f"{method}_rival"], -2 * NOTICEABLE),
+                Check("over popularity", own - users["popularity"], 0),
+            ]
+
         return [
-            Check(f"{label}, {name}", users[at_setting[method]] - users[f"{method}_rival"], -2 * NOTICEABLE)
+            AllOf(f"{label}, {name}", conditions(users, method))
             for label, users in groups(roles).items()
             for method, name in FOUR.items()
         ]
 
-    matters = f"precision@10 at the pilot's best setting, minus that at its worst, is above {NOTICEABLE}"
     return [
-        gap("The number of neighbours matters", f"CF's {matters}", "cf_best", "cf_worst", NOTICEABLE),
-        gap(
-            "The number of features matters",
-            f"The direct method's {matters}",
-            "direct_lssvm_best",
-            "direct_lssvm_worst",
-            NOTICEABLE,
-        ),
+        matters("neighbours", "CF's", "cf"),
+        matters("features", "The direct method's", "direct_lssvm"),
         judge_beside_controls(
             "The settings of Tables I and II are the best ones",
-            f"Precision@10 there, minus that at the pilot's best other setting, is above {-2 * NOTICEABLE}",
+            f"Precision@10 there is under {2 * NOTICEABLE} behind that at the pilot's best other setting, "
+            f"and above popularity's. The second condition was {LATE}, since a control passed",
             near_best,
             {method: method for method in FOUR},
             {"popularity": dict.fromkeys(FOUR, "popularity")},
         ),
-        gap(
+    ]
+
+
+def parts(roles: pd.DataFrame) -> list[dict[str, str]]:
+    def helps(claim: str, test: str, with_it: str, without: str) -> dict[str, str]:
+        def rule(method: str) -> list[Check]:
+            return [Check(label, users[method] - users[without], 0) for label, users in groups(roles).items()]
+
+        return judge_beside_controls(
+            claim, f"In the paper's protocol, {test}, is above 0", rule, with_it, POPULARITY
+        )
+
+    return [
+        helps(
             "Feature selection helps",
-            "In the paper's protocol, the direct method's precision@10 with it, minus without, is above 0",
+            "the direct method's precision@10 with it, minus without",
             "direct_lssvm",
             "all_columns",
-            0,
         ),
-        gap(
+        helps(
             "Two separate costs are why the direct method wins",
-            "In the paper's protocol, precision@10 at the pilot's best costs that favour positives, "
-            "minus that at its best equal costs, is above 0",
+            "precision@10 at the pilot's best costs that favour positives, minus that at its best equal costs",
             "biased_costs",
             "equal_costs",
-            0,
         ),
     ]
 
@@ -128,8 +139,9 @@ def wrong_positives(roles: pd.DataFrame) -> dict[str, str]:
 
     return judge_beside_controls(
         "The direct method bears wrong positives better than a two-step method",
-        f"With {WRONG_SHARE:.0%} of them wrong, it loses less precision@10 than the two-step LS-SVM, and its lead is then "
-        f"above {-NOTICEABLE}. The second condition was {LATE}, since a method that ignores the labels loses nothing",
+        f"With {WRONG_SHARE:.0%} of them wrong, it loses less precision@10 than the two-step LS-SVM, "
+        f"and its lead is then above {-NOTICEABLE}. The second condition was {LATE}, "
+        "since a method that ignores the labels loses nothing",
         rule,
         "direct_lssvm",
         POPULARITY,
@@ -141,6 +153,7 @@ def table(cured: pd.DataFrame, roles: pd.DataFrame, printed_weight: float) -> pd
     rows = [
         *comparisons(cured),
         *settings(roles),
+        *parts(roles),
         wrong_positives(roles),
         judge(
             "Solving equations 15 and 16 gives the classifier",

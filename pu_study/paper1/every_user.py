@@ -7,9 +7,12 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions
+from pu_lib.evaluation.intervals import interval
+from pu_study.intervals import per_group
 from pu_study.paper1.folds import Fold
 from pu_study.paper1.methods import PAPER_COSTS, PAPER_SETTINGS
 from pu_study.paper1.protocol import cross_validate, draw_users, echo_users, eligible_users, fast
@@ -91,3 +94,18 @@ def confirm(
         {"role": roles.keys(), "setting": [", ".join(f"{x:g}" for x in v[1:]) for v in roles.values()]}
     )
     return scores.reset_index().assign(dataset=dataset), cast.assign(dataset=dataset)
+
+
+def difference(roles: pd.DataFrame, better: str, worse: str) -> pd.DataFrame:
+    """Both roles' mean precision@10 and the paired ``gain`` of the first, for each group of users."""
+    users = roles.assign(
+        group=np.where(roles["dataset"] != "delicious", "all", np.where(roles["echo"], "echo", "other"))
+    )
+    return per_group(
+        users.sort_values(["dataset", "group"]),
+        ["dataset", "group"],
+        lambda rows: (
+            {"users": len(rows), better: rows[better].mean(), worse: rows[worse].mean()}
+            | interval("gain", rows[better] - rows[worse])
+        ),
+    )

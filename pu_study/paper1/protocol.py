@@ -1,6 +1,6 @@
 """``cross_validate_users`` again, with a fast path and a switch for each leak."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import methodcaller
 from typing import Any
 
@@ -85,16 +85,24 @@ def cross_validate(
     return collect(one_user, list(zip(users, positions(data.users, users, "user").tolist(), strict=True)))
 
 
-def on_a_sample(
-    datasets: Mapping[str, Interactions], methods: Mapping[Any, Any], n_users: int, seed: int, **options: Any
+def for_drawn_users(
+    test: Callable[[Interactions, Any], pd.DataFrame],
+    datasets: Mapping[str, Interactions],
+    n_users: int,
+    seed: int,
 ) -> pd.DataFrame:
-    """``cross_validate`` on a seeded draw of users from each data set, with popularity beside the methods."""
-    methods = {**methods, ("popularity", 0): Fold.popularity}
-    return pd.concat(
-        cross_validate(data, draw_users(data, n_users, seed), methods, seed=seed, **options).assign(
-            dataset=name
-        )
-        for name, data in datasets.items()
+    """``test(data, user)`` for a seeded draw from each data set, spread over the cores.
+
+    A method that is named by a pair, such as ("cf", 30), gets the columns ``method`` and ``setting``.
+    """
+
+    def one_user(job: tuple[str, Any]) -> Records:
+        rows = test(datasets[job[0]], job[1]).assign(dataset=job[0]).to_dict("records")
+        return [row | method_columns(row["method"]) for row in rows]
+
+    return collect(
+        one_user,
+        [(name, user) for name, data in datasets.items() for user in draw_users(data, n_users, seed)],
     )
 
 

@@ -88,7 +88,8 @@ def comparisons(everyone: pd.DataFrame) -> list[dict[str, str]]:
         ),
         claim(
             "Multiclass CiKL has the same precision, and a lower recall",
-            f"Multiclass minus single-class is within {CLOSE} for precision and under 0 for recall, and its AUC is above {CHANCE}",
+            f"Multiclass minus single-class is within {CLOSE} for precision and under 0 for recall, "
+            f"and its AUC is above {CHANCE}",
             lower_recall,
             ["cikl_multi"],
             is_merit=False,
@@ -119,8 +120,8 @@ def comparisons(everyone: pd.DataFrame) -> list[dict[str, str]]:
         ),
         claim(
             "CiKL on genres eases the cold start",
-            "Single-class CiKL ranks likes above dislikes more often than chance. This rule was chosen after the results "
-            "were seen: in F1, not even the golden standard beats liking everything",
+            "Single-class CiKL ranks likes above dislikes more often than chance. This rule was chosen "
+            "after the results were seen: in F1, not even the golden standard beats liking everything",
             lambda users, method: [above_chance(users, method)],
             ["cikl_single"],
         ),

@@ -37,3 +37,12 @@ def measure_everyone(movies: MovieLens, n_seeds: int = 3, n_users: int | None = 
         wide = wide.join(labelling(movies, users, n_seeds, stars).groupby("user").mean()).round(4)
         frames.append(wide.assign(heavy=counts >= HEAVY_FROM).reset_index())
     return pd.concat(frames, ignore_index=True)
+
+
+def by_method(everyone: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One metric of that table, with a row for each threshold, user and method."""
+    wide = everyone.assign(raters=everyone["heavy"].map({True: "heavy", False: "other"}))
+    columns = {f"{method}.{metric}": method for method in [*COMPARED, "cikl_true_prior", "coin"]}
+    return wide.rename(columns=columns).melt(
+        ["raters", "like_from", "user"], list(columns.values()), "method", metric
+    )

@@ -15,7 +15,7 @@ HOMES = {
     "locations": "pu_study.runner.locations",
     "methods": "pu_study.paper1.methods",
     "modern": "pu_study.beyond.modern",
-    "paper1": "pu_study.paper1.protocol",
+    "paper1": "pu_study.released.paper1",
     "paper2": "pu_study.paper2.protocol",
     "paper_figures": "pu_study.show.paper_figures",
     "paper_tables": "pu_study.paper_tables",

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from pu_lib import LSSVMRecommender
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
-from pu_study.beyond import choice_lists, cold_start
+from pu_study.beyond import choice_lists, cold_start, cold_start_by_time
 from pu_study.runner.simulated import simulated_movielens
 
 LIKES = simulated_movielens().ratings.query("rating >= 4")
@@ -52,3 +52,32 @@ def test_a_longer_list_gives_more_picks_and_the_same_test():
     )
     assert np.ptp(means["ndcg10"]) == 0
     assert (means["picks"].unstack().diff(axis=1)[100] > 0).all()
+
+
+DATED = cold_start_by_time.with_simulated_dates(simulated_movielens())
+
+
+def test_by_time_nothing_from_after_a_newcomers_arrival_is_known():
+    ratings, periods = DATED.ratings, cold_start_by_time.periods(DATED.ratings, seed=0)
+    assert len(periods) > 2
+    for period in periods:
+        known = period.group.known
+        arrival = ratings.loc[ratings["user"].isin(period.group.users), "timestamp"].min()
+        rows, columns = known.matrix.nonzero()
+        pairs = pd.DataFrame({"user": known.users[rows], "item": known.items[columns]}).merge(ratings)
+        assert pairs["timestamp"].max() < arrival and (period.ages > 0).all()
+
+
+def test_recent_popularity_halves_a_like_each_half_life():
+    period = cold_start_by_time.Period(GROUP, items=np.array([0, 1, 1, 2]), ages=np.array([0, 2, 2, 4]))
+    assert period.recent_counts(half_life=2).tolist() == [1, 1, 0.25]
+
+
+def test_a_folds_setting_ignores_its_own_newcomers(monkeypatch):
+    def measure(method, setting, *_):
+        # User 0 wants a long half-life, and wants it badly. User 1 wants a short one.
+        return pd.DataFrame({"user": [0, 1], "ndcg10": np.array([100, -1]) * setting["half_life"]})
+
+    monkeypatch.setattr(cold_start_by_time, "measure", measure)
+    first, second = cold_start_by_time.tune("popularity_recent", [], None, [[0], [1]], [1], 4)
+    assert first["half_life"] < 1 < second["half_life"]

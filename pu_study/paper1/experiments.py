@@ -1,0 +1,51 @@
+"""Notebook 07's runs of paper 1's protocol, on several data sets at once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from pu_lib import Interactions
+from pu_study.paper1.methods import PAPER_SETTINGS
+from pu_study.paper1.protocol import cross_validate, draw_users, echo_users, fast
+
+
+def the_four(dataset: str) -> dict[Any, Any]:
+    return {method: fast(method, k) for method, k in PAPER_SETTINGS[dataset].items()}
+
+
+def both_orders(dataset: str) -> dict[Any, Any]:
+    k = PAPER_SETTINGS[dataset]["two_step_lssvm"]
+    return {method: fast(method, k) for method in ("two_step_lssvm", "leaky_two_step_lssvm")}
+
+
+@dataclass(frozen=True)
+class Experiments:
+    data: Mapping[str, Interactions]
+    seed: int
+
+    def run(
+        self, methods_for: Callable[[str], dict], n_users: int, also: Mapping | None = None, **options: Any
+    ) -> pd.DataFrame:
+        """Each drawn user's scores, with their ``dataset`` and ``group``. The options are the leaks' switches."""
+        frames = []
+        for name, data in self.data.items():
+            users, methods = draw_users(data, n_users, self.seed), methods_for(name) | dict(also or {})
+            scores = cross_validate(data, users, methods, seed=self.seed, use_counts=True, **options)
+            frames.append(scores.assign(dataset=name, group=groups_of(data, scores["user"])))
+        return pd.concat(frames, ignore_index=True)
+
+
+def groups_of(data: Interactions, users: pd.Series) -> pd.Series:
+    return users.isin(echo_users(data)).map({True: "echo", False: "other"})
+
+
+def top10(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores[scores["n"] == 10]
+
+
+def by_user(scores: pd.DataFrame, columns: str = "method") -> pd.DataFrame:
+    """Precision@10, with a row for each data set and user, and a column for each method."""
+    wide = top10(scores).pivot(index=["dataset", "group", "user"], columns=columns, values="precision")
+    return wide.reset_index("group").assign(echo=lambda rows: rows.pop("group") == "echo").reset_index()
