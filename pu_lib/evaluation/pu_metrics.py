@@ -123,4 +123,8 @@ def lee_liu_from_labels(y: ArrayLike, predicted: ArrayLike) -> float:
 
 # TunedThresholdClassifierCV never calls a scorer: it takes apart one that make_scorer built.
 _parts = make_scorer(lee_liu_from_labels)
-vars(lee_liu_scorer).update(vars(_parts), get_metadata_routing=_parts.get_metadata_routing)
+vars(lee_liu_scorer).update(
+    vars(_parts),
+    get_metadata_routing=_parts.get_metadata_routing,
+    _get_metadata_request=_parts._get_metadata_request,
+)
