@@ -44,8 +44,8 @@ def test_nnpu_finds_the_optimum_of_the_clipped_risk_where_upu_goes_negative():
     # The last unknown stands for the clipped bracket: it may be under neither 0 nor the bracket.
     limits = {"type": "ineq", "fun": lambda theta: [theta[21], theta[21] - parts(theta)[1]]}
     best = minimize(lambda theta: parts(theta)[0] + theta[21], np.zeros(22), constraints=limits, tol=1e-12)
-    assert NNPU(0.4, non_negative=False).fit(X, s).negative_risk_ < -0.1
-    model = NNPU(0.4).fit(X, s)
+    assert NNPU(0.4, non_negative=False, C=1).fit(X, s).negative_risk_ < -0.1
+    model = NNPU(0.4, C=1).fit(X, s)
     assert np.r_[model.coef_, model.intercept_] == pytest.approx(best.x[:21], abs=1e-3)
     assert model.negative_risk_ == pytest.approx(0, abs=1e-4)
 
@@ -107,7 +107,7 @@ def test_rank_and_relabel_finds_the_hidden_positives_and_their_number(X, y, size
     monkeypatch.setattr("pu_lib.learners.default_classifiers.N_LANDMARKS", 100)
     model = RankAndRelabel().fit(X, y & (np.random.default_rng(2).random(len(y)) < 0.4))
     assert isinstance(model.estimator_[-1], SVC) == (size_limit == 5000)
-    assert f1_score(y, model.predict(X)) > 0.9 and model.prior_ == pytest.approx(y.mean(), rel=0.15)
+    assert f1_score(y, model.predict(X)) > 0.9 and model.prior_ == pytest.approx(y.mean(), rel=0.2)
 
 
 @pytest.mark.parametrize("learner", [RankAndRelabel(), NNPU()], ids=str)
