@@ -13,8 +13,8 @@ from harness import DATASETS, tuned_settings, update_results
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from pu_lib import LSSVMRecommender, load_lastfm, load_movielens
-from pu_study.beyond import cold_start_settings, modern, side_information
+from pu_lib import LSSVMRecommender, load_coat, load_lastfm, load_movielens
+from pu_study.beyond import coat_scores, cold_start_settings, modern, side_information
 from pu_study.beyond.cheapest_als import cheapest_level
 from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.beyond.tuned_alike import By
@@ -84,6 +84,10 @@ def more_than_likes(dataset: str, by: By, method: str) -> Results:
     return {"tuned_side_information": chosen, "tuned_side_information_als": users}
 
 
+def coat(_: str) -> Results:
+    return {"tuning_coat": coat_scores.tune(load_coat())}
+
+
 def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
     """The parts in the order in which they must run. Each job's first argument is its data set."""
     cases = [(*case, method) for method in side_information.METHODS for case in side_information.CASES]
@@ -94,6 +98,7 @@ def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
         "paper1": [partial(paper1, dataset) for dataset in ("delicious", "lastfm")],
         "paper2": [partial(paper2, "movielens")],
         "cold_start": [partial(cold_start, "movielens")],
+        "coat": [partial(coat, "coat")],
         "side_information": [partial(more_than_likes, *case) for case in cases],
     }
 
@@ -108,7 +113,7 @@ def run(job: partial[Results]) -> Results:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(jobs_of([])))
-    parser.add_argument("--datasets", nargs="+", choices=list(DATASETS), default=list(DATASETS))
+    parser.add_argument("--datasets", nargs="+", choices=[*DATASETS, "coat"], default=[*DATASETS, "coat"])
     parser.add_argument(
         "--methods", nargs="+", choices=list(modern.AXES), help="run only notebook 08's search for these"
     )
