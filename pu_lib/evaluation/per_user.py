@@ -130,11 +130,8 @@ def cross_validate_users(
     --------
     >>> from pu_lib import NeighbourCF
     >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((3, 45))), range(6), range(90))
-    >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)[["n", "precision"]]
-        n  precision
-    0   5        1.0
-    1  10        1.0
-    2  15        1.0
+    >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)["precision"].tolist()
+    [1.0, 1.0, 1.0]
     """
     if not isinstance(estimators, Mapping) or not estimators:
         raise ValueError(f'estimators must be a dict such as {{"cf": NeighbourCF()}}, not {estimators!r}.')
