@@ -14,6 +14,8 @@ from pu_study.course.uploads import list_uploads
 
 # What Canvas, and a browser, add to the name of a second file.
 COPY_NUMBER = re.compile(r"(?:-| ?\(|_)(\d{1,2})\)?$")
+# A lesson or a scrap may define one of the functions. An assignment with no tags left still has a third of its cells.
+LEAST_SHARE = 0.25
 DOCUMENT = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg|pdf|docx?|odt)$", re.IGNORECASE)
 
 
@@ -52,10 +54,10 @@ def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Sour
         for name, source in sources.items()
     }
     best = max(fits, key=fits.__getitem__)
-    if fits[best][0] == 0 and named in sources:
+    if named in sources and fits[named][0] == 0 and fits[best][0] < LEAST_SHARE:
         submission.flags.append("broken: it has none of this assignment's cells")
         return submission
-    if fits[best][0] == 0 or list(fits.values()).count(fits[best]) > 1:
+    if (fits[best][0] < LEAST_SHARE and best != named) or list(fits.values()).count(fits[best]) > 1:
         submission.flags.append("renamed: it fits no one assignment")
         return submission
 
@@ -75,19 +77,20 @@ def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Sour
 
 
 def choose_copy(copies: list[Submission], source: Source) -> Submission:
-    """A whole notebook before a scrap, then a platform's latest upload, then the one with the right name."""
+    """A whole notebook before a scrap, then a platform's latest upload, then the right name, then the top folder."""
 
-    def rank(copy: Submission) -> tuple[bool, bool, int, int, bool]:
+    def rank(copy: Submission) -> tuple[int, ...]:
         assert copy.file
         stem = NOTEBOOK.sub("", copy.file.name)
         number = COPY_NUMBER.search(stem) if copy.student.platform else None
-        is_whole = bool(copy.notebook and share_found(copy.notebook, source) > 0.5)
+        is_whole = bool(copy.notebook and share_found(copy.notebook, source) >= LEAST_SHARE)
         return (
             bool(copy.notebook),
             is_whole,
             copy.file.file_id,
             int(number[1]) if number else 0,
             stem == source.name,
+            -len(copy.file.upload.path),
         )
 
     chosen, *others = sorted(copies, key=rank, reverse=True)

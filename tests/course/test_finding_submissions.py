@@ -91,7 +91,7 @@ def test_which_of_several_copies_counts(handed_in):
     files = {
         1: {NAME: blank(A), f"{A} (2).ipynb": solved(A), f"{A} (1).ipynb": blank(A)},
         2: {NAME: solved(A), f"{A}-Copy1.ipynb": blank(A)},
-        3: {"final.ipynb": solved(A), "scratch-2.ipynb": scrap},
+        3: {"final.ipynb": solved(A), f"{A}-2.ipynb": scrap},
         4: {"final.ipynb": solved(A), "really final.ipynb": blank(A)},
     }
     rows = handed_in(
@@ -99,6 +99,12 @@ def test_which_of_several_copies_counts(handed_in):
     )
     assert [row[2] for row in rows] == [f"{A} (2).ipynb", NAME, "final.ipynb", None]
     assert all("several copies" in row[3] for row in rows)
+
+
+def test_a_backup_and_a_lesson_in_a_students_folder_take_nothing_away(handed_in):
+    lesson = {"cells": [new_cell(cell_of(solved(B), "log_odds")["source"])]}
+    files = {f"one/{NAME}": solved(A), f"one/backup/{NAME}": blank(A), "one/lesson.ipynb": lesson}
+    assert handed_in(files) == [("one", A, NAME, ["several copies"]), ("one", "lesson", None, ["renamed"])]
 
 
 def test_a_name_like_canvas_in_a_students_own_folder_changes_nothing(handed_in):
