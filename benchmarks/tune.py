@@ -77,7 +77,7 @@ def more_than_likes(dataset: str, by: By, method: str) -> Results:
         return {"tuned_side_information": chosen}
     users = pd.concat(
         side_information.ndcg(method, row.setting, split, features).assign(
-            split=by, information=row.information
+            split=by, method=method, information=row.information
         )
         for row in chosen.itertuples()
     )
