@@ -130,7 +130,7 @@ def cross_validate_users(
     --------
     >>> from pu_lib import NeighbourCF
     >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((3, 45))), range(6), range(90))
-    >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)["precision"].tolist()
+    >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)["precision"].round(3).tolist()
     [1.0, 1.0, 1.0]
     """
     if not isinstance(estimators, Mapping) or not estimators:

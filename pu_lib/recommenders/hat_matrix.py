@@ -113,6 +113,6 @@ class UsersSide:
             yield recipes @ table @ recipes.T
 
     def combine(self, weights: csr_array, offset: float = 0) -> Array:
-        coefficients = (weights @ self.recipes) @ self.rows
+        coefficients = (weights @ self.recipes).tocsc() @ self.rows  # by columns, each row is read once
         coefficients[:, -1] += offset
         return (self.Z @ coefficients.T).T

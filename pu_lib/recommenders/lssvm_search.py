@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from pu_lib.evaluation.search import Axis, Setting, search
 from pu_lib.evaluation.validation import evaluate_rows
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.lssvm_design import Design
+from pu_lib.recommenders.shared_lssvm import SharedLSSVM
 from pu_lib.recommenders.side_information import UNTUNED, side_axes
 
 # Ours: round figures within a step or two of what notebook 08's search finds on its three data sets.
@@ -21,7 +23,7 @@ COST_AXES = {"c_neg": Axis(STATED_C_NEG, 3, 1e-6, 100), "ratio": Axis(STATED_RAT
 COST_TRIALS, TRIALS_PER_FURTHER_SETTING = 9, 4
 # Ours: fewer users choose by noise, and more only take longer.
 MIN_VALIDATION_USERS, MAX_VALIDATION_USERS = 20, 1000
-Given = dict[str, float | None]
+Given = dict[str, Any]  # None where a setting was left out
 
 
 def complete(given: Given, point: Setting) -> Setting:
@@ -32,26 +34,28 @@ def complete(given: Given, point: Setting) -> Setting:
         name: point.get(name, value) if given[name] is None else given[name]
         for name, value in UNTUNED.items()
     }
-    return {"c_pos": float(c_pos or f"{ratio * c_neg:.6g}"), "c_neg": float(c_neg)} | further  # type: ignore[operator]
+    return {"c_pos": float(c_pos or f"{ratio * c_neg:.6g}"), "c_neg": float(c_neg)} | further
 
 
 class Trial(Recommender):
     """The LS-SVM at one setting after another. The inverse does not depend on C₊, so it is kept while it can be."""
 
     def __init__(self, design: Design) -> None:
-        self.design, self.interactions_, self.shared = design, design.data, {"c_neg": np.nan}
+        self.design, self.interactions_ = design, design.data
+        self.solvers: dict[tuple[float, ...], SharedLSSVM] = {}
 
     def at(self, setting: Setting) -> "Trial":
-        shared = {name: value for name, value in setting.items() if name != "c_pos"}
-        if shared != self.shared:
-            vars(self).pop("solver", None)  # or two inverses would be held at once
-            self.shared, self.design = shared, self.design.at(setting)
-            self.solver = self.design.solver(setting["c_pos"], setting["c_neg"])
-        self.solver = replace(self.solver, c_pos=setting["c_pos"])
+        shared = tuple(value for name, value in setting.items() if name != "c_pos")
+        if shared not in self.solvers:
+            self.solvers.clear()  # or two inverses would be held at once
+            self.design = self.design.at(setting)
+            self.solvers[shared] = self.design.solver(setting["c_pos"], setting["c_neg"])
+        self.solvers[shared] = replace(self.solvers[shared], c_pos=setting["c_pos"])
         return self
 
     def score_known(self, rows: Array) -> Array:
-        return self.solver.scores([self.design.known_user(row) for row in rows])
+        (solver,) = self.solvers.values()
+        return solver.scores([self.design.known_user(row) for row in rows])
 
 
 def try_settings(design: Design, given: Given, rng: np.random.Generator) -> pd.DataFrame:

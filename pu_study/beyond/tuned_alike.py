@@ -73,10 +73,10 @@ def tuned_models(
     train: Interactions, features: pd.DataFrame | None = None, by: By = "random", budget: int = 12
 ) -> dict[str, Recommender]:
     """Popularity and every installed method, unfitted, with all the information that there is."""
-    settings = {
+    settings: dict[str, Setting] = {
         method: [*tune_in_steps(method, train, features, by, budget, n_splits=1)][-1][1]
         for method in progress(installed_methods(), "tuning methods")
     }
     return {
-        method: modern.build(method, setting) for method, setting in ({"popularity": {}} | settings).items()
+        method: modern.build(method, setting) for method, setting in {"popularity": {}, **settings}.items()
     }

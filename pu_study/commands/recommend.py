@@ -105,7 +105,7 @@ def reasons(
 
 
 def for_a_new_user(model: LSSVMRecommender, liked: list[str], options: argparse.Namespace) -> pd.DataFrame:
-    weight = "auto" if options.popularity_weight is None else options.popularity_weight
+    weight: Any = "auto" if options.popularity_weight is None else options.popularity_weight
     if weight == "auto":
         print(
             "With few likes the list leans on popularity, which finds the most likes on average. "
