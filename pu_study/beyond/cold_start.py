@@ -177,5 +177,5 @@ def try_blends(
             table = pd.DataFrame(
                 {"ndcg10": ndcg(score, group, picks), "popular": pd.Series(shared, group.users)}
             )
-            records += table.assign(a=a, k=k, user=table.index).to_dict("records")
+            records += table.assign(a=a, k=k, user=table.index).dropna().to_dict("records")
     return records

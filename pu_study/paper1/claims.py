@@ -36,7 +36,7 @@ def comparisons(cured: pd.DataFrame) -> list[dict[str, str]]:
 
     controls = POPULARITY | {"least popular first": "least_popular"}
     over_cf = (
-        f"Precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. "
+        f"At the paper's settings, precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. "
         f"The catalogue is cured, or a control would pass. The margin and the groups were {LATE}"
     )
     names = {
@@ -77,7 +77,7 @@ def settings(roles: pd.DataFrame) -> list[dict[str, str]]:
         def conditions(users: pd.DataFrame, method: str) -> list[Check]:
             own = users[at_setting[method]]
             return [
-                Check("gap", own - users[f"{method}_rival"], -2 * NOTICEABLE),
+                Check("gap", own - users[f"{method}_rival"], -NOTICEABLE),
                 Check("over popularity", own - users["popularity"], 0),
             ]
 
@@ -92,7 +92,7 @@ def settings(roles: pd.DataFrame) -> list[dict[str, str]]:
         matters("features", "The direct method's", "direct_lssvm"),
         judge_beside_controls(
             "The settings of Tables I and II are the best ones",
-            f"Precision@10 there is under {2 * NOTICEABLE} behind that at the pilot's best other setting, "
+            f"Precision@10 there is under {NOTICEABLE} behind that at the pilot's best other setting, "
             f"and above popularity's. The second condition was {LATE}, since a control passed",
             near_best,
             {method: method for method in FOUR},
@@ -102,26 +102,28 @@ def settings(roles: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def parts(roles: pd.DataFrame) -> list[dict[str, str]]:
-    def helps(claim: str, test: str, with_it: str, without: str) -> dict[str, str]:
+    def helps(claim: str, test: str, with_it: str, without: str, margin: float = 0) -> dict[str, str]:
         def rule(method: str) -> list[Check]:
-            return [Check(label, users[method] - users[without], 0) for label, users in groups(roles).items()]
+            return [
+                Check(label, users[method] - users[without], margin) for label, users in groups(roles).items()
+            ]
 
-        return judge_beside_controls(
-            claim, f"In the paper's protocol, {test}, is above 0", rule, with_it, POPULARITY
-        )
+        return judge_beside_controls(claim, f"In the paper's protocol, {test}", rule, with_it, POPULARITY)
 
     return [
         helps(
             "Feature selection helps",
-            "the direct method's precision@10 with it, minus without",
+            "the direct method's precision@10 with it, minus without, is above 0",
             "direct_lssvm",
             "all_columns",
         ),
         helps(
             "Two separate costs are why the direct method wins",
-            "precision@10 at the pilot's best costs that favour positives, minus that at its best equal costs",
+            "precision@10 at the pilot's best costs that favour positives, minus that at its best equal costs, "
+            f"is above {NOTICEABLE}, as a win must be. That margin was {LATE}. The grid's mildest ratio is 5",
             "biased_costs",
             "equal_costs",
+            NOTICEABLE,
         ),
     ]
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pu_lib import Interactions
 from pu_lib.evaluation.intervals import interval
-from pu_study.intervals import per_group
+from pu_study.intervals import means, paired, per_group
 from pu_study.paper1.folds import Fold
 from pu_study.paper1.methods import PAPER_COSTS, PAPER_SETTINGS
 from pu_study.paper1.protocol import cross_validate, draw_users, echo_users, eligible_users, fast
@@ -96,16 +96,27 @@ def confirm(
     return scores.reset_index().assign(dataset=dataset), cast.assign(dataset=dataset)
 
 
+def grouped(roles: pd.DataFrame) -> pd.DataFrame:
+    group = np.where(roles["dataset"] != "delicious", "all", np.where(roles["echo"], "echo", "other"))
+    return roles.assign(group=group).sort_values(["dataset", "group"])
+
+
 def difference(roles: pd.DataFrame, better: str, worse: str) -> pd.DataFrame:
     """Both roles' mean precision@10 and the paired ``gain`` of the first, for each group of users."""
-    users = roles.assign(
-        group=np.where(roles["dataset"] != "delicious", "all", np.where(roles["echo"], "echo", "other"))
-    )
     return per_group(
-        users.sort_values(["dataset", "group"]),
+        grouped(roles),
         ["dataset", "group"],
         lambda rows: (
             {"users": len(rows), better: rows[better].mean(), worse: rows[worse].mean()}
             | interval("gain", rows[better] - rows[worse])
         ),
     )
+
+
+def with_and_without_selection(roles: pd.DataFrame) -> pd.DataFrame:
+    """Precision@10 at each ``setting`` of feature selection, and its paired ``gain`` over "off"."""
+    long = grouped(roles).rename(columns={"all_columns": "off", "direct_lssvm": "on"})
+    long = long.melt(["dataset", "group", "user"], ["off", "on"], "setting", "precision")
+    gains = paired(long, ["dataset", "group"], "precision", against="off", compare="setting")
+    table = means(long, ["dataset", "group", "setting"], ["precision"]).merge(gains)
+    return table.sort_values(["dataset", "group"], kind="stable")

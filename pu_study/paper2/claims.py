@@ -114,7 +114,7 @@ def comparisons(everyone: pd.DataFrame) -> list[dict[str, str]]:
         ),
         claim(
             "PEBL still comes close to the others",
-            f"Beside the golden standard, its {close}",
+            f"This is our PEBL, whose F1 is half the paper's. Beside the golden standard, its {close}",
             close_to("golden_standard"),
             ["pebl"],
         ),
