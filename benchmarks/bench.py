@@ -2,9 +2,11 @@
 
 import argparse
 
+import bench_classifiers
 import bench_protocol
 import bench_reading
 import bench_recommender
+import bench_release
 from harness import update_results
 
 BENCHMARKS = {
@@ -13,6 +15,11 @@ BENCHMARKS = {
     "recommender": bench_recommender.against_ridge_and_als,
     "tuned": bench_recommender.tuned_times,
     "scale": bench_recommender.at_scale,
+    "release": bench_release.against_the_release,
+    "large_file": bench_recommender.large_file,
+    "pulearn": bench_classifiers.against_pulearn,
+    "other_tables": bench_classifiers.on_other_tables,
+    "classifier_scale": bench_classifiers.at_scale,
     "reading": bench_reading.reading,
 }
 

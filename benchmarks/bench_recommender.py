@@ -1,11 +1,17 @@
 """Fitting a recommender and listing everybody's top 10."""
 
+import io
+import json
+import re
+import tempfile
 import time
+from contextlib import redirect_stderr
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import DATASETS, in_fresh_process, median_seconds, tuned_settings
+from harness import DATASETS, RESULTS, in_fresh_process, median_seconds, tuned_settings
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
@@ -14,6 +20,7 @@ from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
 from pu_study.beyond import modern
+from pu_study.cli import main
 
 RIDGE_USERS = 100
 USERS_25M, ITEMS_25M, LIKES_25M = 162_541, 3_790, 19_000_000
@@ -58,17 +65,17 @@ def against_ridge_and_als() -> pd.DataFrame:
 
 
 def tuned_times() -> pd.DataFrame:
+    cheapest = pd.read_csv(RESULTS / "tuned_cheapest_als.csv", index_col="dataset")["setting"]
     rows = []
     for name, load in DATASETS.items():
         train, settings = modern.final_split(load()).train, tuned_settings(name)
         contenders = {
             method: partial(fit_and_list, modern.build(method, settings.get(method, {})), train)
             for method in ("popularity", "cf", "ease", "als", "lssvm")
-        }
-        rows += [
-            {"dataset": name, "method": method, "seconds": seconds}
-            for method, seconds in median_seconds(contenders, 3).items()
-        ]
+        } | {"als_cheapest": partial(fit_and_list, modern.build("als", json.loads(cheapest[name])), train)}
+        slowest = {"als": contenders.pop("als")}
+        seconds = median_seconds(contenders, 3) | median_seconds(slowest, 1)
+        rows += [{"dataset": name, "method": method, "seconds": time} for method, time in seconds.items()]
     return pd.DataFrame(rows)
 
 
@@ -88,21 +95,53 @@ def generated_like_25m(n_users: int) -> Interactions:
 def timed(model: Recommender, n_users: int | None) -> dict[str, float]:
     data = generated_like_25m(n_users) if n_users else DATASETS["delicious"]()
     with threadpool_limits(1):
-        start = time.perf_counter()
+        start = time.process_time()
         fit_and_list(model, data)
-        return {"users": len(data.users), "likes": data.matrix.nnz, "seconds": time.perf_counter() - start}
+        return {"users": len(data.users), "likes": data.matrix.nnz, "seconds": time.process_time() - start}
 
 
 def at_scale() -> pd.DataFrame:
-    """Each case runs in a process of its own, three times in turns. Peak memory includes the data."""
+    """Each case runs once, in a process of its own. Peak memory includes the data."""
     models = {"lssvm": LSSVMRecommender(0.9, 0.1), "als_128": ALS(factors=128)}
     cases = [(size, method) for size in (None, USERS_25M // 10, USERS_25M) for method in models]
     rows = []
-    for size, method in cases * 3:
+    for size, method in cases:
         result, megabytes = in_fresh_process(timed, models[method], size)
         rows.append(
             {"dataset": "generated" if size else "delicious", "method": method}
             | result
             | {"megabytes": megabytes}
         )
-    return pd.DataFrame(rows).groupby(["dataset", "users", "likes", "method"], as_index=False).median()
+    return pd.DataFrame(rows)
+
+
+def run_command(path: Path, *options: str) -> tuple[int, str]:
+    with redirect_stderr(io.StringIO()) as messages:
+        status = main(["recommend", str(path), "--output", str(path.with_name("lists.csv")), *options])
+    return status, messages.getvalue()
+
+
+def large_file() -> pd.DataFrame:
+    """The command on a generated file that is past its limit, and then with the flag that its refusal names."""
+    rng, (n_users, n_items, n_rows) = np.random.default_rng(0), (50_000, 30_000, 1_000_000)
+    appeal = np.arange(20, n_items + 20) ** -0.9
+    items = np.r_[np.arange(n_items), rng.choice(n_items, n_rows - n_items, p=appeal / appeal.sum())]
+    with tempfile.TemporaryDirectory() as scratch:
+        pd.DataFrame({"user": np.arange(n_rows) % n_users, "item": items}).to_csv(
+            path := Path(scratch, "likes.csv"), index=False
+        )
+        (advice,) = re.findall(r"--max-items \d+", run_command(path)[1])
+        start = time.perf_counter()
+        (status, messages), megabytes = in_fresh_process(run_command, path, *advice.split())
+        if status:
+            raise RuntimeError(messages)
+        row = {"seconds": time.perf_counter() - start, "megabytes": megabytes, "advice": advice}
+        return pd.DataFrame(
+            [
+                {
+                    "dataset": "generated",
+                    "users_listed": pd.read_csv(path.with_name("lists.csv"))["user"].nunique(),
+                }
+                | row
+            ]
+        )

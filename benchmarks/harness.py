@@ -42,14 +42,14 @@ def update_results(name: str, frame: pd.DataFrame, keys: list[str]) -> None:
 def median_seconds(
     contenders: Mapping[str, Callable[[], object]], repeats: int, threads: int = 1
 ) -> dict[str, float]:
-    """Time the contenders in turns, so that a busy moment slows them alike."""
+    """Time the contenders in turns, and by processor time, so that a busy moment slows them little and alike."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     with threadpool_limits(threads):
         for _ in range(repeats):
             for name, work in contenders.items():
-                start = time.perf_counter()
+                start = time.process_time()
                 work()
-                times[name].append(time.perf_counter() - start)
+                times[name].append(time.process_time() - start)
     return {name: median(seconds) for name, seconds in times.items()}
 
 
