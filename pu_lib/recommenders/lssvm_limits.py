@@ -55,6 +55,6 @@ def checked_solver(design: Design, c_pos: float, c_neg: float) -> SharedLSSVM:
     if not error <= LARGEST_ERROR:
         raise np.linalg.LinAlgError(
             f"At c_pos={c_pos:g} and c_neg={c_neg:g}, rounding spoils the scores on this data (by {error:.1g}). "
-            f"Choose costs that are smaller or closer together{', or smaller features' * int(largest_entry > 10)}."
+            "Choose costs that are smaller or closer together, and scale down any large features."
         )
     return solver

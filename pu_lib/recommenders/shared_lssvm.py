@@ -43,13 +43,10 @@ class SharedLSSVM:
         with one_thread():
             solved = [self._solve(user, G) for user, G in zip(users, self._blocks(users), strict=True)]
         pulls, own_part = (np.concatenate(parts).ravel() for parts in zip(*solved, strict=True))
-        items, starts = (
-            np.concatenate([user.items for user in users]),
-            np.cumsum([0] + [len(user.items) for user in users]),
-        )
-        scores = self.hat.combine(
-            csr_array((pulls, items, starts), shape=(len(users), len(self.weight))), offset=-1
-        )
+        items = np.concatenate([user.items for user in users])
+        starts = np.cumsum([0] + [len(user.items) for user in users])
+        pulls_by_user = csr_array((pulls, items, starts), shape=(len(users), len(self.weight)))
+        scores = self.hat.combine(pulls_by_user, offset=-1)
         scores[np.repeat(np.arange(len(users)), np.diff(starts)), items] -= own_part
         return scores
 

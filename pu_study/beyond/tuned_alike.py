@@ -36,13 +36,14 @@ def tune_in_steps(
     features: pd.DataFrame | None,
     by: By,
     budget: int,
-    n_splits: int | None = None,
+    in_a_hurry: bool = False,
 ) -> Iterator[tuple[str, Setting]]:
     """("likes", the best setting), and then the same as each further setting is freed.
 
     Likes get ``budget`` trials. Each further step gets half as many, and starts from the step before.
+    In a hurry there is one validation split, and only the last step is finished and reported.
     """
-    splits, axes = modern.validation_splits(train, by, n_splits), AXES[method]
+    splits, axes = modern.validation_splits(train, by, 1 if in_a_hurry else None), AXES[method]
     further = {} if method == "cf" else side_axes(train, features is not None and features.shape[1] > 0)
     fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
     measured: dict[frozenset, float] = {}
@@ -53,7 +54,9 @@ def tune_in_steps(
         return measured[key]
 
     best: Setting = {}
-    for step in "likes", *further:
+    steps = ["likes", *further]
+    sizes = [{"factors": n} for n in FACTORS if method == "als" and n <= 2 * min(train.matrix.shape)]
+    for step in steps:
         if step != "likes":
             axes = {step: SIDE_AXES[step]} | {
                 name: replace(axis, start=best[name]) for name, axis in axes.items()
@@ -61,12 +64,8 @@ def tune_in_steps(
         best = best_setting(
             search(quality, axes, budget if step == "likes" else budget // 2 + 1, in_turn=True)
         )
-        sizes = [{"factors": factors} for factors in FACTORS if factors <= 2 * min(train.matrix.shape)]
-        yield (
-            step,
-            fixed
-            | (max((best | size for size in sizes), key=quality, default=best) if method == "als" else best),
-        )
+        if step == steps[-1] or not in_a_hurry:
+            yield step, fixed | max((best | size for size in sizes), key=quality, default=best)
 
 
 def tuned_models(
@@ -74,7 +73,7 @@ def tuned_models(
 ) -> dict[str, Recommender]:
     """Popularity and every installed method, unfitted, with all the information that there is."""
     settings: dict[str, Setting] = {
-        method: [*tune_in_steps(method, train, features, by, budget, n_splits=1)][-1][1]
+        method: next(tune_in_steps(method, train, features, by, budget, in_a_hurry=True))[1]
         for method in progress(installed_methods(), "tuning methods")
     }
     return {

@@ -36,7 +36,8 @@ def comparisons(cured: pd.DataFrame) -> list[dict[str, str]]:
 
     controls = POPULARITY | {"least popular first": "least_popular"}
     over_cf = (
-        f"At the paper's settings, precision@10 minus CF's is above {NOTICEABLE}, since the paper calls the lead considerable. "
+        f"At the paper's settings, precision@10 minus CF's is above {NOTICEABLE}, "
+        "since the paper calls the lead considerable. "
         f"The catalogue is cured, or a control would pass. The margin and the groups were {LATE}"
     )
     names = {
