@@ -1,0 +1,57 @@
+"""Fill the README's findings and the benchmarks page with the committed results."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
+
+
+def rows(name: str, /, **where: Any) -> list[dict[str, Any]]:
+    """The matching rows of a table of the study, or of a file of results."""
+    (path,) = [*ROOT.glob(f"figures/tables/{name}.csv"), *ROOT.glob(f"data/results/{name}.csv")]
+    table = pd.read_csv(path)
+    for column, value in where.items():
+        table = table[table[column] == value]
+    return table.to_dict("records")
+
+
+def row(name: str, /, **where: Any) -> dict[str, Any]:
+    (only,) = rows(name, **where)
+    return only
+
+
+def gap(record: dict[str, Any], column: str, sign: int = 1) -> str:
+    """A difference and the half-width of its interval."""
+    margin = (record[f"{column}_high"] - record[f"{column}_low"]) / 2
+    return f"{round(sign * record[column], 3) + 0:+.3f} ± {margin:.3f}".replace("-", "−")
+
+
+def pages() -> dict[Path, str]:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(HERE),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.globals.update(rows=rows, row=row, gap=gap)
+    templates.filters.update(f=lambda number, digits=3: f"{number:,.{digits}f}", json=json.loads)
+    findings, benchmarks = (
+        templates.get_template(f"{name}.md.jinja").render() for name in ("findings", "benchmarks")
+    )
+    readme = ROOT / "README.md"
+    return {
+        readme: FINDINGS.sub(lambda _: findings, readme.read_text("utf-8")),
+        ROOT / "docs" / "benchmarks.md": benchmarks,
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8", newline="\n")
