@@ -4,8 +4,9 @@ import json
 import logging
 import os
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 KERNEL = "pu-lib-run"
+ONE_START_AT_A_TIME = threading.Lock()
 # We say so ourselves, and only if it was not we who ended the kernel.
 logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
 
@@ -24,19 +26,20 @@ class NotebookFailed(RuntimeError):
 
 @contextmanager
 def environment(variables: dict[str, str]) -> Iterator[None]:
-    before = os.environ.copy()
+    before = {name: os.environ[name] for name in variables if name in os.environ}
     os.environ.update(variables)
     try:
         yield
     finally:
-        os.environ.clear()
         os.environ.update(before)
+        for name in variables.keys() - before.keys():
+            del os.environ[name]
 
 
 def own_kernel(scratch: Path, *, supervised: bool = False) -> dict[str, str]:
     """A kernel made from ``sys.executable``, since a user's own "python3" kernel would win over ours."""
     folder = scratch / "kernels" / KERNEL
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
     if supervised:
         command = [sys.executable, "-m", "pu_study.runner.lifetime", str(scratch), *command]
@@ -64,9 +67,12 @@ def failure(path: Path, number: int, source: str, error: str) -> NotebookFailed:
 
 def execute(path: Path, parameters: dict[str, Any], variables: dict[str, str], scratch: Path) -> NotebookNode:
     """``scratch`` comes from ``lifetime.scratch_folder``."""
-    bars = {"PU_PROGRESS": os.environ.get("PU_PROGRESS") or str(int(sys.stderr.isatty()))}
     try:
-        with environment(variables | bars | own_kernel(scratch, supervised=True)):
+        # The environment is the whole process's, so a notebook holds it only until its kernel has started.
+        with ExitStack() as starting:
+            starting.enter_context(ONE_START_AT_A_TIME)
+            bars = {"PU_PROGRESS": os.environ.get("PU_PROGRESS") or str(int(sys.stderr.isatty()))}
+            starting.enter_context(environment(own_kernel(scratch, supervised=True) | bars | variables))
             executed = papermill.execute_notebook(
                 papermill_safe(path),
                 None,
@@ -74,6 +80,7 @@ def execute(path: Path, parameters: dict[str, Any], variables: dict[str, str], s
                 kernel_name=KERNEL,
                 progress_bar=False,
                 stderr_file=sys.stderr,
+                on_notebook_start=lambda **_: starting.close(),
             )
     except papermill.PapermillExecutionError as error:
         raise failure(path, error.exec_count, error.source, f"{error.ename}: {error.evalue}") from None

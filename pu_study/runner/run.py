@@ -1,9 +1,13 @@
 """``pu-lib figures``: choose the notebooks, the data and the destination, then run them in order."""
 
+import asyncio
 import json
 import os
+import threading
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -109,28 +113,66 @@ def refuse_to_overwrite_edits(jobs: Sequence[Job], out: Path) -> None:
             )
 
 
-def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
+def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> None:
     """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
+    stage = scratch / job.path.stem
+    (stage / "notebooks").mkdir(parents=True)
+    run = json.dumps({"stage": str(stage), "out": str(out), "simulated": simulated})
+    variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home()), "IPYTHONDIR": f"{stage}-ipython"}
+    if quick:  # starting workers would take longer than the work
+        variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
+    executed = execute(job.path, job.parameters, variables, scratch)
+    notebook = notebook_files.make_stable(executed, job.source)
+    if out != CHECKOUT:
+        marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
+        notebook.metadata["pu_lib"] = marks
+    (stage / "notebooks" / job.path.name).write_text(
+        nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n"
+    )
+    refuse_to_overwrite_edits([job], out)
+    for file in sorted(path for path in stage.rglob("*") if path.is_file()):
+        target = out / file.relative_to(stage)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
+
+
+def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
     with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch:
-        stage = scratch / "stage"
-        (stage / "notebooks").mkdir(parents=True)
-        run = json.dumps({"stage": str(stage), "out": str(out), "simulated": simulated})
-        variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home())}
-        if quick:  # starting workers would take longer than the work
-            variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
-        executed = execute(job.path, job.parameters, variables, scratch)
-        notebook = notebook_files.make_stable(executed, job.source)
-        if out != CHECKOUT:
-            marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
-            notebook.metadata["pu_lib"] = marks
-        (stage / "notebooks" / job.path.name).write_text(
-            nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n"
-        )
-        refuse_to_overwrite_edits([job], out)
-        for file in sorted(path for path in stage.rglob("*") if path.is_file()):
-            target = out / file.relative_to(stage)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+        run_in(scratch, job, out, simulated, quick)
+
+
+def run_in_turn(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) -> None:
+    for number, job in enumerate(jobs, start=1):
+        print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
+        started = time.monotonic()
+        run_job(job, out, simulated, quick)
+        print(f"      done in {time.monotonic() - started:.0f} s", flush=True)
+
+
+def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
+    """A quick notebook uses one core. They start in order, and one that reads results waits for those before it."""
+    failed = threading.Event()
+
+    def run(job: Job, earlier: list[Future[None]]) -> None:
+        if job.source.metadata.get("pu_lib", {}).get("reads_results"):
+            wait(earlier)
+        if not failed.is_set():
+            print(f"[{len(earlier) + 1}/{len(jobs)}] {job.path.stem}", flush=True)
+            try:
+                run_in(scratch, job, out, simulated, quick=True)
+            except BaseException:
+                failed.set()
+                raise
+            finally:
+                with suppress(RuntimeError):  # nbclient leaves this thread's loop open, to complain at exit
+                    asyncio.get_event_loop().close()
+
+    runs: list[Future[None]] = []
+    with scratch_folder(out) as scratch, ThreadPoolExecutor(2) as pool:
+        for job in jobs:
+            runs.append(pool.submit(run, job, runs.copy()))
+        for finished in runs:
+            finished.result()
 
 
 def run_study(
@@ -146,11 +188,10 @@ def run_study(
     basis = "SIMULATED data" if simulated else "real data"
     print(f"Running {len(jobs)} of the notebooks on {basis}, into {out}", flush=True)
     started = time.monotonic()
-    for number, job in enumerate(jobs, start=1):
-        print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
-        job_started = time.monotonic()
-        run_job(job, out, simulated, quick)
-        print(f"      done in {time.monotonic() - job_started:.0f} s", flush=True)
+    if quick and len(jobs) > 1 and not os.environ.get("PU_WORKERS"):
+        run_two_at_a_time(jobs, out, simulated)
+    else:
+        run_in_turn(jobs, out, simulated, quick)
     print(
         f"Finished on {basis} in {time.monotonic() - started:.0f} s. Figures and tables are in {out / 'figures'}"
     )

@@ -187,3 +187,26 @@ def test_data_sets_come_from_the_metadata_and_no_source_is_run():
     assert notebook_files.needed_datasets(notebook, parameters) == ["lastfm", "ml-25m", "a", "b"]
     with pytest.raises(ValueError, match="no such parameter"):
         notebook_files.needed_datasets(notebook, {})
+
+
+def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(tmp_path, monkeypatch, capsys):
+    start = "import time, pandas as pd\nfrom pu_study.runner.context import Study\nstudy = Study()"
+    sources = {
+        "00_writes": "time.sleep(3)\nstudy.save('probe', pd.DataFrame({'x': [7]}))",
+        "01_reads": "raise KeyError(f\"read {study.results('probe')['x'][0]}\")",
+        "02_waits_too": "study.save('late', pd.DataFrame({'x': [1]}))",
+    }
+    for name, source in sources.items():
+        notebook = new_notebook(cells=[new_code_cell(start), new_code_cell(source)])
+        notebook.metadata["kernelspec"] = {
+            "name": "python3",
+            "display_name": "Python 3",
+            "language": "python",
+        }
+        notebook.metadata["pu_lib"] = {"reads_results": name != "00_writes"}
+        nbformat.write(notebook, tmp_path / f"{name}.ipynb")
+    monkeypatch.setattr(runner, "source_notebooks", lambda: sorted(tmp_path.glob("*.ipynb")))
+    monkeypatch.delenv("PU_WORKERS")
+    assert figures(tmp_path / "out", "--quick") == 1
+    assert "read 7" in capsys.readouterr().err
+    assert {path.name for path in contents(tmp_path / "out")} == {"probe.csv", "00_writes.ipynb"}
