@@ -149,12 +149,16 @@ def run_in_turn(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) ->
         print(f"      done in {time.monotonic() - started:.0f} s", flush=True)
 
 
+def reads_results(job: Job) -> bool:
+    return bool(job.source.metadata.get("pu_lib", {}).get("reads_results"))
+
+
 def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
-    """A quick notebook uses one core. They start in order, and one that reads results waits for those before it."""
+    """A quick notebook uses one core. They start in order, but one that reads results waits until the end."""
     failed = threading.Event()
 
     def run(job: Job, earlier: list[Future[None]]) -> None:
-        if job.source.metadata.get("pu_lib", {}).get("reads_results"):
+        if reads_results(job):
             wait(earlier)
         if not failed.is_set():
             print(f"[{len(earlier) + 1}/{len(jobs)}] {job.path.stem}", flush=True)
@@ -169,7 +173,7 @@ def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
 
     runs: list[Future[None]] = []
     with scratch_folder(out) as scratch, ThreadPoolExecutor(2) as pool:
-        for job in jobs:
+        for job in sorted(jobs, key=reads_results):
             runs.append(pool.submit(run, job, runs.copy()))
         for finished in runs:
             finished.result()
