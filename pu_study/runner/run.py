@@ -161,7 +161,7 @@ def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
         if reads_results(job):
             wait(earlier)
         if not failed.is_set():
-            print(f"[{len(earlier) + 1}/{len(jobs)}] {job.path.stem}", flush=True)
+            print(f"[{len(earlier) + 1}/{len(jobs)}] {job.path.stem}\n", end="", flush=True)  # in one write
             try:
                 run_in(scratch, job, out, simulated, quick=True)
             except BaseException:
