@@ -13,6 +13,7 @@ import pandas as pd
 from pu_lib import Interactions
 from pu_lib.evaluation.intervals import interval
 from pu_study.intervals import means, paired, per_group
+from pu_study.paper1.experiments import the_four
 from pu_study.paper1.folds import Fold
 from pu_study.paper1.methods import PAPER_COSTS, PAPER_SETTINGS
 from pu_study.paper1.protocol import cross_validate, draw_users, echo_users, eligible_users, fast
@@ -25,7 +26,9 @@ NEIGHBOURHOODS = (1, 5, 10, 30, 100)
 WRONG_SHARE = 0.3
 
 
-def top10(data: Interactions, users: pd.Index, methods: Mapping[Any, Any], **options: Any) -> pd.DataFrame:
+def run_at_10(
+    data: Interactions, users: pd.Index, methods: Mapping[Any, Any], **options: Any
+) -> pd.DataFrame:
     return cross_validate(data, users, methods, use_counts=True, **options).query("n == 10")
 
 
@@ -50,7 +53,7 @@ def variants(dataset: str, data: Interactions, pilot: pd.Index) -> dict[str, tup
     """Each role in a claim, and the method and settings that the pilot users cast in it."""
     paper = PAPER_SETTINGS[dataset]
     by_setting, by_costs = (
-        top10(data, pilot, methods).groupby(["method", "setting"])["precision"].mean().round(9)
+        run_at_10(data, pilot, methods).groupby(["method", "setting"])["precision"].mean().round(9)
         for methods in (all_settings(dataset), cost_pairs(dataset))
     )
     costs, k = by_costs["direct_lssvm"], paper["direct_lssvm"]
@@ -77,11 +80,9 @@ def confirm(
     pilot = draw_users(data, n_pilot, seed=0)
     roles, users = variants(dataset, data, pilot), eligible_users(data).difference(pilot)[:n_users]
     distinct = {str(variant): fast(*variant) for variant in roles.values()} | {"popularity": Fold.popularity}
-    four = {method: fast(method, k) for method, k in PAPER_SETTINGS[dataset].items()} | {
-        "popularity": Fold.popularity
-    }
+    four = the_four(dataset) | {"popularity": Fold.popularity}
     clean, noisy = (
-        top10(data, users, methods, wrong_positives=share).pivot(
+        run_at_10(data, users, methods, wrong_positives=share).pivot(
             index="user", columns="method", values="precision"
         )
         for methods, share in [(distinct, 0), (four, WRONG_SHARE)]
