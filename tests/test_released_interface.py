@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pu_lib import Interactions
+from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.learners.base import PUClassifier
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.ease import EASE
@@ -32,6 +32,16 @@ def test_a_released_hook_can_wrap_one_of_our_models():
             return -super()._score_new(liked)
 
     assert Reversed().fit(DATA).scores() == pytest.approx(-EASE().fit(DATA).scores())
+
+
+@pytest.mark.parametrize("hook", ["_score_known", "score_known"])
+def test_a_subclass_of_the_lssvm_is_ranked_by_its_own_scores(hook):
+    def reverse(self, rows):
+        return -getattr(LSSVMRecommender, hook)(self, rows)
+
+    model = type("Reversed", (LSSVMRecommender,), {hook: reverse})(0.9, 0.1).fit(DATA)
+    expected = np.where(DATA.matrix.toarray(), np.inf, LSSVMRecommender(0.9, 0.1).fit(DATA).scores())
+    assert model.recommend(n=1)["item"].tolist() == expected.argmin(axis=1).tolist()
 
 
 def test_a_classifier_with_the_released_helpers():

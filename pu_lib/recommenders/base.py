@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from pu_lib._common import Array, Matrix, check_count, progress
 from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, positions
 from pu_lib.evaluation.ranking import best_of_each_row
+from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.side_information import with_features
 
 SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
@@ -129,8 +130,8 @@ class Recommender(BaseEstimator):
         """
         rows = self._rows_of(users)
         scores = np.empty((len(rows), len(self.interactions_.items)))
-        for batch in self._batches(len(rows)):
-            scores[batch] = self._checked_scores(rows[batch])
+        for batch, own_scores in self._scored_batches(rows):
+            scores[batch] = own_scores
         return scores
 
     def recommend(self, users: Any = None, n: int = 10, exclude: Any = ()) -> pd.DataFrame:
@@ -166,10 +167,17 @@ class Recommender(BaseEstimator):
     def _unseen_scores(self, rows: Array) -> Iterator[tuple[Array, Array]]:
         """Batches of (rows, their scores), with minus infinity on what each user has rated."""
         rated = self.interactions_.matrix + self.interactions_.dislikes
-        for batch in self._batches(len(rows)):
-            scores = self._checked_scores(rows[batch])
+        for batch, scores in self._scored_batches(rows):
             scores[rated[rows[batch]].nonzero()] = -np.inf
             yield rows[batch], scores
+
+    def _scored_batches(self, rows: Array) -> Iterator[tuple[slice, Array]]:
+        size = max(1, SCORES_PER_BATCH // max(self.interactions_.matrix.shape[1], 1000))
+        batches = progress(blocks(len(rows), size), "scoring users")
+        return zip(batches, self._batches_of_scores(rows, size), strict=True)
+
+    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
+        return (self._checked_scores(rows[batch]) for batch in blocks(len(rows), size))
 
     def _checked_scores(self, rows: Array) -> Array:
         scores, shape = self._score_known(rows), (len(rows), len(self.interactions_.items))
@@ -184,7 +192,3 @@ class Recommender(BaseEstimator):
         check_is_fitted(self, "interactions_")
         known = self.interactions_.users
         return np.arange(len(known)) if users is None else positions(known, users, "user")
-
-    def _batches(self, n_rows: int) -> Iterator[slice]:
-        size = max(1, SCORES_PER_BATCH // max(self.interactions_.matrix.shape[1], 1000))
-        return (slice(start, start + size) for start in progress(range(0, n_rows, size), "scoring users"))

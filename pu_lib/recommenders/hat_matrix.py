@@ -6,7 +6,8 @@ A ridge fit of any targets t then predicts G·W·t, where
     G = Z·inv(ZᵀWZ + diag(1, ..., 1, 0))·Zᵀ        (items x items)
 
 A user needs only two things from G: their block, its entries among their own items, and ``combine``,
-a weighted sum of those items' rows. The two classes give the same answers from different inverses.
+a weighted sum of those items' rows, for ``size`` users at a time.
+The two classes give the same answers from different inverses.
 """
 
 from collections.abc import Iterator
@@ -69,8 +70,8 @@ class ItemsSide:
     def blocks(self, item_sets: list[Array]) -> Iterator[Array]:
         return (submatrix(self.G, items, items) for items in item_sets)
 
-    def combine(self, weights: csr_array, offset: float = 0) -> Array:
-        return weights @ self.G + offset
+    def combine(self, weights: csr_array, size: int, offset: float = 0) -> Iterator[Array]:
+        return (weights[batch] @ self.G + offset for batch in blocks(weights.shape[0], size))
 
 
 class UsersSide:
@@ -112,7 +113,7 @@ class UsersSide:
             table[m:, m:] = submatrix(self.G_of_popular, popular, popular)
             yield recipes @ table @ recipes.T
 
-    def combine(self, weights: csr_array, offset: float = 0) -> Array:
+    def combine(self, weights: csr_array, size: int, offset: float = 0) -> Iterator[Array]:
         coefficients = (weights @ self.recipes).tocsc() @ self.rows  # by columns, each row is read once
         coefficients[:, -1] += offset
-        return (self.Z @ coefficients.T).T
+        return ((self.Z @ coefficients[batch].T).T for batch in blocks(len(coefficients), size))

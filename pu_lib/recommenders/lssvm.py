@@ -1,5 +1,6 @@
 """Paper 1's direct method as a recommender for all users, with costs chosen from the data."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -12,9 +13,10 @@ from pu_lib._common import Array, Seed, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, as_list, positions
 from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.lssvm_design import Design, entries, new_user
+from pu_lib.recommenders.lssvm_design import Design
 from pu_lib.recommenders.lssvm_limits import check_memory, checked_solver
 from pu_lib.recommenders.lssvm_search import complete, try_settings
+from pu_lib.recommenders.lssvm_users import new_users
 from pu_lib.recommenders.side_information import UNTUNED, check_power, check_weights
 
 BLEND_AT_ONE_PICK = 2.0  # chosen in notebook 10
@@ -130,10 +132,15 @@ class LSSVMRecommender(Recommender):
         self._solver = checked_solver(self._design, self.c_pos_, self.c_neg_)
 
     def score_known(self, rows: Array) -> Array:
-        return self._solver.scores([self._design.known_user(row) for row in rows])
+        return self._solver.scores(self._design.known_users(rows))
 
     def score_new(self, liked: csr_array) -> Array:
-        return self._solver.scores([new_user(entries(liked, row)[0]) for row in range(liked.shape[0])])
+        return self._solver.scores(new_users(liked))
+
+    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
+        if type(self) is not LSSVMRecommender:  # a subclass may have its own score_known
+            return super()._batches_of_scores(rows, size)
+        return self._design.known_scores(self._solver, rows, size)
 
     def recommend_new(
         self, liked: Any, n: int = 10, popularity_weight: float | Literal["auto"] = "auto"
@@ -162,8 +169,7 @@ class LSSVMRecommender(Recommender):
         weight = BLEND_AT_ONE_PICK / max(len(items), 1) if popularity_weight == "auto" else popularity_weight
         if weight != 0:
             check_positive('popularity_weight (unless 0 or "auto")', weight)
-        row = csr_array((np.ones(len(items)), items, [0, len(items)]), shape=(1, len(catalogue)))
-        scores = blend(self._score_new(row), self._design.like_counts, weight)
+        scores = blend(self._score_new(self._as_row(items)), self._design.like_counts, weight)
         scores[0, items] = -np.inf
         _, rank, column = best_of_each_row(scores, n)
         return pd.DataFrame({"rank": rank, "item": catalogue[column], "score": scores[0, column]})
@@ -194,11 +200,16 @@ class LSSVMRecommender(Recommender):
     def _contributions(self, row_or_likes: int | Array, columns: Array) -> tuple[Array, Array]:
         """A fitted or a new user's likes, and what each adds to each of these items."""
         user = (
-            new_user(row_or_likes)
+            new_users(self._as_row(row_or_likes))
             if isinstance(row_or_likes, np.ndarray)
-            else self._design.known_user(row_or_likes)
+            else self._design.known_users(np.array([row_or_likes]))
         )
-        return user.items[: user.n_likes], self._solver.contributions(user, columns)
+        return user.items[user.is_like], self._solver.contributions(user, columns)
+
+    def _as_row(self, likes: Array) -> csr_array:
+        return csr_array(
+            (np.ones(len(likes)), likes, [0, len(likes)]), shape=(1, len(self.interactions_.items))
+        )
 
     def _check_options(self, given: dict[str, Any]) -> None:
         for name in "c_pos", "c_neg":

@@ -1,22 +1,23 @@
 """The LS-SVM's table: a row for each item, and a column for each user, each user's dislikes and each feature."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, hstack
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.hat_matrix import hat_matrix
-from pu_lib.recommenders.shared_lssvm import SharedLSSVM, User
+from pu_lib.recommenders.lssvm_users import Users
+from pu_lib.recommenders.shared_lssvm import SharedLSSVM
 from pu_lib.recommenders.side_information import UNTUNED, stacked, weighted_likes
 
-
-def entries(matrix: csr_array, row: int) -> tuple[Array, Array]:
-    part = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return matrix.indices[part], matrix.data[part]
+SOLVED_TOGETHER = 400  # users; it changes speed and memory, and no result
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +59,17 @@ class Design:
         weight = np.maximum(self.like_counts, 1) ** self.popularity_weighting
         return SharedLSSVM(hat_matrix(self.X, c_neg * weight), c_pos, c_neg, weight)
 
-    def known_user(self, row: int) -> User:
-        """A fitted user, whose own columns must be taken out of their model."""
-        liked, strengths = entries(self.likes, row)
-        disliked = entries(self.data.dislikes, row)[0] if self.dislike_weight else ()
-        if len(disliked) == 0:
-            return User(liked, len(liked), 2 * strengths[:, None], (strengths * self.scale[liked])[:, None])
-        items, own = np.r_[liked, disliked], np.zeros((len(liked) + len(disliked), 2))
-        own[: len(liked), 0], own[len(liked) :, 1] = strengths, self.dislike_weight
-        return User(items, len(liked), 2 * own[:, :1], own * self.scale[items, None])
+    def known_users(self, rows: Array) -> Users:
+        """Fitted users, whose own columns must be taken out of their models: one of likes, and one of dislikes."""
+        columns = [self.likes[rows]]
+        if self.dislike_weight:
+            columns.append(self.dislike_weight * self.data.dislikes[rows])
+        rated = hstack(columns, format="csr")
+        column, items = np.divmod(rated.indices, self.likes.shape[1])
+        own = rated.data[:, None] * (column[:, None] == np.arange(len(columns)))
+        return Users(rated.indptr, items, column == 0, 2 * own[:, :1], own * self.scale[items, None])
 
-
-def new_user(liked: Array) -> User:
-    return User(liked, len(liked), np.full((len(liked), 1), 2.0), np.empty((len(liked), 0)))
+    def known_scores(self, solver: SharedLSSVM, rows: Array, size: int) -> Iterator[Array]:
+        """The scores of ``size`` users at a time. Several such batches are solved together."""
+        for group in blocks(len(rows), size * ceil(SOLVED_TOGETHER / size)):
+            yield from solver.batches_of_scores(self.known_users(rows[group]), size)

@@ -37,7 +37,7 @@ def check_memory(design: Design, with_dislikes: bool, limit_gb: float) -> None:
 
 def checked_solver(design: Design, c_pos: float, c_neg: float) -> SharedLSSVM:
     """At extreme costs, solve twice. Columns 3 times as long at a ninth of the costs differ only in rounding."""
-    largest_entry = abs(design.X).max()
+    largest_entry = np.abs(design.X.data).max(initial=0)
     if max(c_pos, c_neg) * largest_entry**2 <= SAFE_COST and 1 / SAFE_RATIO <= c_pos / c_neg <= SAFE_RATIO:
         return design.solver(c_pos, c_neg)
 
@@ -47,9 +47,9 @@ def checked_solver(design: Design, c_pos: float, c_neg: float) -> SharedLSSVM:
     rows = by_activity[np.linspace(0, n_users - 1, n_checked).round().astype(int)]
     twin = replace(design, stretch=3)
     try:
-        expected = twin.solver(c_pos / 9, c_neg / 9).scores([twin.known_user(row) for row in rows])
+        expected = twin.solver(c_pos / 9, c_neg / 9).scores(twin.known_users(rows))
         solver = design.solver(c_pos, c_neg)
-        error = np.abs(solver.scores([design.known_user(row) for row in rows]) - expected).max()
+        error = np.abs(solver.scores(design.known_users(rows)) - expected).max()
     except np.linalg.LinAlgError:
         error = np.inf
     if not error <= LARGEST_ERROR:

@@ -1,6 +1,7 @@
 """How ``LSSVMRecommender`` chooses the settings that it was not given."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -53,9 +54,9 @@ class Trial(Recommender):
         self.solvers[shared] = replace(self.solvers[shared], c_pos=setting["c_pos"])
         return self
 
-    def score_known(self, rows: Array) -> Array:
+    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
         (solver,) = self.solvers.values()
-        return solver.scores([self.design.known_user(row) for row in rows])
+        return self.design.known_scores(solver, rows, size)
 
 
 def try_settings(design: Design, given: Given, rng: np.random.Generator) -> pd.DataFrame:

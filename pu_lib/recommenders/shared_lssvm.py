@@ -14,18 +14,9 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from pu_lib._common import Array, Matrix, one_thread
 from pu_lib.recommenders.hat_matrix import ItemsSide, UsersSide
+from pu_lib.recommenders.lssvm_users import Users
 
 LARGEST_BLOCK = 2000  # it changes speed and memory, and no result
-
-
-@dataclass(frozen=True, eq=False)
-class User:
-    """``items`` starts with the ``n_likes`` likes. ``targets`` and ``own``, their own columns, have a row for each."""
-
-    items: Array
-    n_likes: int
-    targets: Array
-    own: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,90 +28,99 @@ class SharedLSSVM:
     c_neg: float
     weight: Array
 
-    def scores(self, users: list[User]) -> Array:
+    def scores(self, users: Users) -> Array:
         """A row for each user, over all items."""
-        # On such small systems threads only wait for each other, and on a busy machine for very long.
-        with one_thread():
-            solved = [self._solve(user, G) for user, G in zip(users, self._blocks(users), strict=True)]
-        pulls, own_part = (np.concatenate(parts).ravel() for parts in zip(*solved, strict=True))
-        items = np.concatenate([user.items for user in users])
-        starts = np.cumsum([0] + [len(user.items) for user in users])
-        pulls_by_user = csr_array((pulls, items, starts), shape=(len(users), len(self.weight)))
-        scores = self.hat.combine(pulls_by_user, offset=-1)
-        scores[np.repeat(np.arange(len(users)), np.diff(starts)), items] -= own_part
-        return scores
+        return next(self.batches_of_scores(users, len(users.rows) or 1), np.empty((0, len(self.weight))))
 
-    def contributions(self, user: User, items: Array) -> Array:
-        """Likes x ``items``: what each like adds to each item's score.
+    def batches_of_scores(self, users: Users, size: int) -> Iterator[Array]:
+        pulls, _, own_part = self._without_own_columns(users)
+        fits = self.hat.combine(users.by_item(pulls, len(self.weight)), size, offset=-1)
+        for first, scores in zip(range(0, len(users.rows), size), fits, strict=True):
+            rows = slice(*users.owner.searchsorted([first, first + size]))
+            scores[users.owner[rows] - first, users.items[rows]] -= own_part[rows, 0]
+            yield scores
+
+    def contributions(self, user: Users, items: Array) -> Array:
+        """For one user, likes x ``items``: what each like adds to each item's score.
 
         The user's own G is symmetric, so a pull on the item moves a like as a pull on the like moves the item.
         """
-        further, n = np.setdiff1d(items, user.items), user.n_likes
-        rated = np.r_[user.items, further]
-        costs = self._costs(rated, n)[:, None]
-        pulled = User(
-            rated, n, (rated[:, None] == items) / costs, np.pad(user.own, [(0, len(further)), (0, 0)])
-        )
-        with one_thread():
-            (G,) = self._blocks([pulled])
-            pulls, own_part = self._solve(pulled, G)
-            return (G @ pulls - own_part)[:n] * costs[:n] * user.targets[:n]
+        rated, (n,) = np.r_[user.items, np.setdiff1d(items, user.items)], user.n_likes
+        is_like, own = np.arange(len(rated)) < n, np.pad(user.own, [(0, len(rated) - len(user.own)), (0, 0)])
+        costs = self._costs(rated, is_like)
+        pulled = Users(np.array([0, len(rated)]), rated, is_like, (rated[:, None] == items) / costs, own)
+        _, fit, own_part = self._without_own_columns(pulled)
+        return (fit - own_part)[:n] * costs[:n] * user.targets[:n]
 
-    def _solve(self, user: User, G: Matrix) -> tuple[Array, Array]:
-        """For each column of targets: the pulls, and the part of their fit that is the own columns'.
+    def _pulls(self, G: Matrix, targets: Array, costs: Array, n: int) -> Array:
+        """Step 2, for a user with n likes: the v in v/cost + (1 - C₋/C₊)·G·v = targets.
+
+        G already assumes C₋, so off the likes v is just cost·target.
+        """
+        extra, pulls, right_side = 1 - self.c_neg / self.c_pos, np.zeros(targets.shape), targets[:n]
+        if n < len(targets):
+            pulls[n:] = costs[n:] * targets[n:]
+            right_side = right_side - extra * (G @ pulls)[:n]
+        if n:
+            solve = solve_directly if isinstance(G, np.ndarray) else solve_by_iteration
+            pulls[:n] = solve(G, extra, 1 / costs[:n, 0], right_side)
+        return pulls
+
+    def _with_own_columns(self, users: Users, targets: Array, costs: Array) -> tuple[Array, Array]:
+        """Step 2 for each user in turn: the pulls, and their fit on the rated items."""
+        pulls, fit = np.empty(targets.shape), np.empty(targets.shape)
+        # On such small systems threads only wait for each other, and on a busy machine for very long.
+        with one_thread():
+            for rows, n_likes, G in zip(users.rows, users.n_likes, self._blocks(users), strict=True):
+                pulls[rows] = self._pulls(G, targets[rows], costs[rows], n_likes)
+                fit[rows] = G @ pulls[rows]
+        return pulls, fit
+
+    def _without_own_columns(self, users: Users) -> tuple[Array, Array, Array]:
+        """Step 3. For each column of targets: the pulls, their fit, and the part of it that is the own columns'.
 
         Adding γ times an own column to the targets, with γ such that the column gets weight γ, is the
         same as deleting it. A column's weight is the cost-weighted sum of the errors on its items.
         """
-        m, costs = user.targets.shape[1], self._costs(user.items, user.n_likes)
-        both = np.concatenate([user.targets, user.own], axis=1)
-        pulls = self._pulls(G, both, costs, user.n_likes)
-        weights = (user.own.T * costs) @ (both - G @ pulls)
-        if len(weights) == 1:
-            gamma = weights[:, :m] / (1 - weights[0, m])
-        else:
-            gamma = np.linalg.solve(np.eye(len(weights)) - weights[:, m:], weights[:, :m])
-        return pulls[:, :m] + pulls[:, m:] @ gamma, user.own @ gamma
+        m, costs = users.targets.shape[1], self._costs(users.items, users.is_like)
+        both = np.hstack([users.targets, users.own])
+        pulls, fit = self._with_own_columns(users, both, costs)
+        weights = np.stack([users.sums(column, costs * (both - fit)) for column in users.own.T], axis=1)
+        of_targets, q = weights[..., :m], weights[..., m:]  # a small matrix for each user
+        gamma = np.linalg.solve(np.eye(q.shape[1]) - q, of_targets)[users.owner]
 
-    def _pulls(self, G: Matrix, targets: Array, costs: Array, n_likes: int) -> Array:
-        """The v in v/cost + (1 - C₋/C₊)·G·v = targets. G already assumes C₋, so off the likes v is cost·target."""
-        n, extra = n_likes, 1 - self.c_neg / self.c_pos
-        pulls, right_side = np.zeros(targets.shape), targets[:n]
-        if n < len(targets):
-            pulls[n:] = costs[n:, None] * targets[n:]
-            right_side = right_side - extra * (G @ pulls)[:n]
-        if n:
-            solve = solve_directly if isinstance(G, np.ndarray) else solve_by_iteration
-            pulls[:n] = solve(G, extra, 1 / costs[:n], right_side)
-        return pulls
+        def times_gamma(columns: Array) -> Array:
+            return (columns[..., None] * gamma).sum(axis=1)
 
-    def _costs(self, items: Array, n_likes: int) -> Array:
-        costs = self.c_pos * self.weight[items]
-        if n_likes < len(items):
-            costs[n_likes:] *= self.c_neg / self.c_pos
-        return costs
-
-    def _blocks(self, users: list[User]) -> Iterator[Matrix]:
-        """G among each user's items. One that is too large to hold is applied without being stored."""
-        held = self.hat.blocks(
-            [user.items if len(user.items) <= LARGEST_BLOCK else user.items[:0] for user in users]
+        return (
+            pulls[:, :m] + times_gamma(pulls[:, m:]),
+            fit[:, :m] + times_gamma(fit[:, m:]),
+            times_gamma(users.own),
         )
-        for user, G in zip(users, held, strict=True):
-            yield G if len(G) == len(user.items) else self._unstored_block(user.items)
+
+    def _costs(self, items: Array, is_like: Array) -> Array:
+        return (np.where(is_like, self.c_pos, self.c_neg) * self.weight[items])[:, None]
+
+    def _blocks(self, users: Users) -> Iterator[Matrix]:
+        """G among each user's items. One that is too large to hold is applied without being stored."""
+        item_sets = [users.items[rows] for rows in users.rows]
+        held = self.hat.blocks([items if len(items) <= LARGEST_BLOCK else items[:0] for items in item_sets])
+        for items, G in zip(item_sets, held, strict=True):
+            yield G if len(G) == len(items) else self._unstored_block(items)
 
     def _unstored_block(self, items: Array) -> LinearOperator:
         def fit(pulls: Array) -> Array:
             row = csr_array((pulls.ravel(), items, [0, len(items)]), shape=(1, len(self.weight)))
-            return self.hat.combine(row)[0, items]
+            return next(self.hat.combine(row, 1))[0, items]
 
         return LinearOperator((len(items),) * 2, fit, dtype=float)
 
 
 def solve_directly(G: Array, extra: float, diagonal: Array, right_side: Array) -> Array:
     n = len(diagonal)
-    system = extra * G[:n, :n]
-    system.flat[:: n + 1] += diagonal
-    _, pulls, failed = lapack.dposv(system.T, right_side, lower=True, overwrite_a=True)
+    system = (extra * G[:n, :n]).ravel()
+    system[:: n + 1] += diagonal
+    _, pulls, failed = lapack.dposv(system.reshape(n, n).T, right_side, lower=True, overwrite_a=True)
     if failed:
         raise LinAlgError("A user's system is numerically singular: bring the two costs closer.")
     return pulls

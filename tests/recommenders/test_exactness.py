@@ -60,6 +60,20 @@ def test_scaling_weighting_and_the_path_for_heavy_users(shape, largest_block, mo
     assert np.abs(model.scores() - expected).max() < 1e-8
 
 
+@pytest.mark.parametrize("shape", [(9, 40), (20, 15)])
+@pytest.mark.parametrize(("batch", "together"), [(1, 1), (2, 3), (5, 400)])
+def test_users_get_their_own_scores_however_they_are_grouped(shape, batch, together, monkeypatch):
+    monkeypatch.setattr("pu_lib.recommenders.base.SCORES_PER_BATCH", 1000 * batch)
+    monkeypatch.setattr("pu_lib.recommenders.lssvm_design.SOLVED_TOGETHER", together)
+    A = awkward_matrix(*shape, seed=3)
+    users = [*np.random.default_rng(0).permutation(len(A)), 0]
+    expected = np.array([ridge_scores(np.delete(A, user, 0).T, A[user], 0.9, 0.1) for user in users])
+    model = LSSVMRecommender(0.9, 0.1).fit(interactions(A))
+    assert model.scores(users) == pytest.approx(expected, abs=1e-9)
+    assert model.score_known(np.array(users)) == pytest.approx(expected, abs=1e-9)
+    assert model.score_known(np.arange(0)).shape == model.scores([]).shape == (0, shape[1])
+
+
 def test_a_real_listener(real_data):
     data = load_lastfm()
     A = data.matrix.toarray()
