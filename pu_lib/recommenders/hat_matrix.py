@@ -20,7 +20,7 @@ from pu_lib._common import Array
 from pu_lib.recommenders.gram import blocks, regularised_inverse
 
 # These change speed and memory, and no result.
-CACHED_ITEMS = 2000
+CACHED_ITEMS, FEW_ITEMS = 2000, 200
 PANEL = 32  # a sparse product is fastest when its dense side fits the processor's cache
 
 
@@ -104,6 +104,16 @@ class UsersSide:
         self.recipes = hstack([diags_array(is_rare) @ Z, shortcuts], format="csr")
 
     def blocks(self, item_sets: list[Array]) -> Iterator[Array]:
+        small = self._small_blocks([items for items in item_sets if len(items) <= FEW_ITEMS])
+        for items in item_sets:
+            yield (
+                next(small)
+                if len(items) <= FEW_ITEMS
+                else self.Z[items] @ (self.recipes[items] @ self.rows).T
+            )
+
+    def _small_blocks(self, item_sets: list[Array]) -> Iterator[Array]:
+        """A few items use few ``rows``, so look up G among those, and mix it by the recipes."""
         n = self.Z.shape[1]
         for used, recipes in without_empty_columns(self.recipes, item_sets):
             m = used.searchsorted(n)

@@ -12,6 +12,7 @@ from pu_lib import Interactions, LSSVMRecommender, load_lastfm
 from pu_lib.recommenders.ease import EASE
 
 COSTS = st.sampled_from([0.01, 0.1, 0.9, 5, 100])
+SIZES = st.sampled_from([0, 3, 2000])
 
 
 def interactions(A):
@@ -28,15 +29,14 @@ def awkward_matrix(n_users, n_items, seed):
     return np.vstack([A, A[0], np.zeros(n_items), np.eye(n_items)[0], np.ones(n_items)])
 
 
-@given(
-    st.integers(1, 12), st.integers(2, 24), st.integers(0, 999), COSTS, COSTS, st.sampled_from([0, 3, 2000])
-)
-def test_known_and_new_users_on_both_sides(n_users, n_items, seed, c_pos, c_neg, cached):
+@given(st.integers(1, 12), st.integers(2, 24), st.integers(0, 999), COSTS, COSTS, SIZES, SIZES)
+def test_known_and_new_users_on_both_sides(n_users, n_items, seed, c_pos, c_neg, cached, few):
     A = awkward_matrix(n_users, n_items, seed)
-    with patch("pu_lib.recommenders.hat_matrix.CACHED_ITEMS", cached):
+    with patch.multiple("pu_lib.recommenders.hat_matrix", CACHED_ITEMS=cached, FEW_ITEMS=few):
         model = LSSVMRecommender(c_pos, c_neg).fit(interactions(A))
+        scores = model.scores()
     expected = [ridge_scores(np.delete(A, user, 0).T, own, c_pos, c_neg) for user, own in enumerate(A)]
-    assert np.abs(model.scores() - expected).max() < 1e-8
+    assert np.abs(scores - expected).max() < 1e-8
 
     new = (np.arange(n_items) % 3 == 0).astype(float)
     listed = model.recommend_new(np.flatnonzero(new), n=n_items, popularity_weight=0)

@@ -29,9 +29,10 @@ def world(shape):
     return data, features, np.pad(stars, wider), np.pad(plays, wider, constant_values=1)
 
 
-@pytest.fixture(params=[2000, 3], ids=["solved directly", "by iteration"])
-def either_path(request, monkeypatch):
-    monkeypatch.setattr("pu_lib.recommenders.shared_lssvm.LARGEST_BLOCK", request.param)
+@pytest.fixture(params=[(2000, 200), (2000, 3), (3, 200)], ids=["light users", "heavy users", "by iteration"])
+def each_path(request, monkeypatch):
+    monkeypatch.setattr("pu_lib.recommenders.shared_lssvm.LARGEST_BLOCK", request.param[0])
+    monkeypatch.setattr("pu_lib.recommenders.hat_matrix.FEW_ITEMS", request.param[1])
     monkeypatch.setattr("pu_lib.recommenders.hat_matrix.CACHED_ITEMS", 7)
 
 
@@ -40,7 +41,7 @@ def either_path(request, monkeypatch):
     ("feature", "dislike", "power", "scaling"),
     [(2, 0, 0, 0), (0, 0.7, 0, 0), (0, 0, 0.3, 0), (0.5, 1.5, -0.2, 0.3)],
 )
-def test_scores_and_reasons_are_those_of_ridge(either_path, shape, feature, dislike, power, scaling):
+def test_scores_and_reasons_are_those_of_ridge(each_path, shape, feature, dislike, power, scaling):
     data, features, stars, plays = world(shape)
     model = LSSVMRecommender(
         0.9,
