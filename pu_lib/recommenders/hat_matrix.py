@@ -21,7 +21,7 @@ from pu_lib.recommenders.gram import blocks, regularised_inverse
 
 # These change speed and memory, and no result.
 CACHED_ITEMS, FEW_ITEMS = 2000, 200
-PANEL = 32  # a sparse product is fastest when its dense side fits the processor's cache
+PANEL = 128  # a sparse product is fastest when its dense side fits the processor's cache
 
 
 def bytes_on_each_side(n_columns: int, n_items: int) -> tuple[int, int]:
@@ -90,9 +90,9 @@ class UsersSide:
         penalty = np.r_[np.ones(n - 1), 0]
         B = regularised_inverse((diags_array(np.sqrt(costs)) @ Z).T.tocsr(), penalty, out=self.rows[:n])
         Z_popular = Z[popular]
-        for panel in blocks(n, PANEL):
-            self.rows[n:, panel] = Z_popular @ B[:, panel]
-        for panel in blocks(k, 4 * PANEL):
+        for block in blocks(k):
+            self.rows[n:][block] = Z_popular[block].tocsc() @ B  # by columns, each row of B is read once
+        for panel in blocks(k, PANEL):
             # G is symmetric, and the less popular items have the fewer entries to add up.
             onwards = slice(panel.start, k)
             self.G_of_popular[onwards, panel] = Z_popular[onwards] @ self.rows[n:][panel].T
@@ -124,6 +124,6 @@ class UsersSide:
             yield recipes @ table @ recipes.T
 
     def combine(self, weights: csr_array, size: int, offset: float = 0) -> Iterator[Array]:
-        coefficients = (weights @ self.recipes).tocsc() @ self.rows  # by columns, each row is read once
+        coefficients = (weights @ self.recipes).tocsc() @ self.rows
         coefficients[:, -1] += offset
         return ((self.Z @ coefficients[batch].T).T for batch in blocks(len(coefficients), size))
