@@ -45,5 +45,6 @@ class Users:
 
 def new_users(liked: csr_array) -> Users:
     """They were not fitted, so their own column is all zeros."""
+    liked = liked != 0  # a sparse matrix may store zeros
     ones = np.ones((len(liked.indices), 1))
     return Users(liked.indptr, liked.indices, ones[:, 0] > 0, 2 * ones, 0 * ones)

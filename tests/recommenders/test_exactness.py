@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
 
-from pu_lib import Interactions, LSSVMRecommender, load_lastfm
+from pu_lib import Interactions, LSSVMRecommender, Neighbours, load_lastfm
 from pu_lib.recommenders.ease import EASE
 
 COSTS = st.sampled_from([0.01, 0.1, 0.9, 5, 100])
@@ -89,3 +90,12 @@ def test_ease_is_a_ridge_for_each_item(shape):
         Ridge(5, fit_intercept=False).fit(X, own).predict(X) for X, own in zip(others, A.T, strict=True)
     ]
     assert np.abs(EASE(5).fit(interactions(A)).scores().T - expected).max() < 1e-10
+
+
+@pytest.mark.parametrize("model", [LSSVMRecommender(0.9, 0.1), EASE(5), Neighbours(3)])
+def test_a_stored_zero_is_no_like(model):
+    model.fit(interactions(awkward_matrix(6, 20, seed=4)))
+    liked = csr_array(np.eye(20)[[2]] + np.eye(20)[[5]])
+    liked[0, 5] = 0
+    assert liked.nnz == 2
+    assert model.score_new(liked) == pytest.approx(model.score_new(csr_array(liked.toarray())))
