@@ -1,13 +1,13 @@
-"""The part of the LS-SVM that all users share.
+"""The part of the LS-SVM that all users share: step 1 of notebook 08.
 
 Let Z = [X, 1] have a row for each item, and let W hold each item's cost while it is unlabeled.
-A ridge fit of any targets t then predicts G·W·t, where
+A ridge fit of any targets t then predicts G·W·t, so its hat matrix is G·W, where
 
     G = Z·inv(ZᵀWZ + diag(1, ..., 1, 0))·Zᵀ        (items x items)
 
 A user needs only two things from G: their block, its entries among their own items, and ``combine``,
 a weighted sum of those items' rows, for ``size`` users at a time.
-The two classes give the same answers from different inverses.
+The two classes give the same answers from different inverses. ``UsersSide`` is the notebook's way.
 """
 
 from collections.abc import Iterator
@@ -47,16 +47,20 @@ def without_empty_columns(matrix: csr_array, row_sets: list[Array]) -> Iterator[
     keys, place = np.unique(owner * width + entries.col, return_inverse=True)
     first_key, first_entry = (ids.searchsorted(np.arange(len(sizes) + 1)) for ids in (keys // width, owner))
     row, column, used = entries.row - first_row[owner], place - first_key[owner], keys % width
-    for size, own_keys, own in zip(
+    for size, its_keys, its_entries in zip(
         sizes, pairwise(first_key.tolist()), starmap(slice, pairwise(first_entry.tolist())), strict=True
     ):
-        dense = np.zeros((size, own_keys[1] - own_keys[0]))
-        dense[row[own], column[own]] = entries.data[own]
-        yield used[slice(*own_keys)], dense
+        dense = np.zeros((size, its_keys[1] - its_keys[0]))
+        dense[row[its_entries], column[its_entries]] = entries.data[its_entries]
+        yield used[slice(*its_keys)], dense
 
 
 class ItemsSide:
-    """With few items, G itself fits in memory."""
+    """With few items, G itself fits in memory.
+
+    By the Woodbury identity, G = inv(W) - inv(W)·M·inv(W), where M = inv(XXᵀ + inv(W)) less a term
+    of rank one for the intercept. One array holds M and then G.
+    """
 
     def __init__(self, X: csr_array, costs: Array) -> None:
         G = regularised_inverse(X, 1 / costs)
@@ -113,10 +117,10 @@ class UsersSide:
             )
 
     def _small_blocks(self, item_sets: list[Array]) -> Iterator[Array]:
-        """A few items use few ``rows``, so look up G among those, and mix it by the recipes."""
+        """Z[items]·B·Z[items]ᵀ, but faster: look up G among the few ``rows`` used, and mix it by the recipes."""
         n = self.Z.shape[1]
         for used, recipes in without_empty_columns(self.recipes, item_sets):
-            m = used.searchsorted(n)
+            m = used.searchsorted(n)  # the first m are rows of B, and the rest are popular items
             table, popular = np.empty((len(used), len(used))), used[m:] - n
             table[:, :m] = submatrix(self.rows, used, used[:m])
             table[:m, m:] = table[m:, :m].T

@@ -12,13 +12,13 @@ from pu_lib._common import Array
 
 @dataclass(frozen=True, eq=False)
 class Users:
-    """A user's rows begin at their entry of ``starts``, with the likes first. ``own`` holds their own columns."""
+    """A table with a row for each rated item of each user. A user's likes come first."""
 
-    starts: Array
+    starts: Array  # where each user's rows begin, and where the last one's end
     items: Array
     is_like: Array
-    targets: Array
-    own: Array
+    heights: Array  # notebook 08's r, what is added to the target of -1; a column for each fit
+    own: Array  # its s, the user's own column of X; their dislikes, if used, are a second column
 
     @cached_property
     def rows(self) -> list[slice]:

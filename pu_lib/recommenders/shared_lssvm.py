@@ -1,7 +1,7 @@
 """Every user's biased LS-SVM from one shared matrix G. Notebook 08 derives this step by step.
 
 A user's targets are -1 everywhere, which the intercept fits exactly, plus a height on each like.
-The fit of those heights is G times a few *pulls*, one for each item that the user has rated.
+The fit of those heights is G times a few *pulls*, one for each item in the user's own columns.
 """
 
 from collections.abc import Iterator
@@ -43,58 +43,62 @@ class SharedLSSVM:
     def contributions(self, user: Users, items: Array) -> Array:
         """For one user, likes x ``items``: what each like adds to each item's score.
 
-        The user's own G is symmetric, so a pull on the item moves a like as a pull on the like moves the item.
+        In the user's model, a pull on a like moves an item as far as a pull on the item moves the like.
+        So one fit for each item, with a height of 1/cost on it alone, serves all the likes.
         """
         rated, (n,) = np.r_[user.items, np.setdiff1d(items, user.items)], user.n_likes
         is_like, own = np.arange(len(rated)) < n, np.pad(user.own, [(0, len(rated) - len(user.own)), (0, 0)])
         costs = self._costs(rated, is_like)
         pulled = Users(np.array([0, len(rated)]), rated, is_like, (rated[:, None] == items) / costs, own)
         _, fit, own_part = self._without_own_columns(pulled)
-        return (fit - own_part)[:n] * costs[:n] * user.targets[:n]
+        return (fit - own_part)[:n] * costs[:n] * user.heights[:n]
 
-    def _pulls(self, G: Matrix, targets: Array, costs: Array, n: int) -> Array:
-        """Step 2, for a user with n likes: the v in v/cost + (1 - C₋/C₊)·G·v = targets.
+    def _pulls(self, G: Matrix, heights: Array, costs: Array, n: int) -> Array:
+        """Step 2 for n likes: (I + d·G)·v = C₊·r, divided by C₊ to give v/cost + extra·G·v = heights.
 
-        G already assumes C₋, so off the likes v is just cost·target.
+        Any later rows are dislikes, or items to explain. G assumes their cost, so their v is cost·height.
         """
-        extra, pulls, right_side = 1 - self.c_neg / self.c_pos, np.zeros(targets.shape), targets[:n]
-        if n < len(targets):
-            pulls[n:] = costs[n:] * targets[n:]
+        extra = (self.c_pos - self.c_neg) / self.c_pos
+        pulls, right_side = np.zeros(heights.shape), heights[:n]
+        if n < len(heights):
+            pulls[n:] = costs[n:] * heights[n:]
             right_side = right_side - extra * (G @ pulls)[:n]
         if n:
             solve = solve_directly if isinstance(G, np.ndarray) else solve_by_iteration
             pulls[:n] = solve(G, extra, 1 / costs[:n, 0], right_side)
         return pulls
 
-    def _with_own_columns(self, users: Users, targets: Array, costs: Array) -> tuple[Array, Array]:
+    def _with_own_columns(self, users: Users, heights: Array, costs: Array) -> tuple[Array, Array]:
         """Step 2 for each user in turn: the pulls, and their fit on the rated items."""
-        pulls, fit = np.empty(targets.shape), np.empty(targets.shape)
+        pulls, fit = np.empty(heights.shape), np.empty(heights.shape)
         # On such small systems threads only wait for each other, and on a busy machine for very long.
         with one_thread():
             for rows, n_likes, G in zip(users.rows, users.n_likes, self._blocks(users), strict=True):
-                pulls[rows] = self._pulls(G, targets[rows], costs[rows], n_likes)
+                pulls[rows] = self._pulls(G, heights[rows], costs[rows], n_likes)
                 fit[rows] = G @ pulls[rows]
         return pulls, fit
 
     def _without_own_columns(self, users: Users) -> tuple[Array, Array, Array]:
-        """Step 3. For each column of targets: the pulls, their fit, and the part of it that is the own columns'.
+        """Step 3. For each column of heights: the pulls, their fit, and the part of it that is the own columns'.
 
-        Adding γ times an own column to the targets, with γ such that the column gets weight γ, is the
+        Adding γ times an own column to the heights, with γ such that the column gets weight γ, is the
         same as deleting it. A column's weight is the cost-weighted sum of the errors on its items.
+        With plain likes, ``of_heights`` is 2q, so γ = 2q/(1 - q). With dislikes too, q is 2 x 2.
         """
-        m, costs = users.targets.shape[1], self._costs(users.items, users.is_like)
-        both = np.hstack([users.targets, users.own])
+        n_fits, costs = users.heights.shape[1], self._costs(users.items, users.is_like)
+        both = np.hstack([users.heights, users.own])
         pulls, fit = self._with_own_columns(users, both, costs)
-        weights = np.stack([users.sums(column, costs * (both - fit)) for column in users.own.T], axis=1)
-        of_targets, q = weights[..., :m], weights[..., m:]  # a small matrix for each user
-        gamma = np.linalg.solve(np.eye(q.shape[1]) - q, of_targets)[users.owner]
+        errors = costs * (both - fit)
+        column_weights = np.stack([users.sums(column, errors) for column in users.own.T], axis=1)
+        of_heights, q = np.split(column_weights, [n_fits], axis=2)  # small matrices, a pair for each user
+        gamma = np.linalg.solve(np.eye(q.shape[1]) - q, of_heights)[users.owner]
 
         def times_gamma(columns: Array) -> Array:
             return (columns[..., None] * gamma).sum(axis=1)
 
         return (
-            pulls[:, :m] + times_gamma(pulls[:, m:]),
-            fit[:, :m] + times_gamma(fit[:, m:]),
+            pulls[:, :n_fits] + times_gamma(pulls[:, n_fits:]),
+            fit[:, :n_fits] + times_gamma(fit[:, n_fits:]),
             times_gamma(users.own),
         )
 
@@ -104,9 +108,9 @@ class SharedLSSVM:
     def _blocks(self, users: Users) -> Iterator[Matrix]:
         """G among each user's items. One that is too large to hold is applied without being stored."""
         item_sets = [users.items[rows] for rows in users.rows]
-        held = self.hat.blocks([items if len(items) <= LARGEST_BLOCK else items[:0] for items in item_sets])
-        for items, G in zip(item_sets, held, strict=True):
-            yield G if len(G) == len(items) else self._unstored_block(items)
+        held = self.hat.blocks([items for items in item_sets if len(items) <= LARGEST_BLOCK])
+        for items in item_sets:
+            yield next(held) if len(items) <= LARGEST_BLOCK else self._unstored_block(items)
 
     def _unstored_block(self, items: Array) -> LinearOperator:
         def fit(pulls: Array) -> Array:
