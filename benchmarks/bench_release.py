@@ -18,6 +18,7 @@ from pu_lib import LSSVMRecommender, compare
 from pu_study.beyond.modern import final_split
 
 RELEASE, ROOT = "a78b13c", RESULTS.parent.parent
+LISTING_TURNS, SEARCH_TURNS = 9, 3
 WORK = """
 import json, sys, time
 from scipy.sparse import load_npz
@@ -43,6 +44,21 @@ def run(code: Path, matrix: Path, costs: list[float]) -> tuple[list[float], list
     )
 
 
+def in_turns(
+    versions: dict[str, Path], matrix: Path, costs: list[float], n_turns: int
+) -> tuple[dict[str, float], dict[str, list[float]]]:
+    """The times, and each version's costs. The machine's speed drifts, so ratios are taken within a turn."""
+    turns = [
+        {version: run(code, matrix, costs) for version, code in versions.items()} for _ in range(n_turns)
+    ]
+    seconds = pd.DataFrame(
+        {version: np.median(times) for version, (times, _) in turn.items()} for turn in turns
+    )
+    ratios = seconds["release"] / seconds["today"]
+    summary = {"times_as_fast": ratios.median(), "lowest": ratios.min(), "highest": ratios.max()}
+    return seconds.median().to_dict() | summary, {version: used for version, (_, used) in turns[0].items()}
+
+
 def against_the_release() -> pd.DataFrame:
     """``gap`` is the test nDCG@10 at the costs that today's search chose, minus that at the release's."""
     archive = subprocess.run(
@@ -54,24 +70,21 @@ def against_the_release() -> pd.DataFrame:
         versions, matrix = {"release": Path(scratch), "today": ROOT}, Path(scratch, "likes.npz")
 
         save_npz(matrix, DATASETS["lastfm"]().matrix)
-        turns = [[run(code, matrix, [0.9, 0.1])[0] for code in versions.values()] for _ in range(3)]
         rows.append(
             {"dataset": "lastfm", "work": "fit and list"}
-            | dict(zip(versions, np.median(turns, axis=(0, 2)), strict=True))
+            | in_turns(versions, matrix, [0.9, 0.1], LISTING_TURNS)[0]
         )
 
         for name, load in DATASETS.items():
             split = final_split(load())
             save_npz(matrix, split.train.matrix)
-            searches = {version: run(code, matrix, []) for version, code in versions.items()}
+            times, chosen = in_turns(versions, matrix, [], SEARCH_TURNS)
             quality = compare(
-                {version: LSSVMRecommender(costs[0], costs[1]) for version, (_, costs) in searches.items()},
-                split,
+                {version: LSSVMRecommender(costs[0], costs[1]) for version, costs in chosen.items()}, split
             )
-            seconds = {version: times[0] for version, (times, _) in searches.items()}
             rows.append(
                 {"dataset": name, "work": "choose costs"}
-                | seconds
+                | times
                 | quality.filter(like="gap").iloc[1].to_dict()
             )
-    return pd.DataFrame(rows).eval("times_as_fast = release / today")
+    return pd.DataFrame(rows)
