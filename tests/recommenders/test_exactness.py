@@ -34,21 +34,21 @@ def awkward_matrix(n_users, n_items, seed):
 @example(3, 21, 0, 0.01, 10, 0, 0)
 @example(3, 21, 0, 10, 0.01, 0, 0)
 @example(3, 21, 0, 10, 10, 0, 0)
+@example(3, 21, 0, 100, 10, 0, 0)
 @example(3, 21, 0, 0.01, 100, 0, 0)
 @example(3, 21, 0, 100, 100, 0, 0)
 def test_known_and_new_users_on_both_sides(n_users, n_items, seed, c_pos, c_neg, cached, few):
-    tolerance = 1e-8 if max(c_pos, c_neg) <= 10 else 1e-6  # as docs/recommenders.md promises
     A = awkward_matrix(n_users, n_items, seed)
     with patch.multiple("pu_lib.recommenders.hat_matrix", CACHED_ITEMS=cached, FEW_ITEMS=few):
         model = LSSVMRecommender(c_pos, c_neg).fit(interactions(A))
         scores = model.scores()
     expected = [ridge_scores(np.delete(A, user, 0).T, own, c_pos, c_neg) for user, own in enumerate(A)]
-    assert np.abs(scores - expected).max() < tolerance
+    assert np.abs(scores - expected).max() < (1e-8 if c_neg <= 10 else 1e-6)  # see docs/recommenders.md
 
     new = (np.arange(n_items) % 3 == 0).astype(float)
     listed = model.recommend_new(np.flatnonzero(new), n=n_items, popularity_weight=0)
     assert len(listed) == (new == 0).sum()
-    assert np.abs(listed["score"] - ridge_scores(A.T, new, c_pos, c_neg)[listed["item"]]).max() < tolerance
+    assert np.abs(listed["score"] - ridge_scores(A.T, new, c_pos, c_neg)[listed["item"]]).max() < 1e-8
 
 
 @pytest.mark.parametrize("shape", [(6, 40), (40, 15)])
