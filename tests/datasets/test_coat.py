@@ -5,7 +5,7 @@ import pytest
 from pu_lib.datasets.coat import load_coat
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.sources import DamagedData, data_home
-from pu_study.runner.context import Study
+from pu_study.lesson import Study
 
 
 @pytest.fixture

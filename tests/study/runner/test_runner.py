@@ -20,7 +20,7 @@ from pu_study.runner.lifetime import scratch_folder
 
 CELLS = [
     "action = 'nothing'\nloud = True\nsize = 1",
-    "import sys, time\nimport pandas as pd\nfrom pu_study.runner.context import Study\nstudy = Study('lastfm')",
+    "import sys, time\nimport pandas as pd\nfrom pu_study.lesson import Study\nstudy = Study('lastfm')",
     "study.save('result', pd.DataFrame({'loud': [loud], 'size': size, 'python': sys.executable}))",
     "if action == 'fail':\n    raise KeyError('the cause')",
     "if action == 'exit':\n    sys.exit()",
@@ -190,7 +190,7 @@ def test_data_sets_come_from_the_metadata_and_no_source_is_run():
 
 
 def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(tmp_path, monkeypatch, capsys):
-    start = "import time, pandas as pd\nfrom pu_study.runner.context import Study\nstudy = Study()"
+    start = "import time, pandas as pd\nfrom pu_study.lesson import Study\nstudy = Study()"
     sources = {
         "00_writes": "time.sleep(3)\nstudy.save('probe', pd.DataFrame({'x': [7]}))",
         "01_reads": "raise KeyError(f\"read {study.results('probe')['x'][0]}\")",

@@ -1,0 +1,122 @@
+"""A notebook's one door to the outside: data in; results, figures and tables out."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import Markdown, display
+from matplotlib.figure import Figure
+
+from pu_lib.datasets import loaders
+from pu_lib.datasets.coat import Coat, load_coat
+from pu_lib.datasets.download import DataUnavailable
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.datasets.sources import MOVIELENS
+from pu_study.beyond.modern import movie_likes
+from pu_study.runner import simulated
+from pu_study.runner.availability import require_real
+from pu_study.runner.locations import SOURCE, home
+from pu_study.show import style, tables
+
+STAMP = "SIMULATED"
+BANNER = (
+    f"> **{STAMP} DATA.** Every number and figure below comes from a generated stand-in. The prose "
+    "describes the real data, and may not fit what you see. `pu-lib data` fetches the real files."
+)
+
+
+def say(text: str) -> None:
+    """Show a sentence whose numbers were computed. It is Markdown, so keep names from data out of it."""
+    display(Markdown(text))
+
+
+class Study:
+    """By hand, it checks that the named data sets are there, and writes under ``build/``.
+
+    The runner has checked those in the notebook's metadata, and says where to write through ``PU_STUDY_RUN``.
+    """
+
+    def __init__(self, *datasets: str) -> None:
+        if run := json.loads(os.environ.get("PU_STUDY_RUN", "{}")):
+            self.simulated, self._out, self._earlier = run["simulated"], Path(run["stage"]), Path(run["out"])
+        else:
+            self.simulated = not self._real_data_is_there(datasets)
+            self._out = self._earlier = (
+                home() / "build" / ("by-hand-simulated" if self.simulated else "by-hand")
+            )
+        style.apply()
+        if self.simulated:
+            say(BANNER)
+
+    @staticmethod
+    def _real_data_is_there(datasets: tuple[str, ...]) -> bool:
+        try:
+            require_real(datasets)
+        except DataUnavailable as error:
+            print(error, file=sys.stderr)
+            return False
+        return True
+
+    def interactions(self, dataset: str, *, plays: bool = False) -> Interactions:
+        """ "lastfm", "delicious", or "movielens" with a rating of 4 or more as a like. Last.fm has ``plays``."""
+        if plays and dataset != "lastfm":
+            raise ValueError(f"Only lastfm has play counts, and {dataset} has none.")
+        if dataset == "lastfm":
+            return simulated.simulated_lastfm(plays) if self.simulated else loaders.load_lastfm(plays=plays)
+        if dataset == "delicious":
+            return simulated.simulated_delicious() if self.simulated else loaders.load_delicious()
+        if dataset == "movielens":
+            return movie_likes(self.movielens())
+        raise ValueError(f"There is no data set {dataset!r}. Choose from lastfm, delicious, movielens.")
+
+    def movielens(self, name: str = MOVIELENS) -> loaders.MovieLens:
+        return simulated.simulated_movielens() if self.simulated else loaders.load_movielens(name)
+
+    def coat(self) -> Coat:
+        return simulated.simulated_coat() if self.simulated else load_coat()
+
+    def artist_names(self) -> pd.Series:
+        return simulated.simulated_artist_names() if self.simulated else loaders.load_artist_names()
+
+    def published(self, name: str) -> pd.DataFrame:
+        """The numbers that a paper prints."""
+        return pd.read_csv(SOURCE / "data" / "published" / f"{name}.csv")
+
+    def committed(self, name: str) -> pd.DataFrame:
+        """What ``make tune`` or ``make bench`` measured on the real data."""
+        return pd.read_csv(SOURCE / "data" / "results" / f"{name}.csv")
+
+    def results(self, name: str) -> pd.DataFrame:
+        """What a notebook saved: in this run, or else the committed file. Real and simulated never mix."""
+        for folder in self._out, self._earlier, SOURCE:
+            path = folder / "data" / "results" / f"{name}.csv"
+            if path.is_file() and ("data" in (frame := pd.read_csv(path))) == self.simulated:
+                return frame.drop(columns="data", errors="ignore")
+        raise FileNotFoundError(
+            f"There is no result {name!r} for this kind of data. Run the earlier notebooks first."
+        )
+
+    def save(self, name: str, frame: pd.DataFrame) -> None:
+        tables.write_csv(self._stamped(frame), self._folder("data", "results") / f"{name}.csv")
+
+    def table(self, name: str, frame: pd.DataFrame) -> pd.DataFrame:
+        """Write a table as CSV, Markdown and LaTeX, and return its readable form."""
+        return tables.write_table(self._stamped(frame), self._folder("figures", "tables") / name)
+
+    def figure(self, figure: Figure, name: str | None = None, *, alt: str = "") -> None:
+        """Show a figure, of which ``alt`` says what it shows. With a name, also write it as PNG and PDF."""
+        if self.simulated:
+            style.stamp(figure, STAMP)
+        if name:
+            style.save(figure, self._folder("figures") / name)
+        style.show(figure, alt)
+
+    def _stamped(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.assign(data=STAMP) if self.simulated else frame
+
+    def _folder(self, *parts: str) -> Path:
+        folder = self._out.joinpath(*parts)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
