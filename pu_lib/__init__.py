@@ -12,6 +12,7 @@ from pu_lib.evaluation.validation import compare, evaluate
 from pu_lib.learners.bagging import BaggingPU
 from pu_lib.learners.base import PUClassifier
 from pu_lib.learners.cikl import CiKL
+from pu_lib.learners.degenerate import DegenerateFitWarning
 from pu_lib.learners.elkan_noto import ElkanNoto
 from pu_lib.learners.information_gain import information_gain
 from pu_lib.learners.lssvm import BiasedLSSVM
@@ -38,6 +39,7 @@ __all__ = [
     "BaggingPU",
     "BiasedLSSVM",
     "CiKL",
+    "DegenerateFitWarning",
     "ElkanNoto",
     "Interactions",
     "LSSVMRecommender",

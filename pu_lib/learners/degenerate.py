@@ -15,7 +15,21 @@ NEARLY_NONE, NEARLY_ALL = 0.05, 0.98
 
 
 class DegenerateFitWarning(UserWarning):
-    """The fit ended, but the model is of no use. The message says why."""
+    """The fit ended, but the model is of no use. The message says why.
+
+    Examples
+    --------
+    All these rows are the same, so there is nothing to learn. Make the warning an error:
+
+    >>> import warnings
+    >>> from pu_lib import BiasedLSSVM
+    >>> with warnings.catch_warnings(action="error", category=DegenerateFitWarning):
+    ...     try:
+    ...         BiasedLSSVM().fit([[1], [1], [1]], [1, 0, 0])
+    ...     except DegenerateFitWarning as warning:
+    ...         print(str(warning).split(".")[0])
+    BiasedLSSVM's fit is degenerate: it gives every row the same score
+    """
 
 
 def warn(learner: object, what: str) -> None:
