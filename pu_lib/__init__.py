@@ -3,7 +3,7 @@
 from pu_lib.datasets.coat import load_coat
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
-from pu_lib.datasets.user_table import read_interactions
+from pu_lib.datasets.tables.user_table import read_interactions
 from pu_lib.evaluation.hold_out import hold_out
 from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
 from pu_lib.evaluation.per_user import cross_validate_users

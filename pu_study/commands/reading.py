@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.table_values import as_read
-from pu_lib.datasets.user_table import read_and_describe
+from pu_lib.datasets.tables.user_table import read_and_describe
+from pu_lib.datasets.tables.values import as_read
 
 __all__ = ["add_reading_options", "as_read", "read_likes"]
 

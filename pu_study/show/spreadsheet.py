@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pu_lib.datasets.table_files import SHEET_ROWS
+from pu_lib.datasets.tables.files import SHEET_ROWS
 
 CELL_CHARACTERS = 32_767  # the most that Excel holds
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

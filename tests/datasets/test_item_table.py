@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_lib.datasets.item_table import read_items
+from pu_lib.datasets.tables.item_table import read_items
 
 MOVIES = """movieId,title,genres
 1,"Lion, The (1994)",Comedy|Kids

@@ -210,7 +210,7 @@ def test_a_broken_container(read, name, content, cause):
 
 @pytest.mark.parametrize(("name", "pack"), [("big.csv", bytes), ("big.csv.gz", gzip.compress)])
 def test_a_file_past_the_limit_is_refused_even_if_packed_small(read, monkeypatch, name, pack):
-    monkeypatch.setattr("pu_lib.datasets.table_files.MAX_BYTES", 1_000_000)
+    monkeypatch.setattr("pu_lib.datasets.tables.files.MAX_BYTES", 1_000_000)
     with pytest.raises(ValueError, match="over 1 MB"):
         read(pack(b"user,item\n" + b"1,2\n" * 300_000), name)
 

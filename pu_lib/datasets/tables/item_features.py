@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from pu_lib.datasets.column_names import names_an_id, simplify
-from pu_lib.datasets.table_values import NUMBER
+from pu_lib.datasets.tables.column_names import names_an_id, simplify
+from pu_lib.datasets.tables.values import NUMBER
 
 MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column
 MAX_WORDS = 4  # in a typical category, as in "Sci-Fi and Fantasy"; longer is prose

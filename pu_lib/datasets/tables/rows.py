@@ -10,10 +10,10 @@ from typing import TypeVar
 import numpy as np
 
 from pu_lib._common import Array
-from pu_lib.datasets.column_names import simplify
-from pu_lib.datasets.table_files import BadQuotes, BadTable, Reading, Rows
-from pu_lib.datasets.table_layout import Layout
-from pu_lib.datasets.table_values import NUMBER
+from pu_lib.datasets.tables.column_names import simplify
+from pu_lib.datasets.tables.files import BadQuotes, BadTable, Reading, Rows
+from pu_lib.datasets.tables.layout import Layout
+from pu_lib.datasets.tables.values import NUMBER
 
 T = TypeVar("T")
 

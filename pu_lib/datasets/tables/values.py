@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from pu_lib.datasets.table_files import ERROR_CELL, BadQuotes, BadTable
+from pu_lib.datasets.tables.files import ERROR_CELL, BadQuotes, BadTable
 
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

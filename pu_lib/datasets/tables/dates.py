@@ -7,9 +7,9 @@ from datetime import date, datetime
 import numpy as np
 
 from pu_lib._common import Array
-from pu_lib.datasets.table_files import BadTable
-from pu_lib.datasets.table_rows import Column
-from pu_lib.datasets.table_values import NUMBER, filled
+from pu_lib.datasets.tables.files import BadTable
+from pu_lib.datasets.tables.rows import Column
+from pu_lib.datasets.tables.values import NUMBER, filled
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTHS, 1) for n in (3, 4, len(name))}

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
-from pu_lib.datasets.column_names import COUNTS, simplify
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.table_dates import parse_times
-from pu_lib.datasets.table_files import BadTable, opened
-from pu_lib.datasets.table_layout import Layout, Wanted, find_layout, first_rows
-from pu_lib.datasets.table_rows import Column, read_columns, with_either_quoting
-from pu_lib.datasets.table_values import parse_id, parse_number
+from pu_lib.datasets.tables.column_names import COUNTS, simplify
+from pu_lib.datasets.tables.dates import parse_times
+from pu_lib.datasets.tables.files import BadTable, opened
+from pu_lib.datasets.tables.layout import Layout, Wanted, find_layout, first_rows
+from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
+from pu_lib.datasets.tables.values import parse_id, parse_number
 
 SAVED_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median
 
-from pu_lib.datasets.column_names import ITEM_IDS, KNOWN_NAMES, columns_matching, names_an_id, simplify
-from pu_lib.datasets.table_files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide
+from pu_lib.datasets.tables.column_names import ITEM_IDS, KNOWN_NAMES, columns_matching, names_an_id, simplify
+from pu_lib.datasets.tables.files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide
 
 HEADER_WITHIN_ROWS = 100
 Wanted = Mapping[str, str | int | None]  # a role's column, or None to look for its usual names

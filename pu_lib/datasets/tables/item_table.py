@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pu_lib.datasets.column_names import ITEM_IDS, TITLES, columns_matching, names_an_id
-from pu_lib.datasets.item_features import NoFeature, features_of
-from pu_lib.datasets.table_files import ERROR_CELL, BadTable, Reading, opened
-from pu_lib.datasets.table_layout import (
+from pu_lib.datasets.tables.column_names import ITEM_IDS, TITLES, columns_matching, names_an_id
+from pu_lib.datasets.tables.files import ERROR_CELL, BadTable, Reading, opened
+from pu_lib.datasets.tables.item_features import NoFeature, features_of
+from pu_lib.datasets.tables.layout import (
     Layout,
     earliest_header,
     first_rows,
     layout_without_names,
     possible_headers,
 )
-from pu_lib.datasets.table_rows import Column, read_columns, with_either_quoting
-from pu_lib.datasets.table_values import as_read, parse_id
+from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
+from pu_lib.datasets.tables.values import as_read, parse_id
 
 ID_NAMES = [*ITEM_IDS, "id"]
 
