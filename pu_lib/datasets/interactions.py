@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, compact_csr
@@ -24,10 +25,20 @@ def positions(index: pd.Index, ids: Any, kind: str) -> Array:
     found = index.get_indexer(wanted)
     if (found < 0).any():
         unknown = [pd.Index([wanted[i]]).tolist()[0] for i in np.flatnonzero(found < 0)[:5]]
-        raise ValueError(
-            f"Unknown {kind}: {', '.join(map(repr, unknown))}. Known ids look like {index[:2].tolist()}."
-        )
+        raise ValueError(f"Unknown {kind}: {', '.join(map(repr, unknown))}. {id_hint(index, unknown[0])}")
     return found
+
+
+def id_hint(index: pd.Index, unknown: Any) -> str:
+    examples, are_text = index[:2].tolist(), index.inferred_type == "string"
+    if are_text and not isinstance(unknown, str):
+        mistake = f"The ids are text (str), not {type(unknown).__name__}"
+    elif is_numeric_dtype(index) and isinstance(unknown, str):
+        mistake = f"The ids are numbers ({index.dtype}), not text (str)"
+    else:
+        return f"Known ids look like {examples}."
+    same = index[index.astype(str) == str(unknown)].tolist()
+    return f"{mistake}: write {same[0]!r}." if same else f"{mistake}, and look like {examples}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +107,7 @@ class Interactions:
         strength : column name, optional
             Numbers above 0, such as play counts. Those of a repeated pair add up.
         time : column name, optional
-            Numbers or datetimes, for ``hold_out(by="time")``. A repeated pair has its earliest.
+            Numbers or datetimes, for ``hold_out(by="time")``. A like has the time of its earliest liking row.
 
         Returns
         -------

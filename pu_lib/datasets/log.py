@@ -46,7 +46,7 @@ def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> 
 def distinct_pairs(
     frame: pd.DataFrame, user: Hashable, item: Hashable, is_like: Array, strength: Hashable, time: Hashable
 ) -> pd.DataFrame:
-    """A row for each pair: a like if any of its rows is, with their summed strength and earliest time."""
+    """A row for each pair: a like if any of its rows is, with those rows' summed strength and earliest time."""
     log = pd.DataFrame(
         {"user": pd.Categorical(frame[user]), "item": pd.Categorical(frame[item]), "like": is_like}
     )
@@ -60,6 +60,9 @@ def distinct_pairs(
         log["strength"] = np.where(is_like, values, 0)
     if time is not None:
         log["time"] = frame[time].array
+        if not is_like.all():
+            is_liked_pair = log.groupby(["user", "item"], observed=True)["like"].transform("max")
+            log = log[is_like | ~is_liked_pair]
     merges = {
         name: how for name, how in {"like": "max", "strength": "sum", "time": "min"}.items() if name in log
     }
