@@ -3,6 +3,7 @@
 from pu_lib.datasets.coat import load_coat
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
+from pu_lib.datasets.tables.item_table import read_items
 from pu_lib.datasets.tables.user_table import read_interactions
 from pu_lib.evaluation.hold_out import hold_out
 from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
@@ -65,4 +66,5 @@ __all__ = [
     "precision_recall_at",
     "pu_precision_recall",
     "read_interactions",
+    "read_items",
 ]

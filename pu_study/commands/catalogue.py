@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pu_lib import Interactions
+from pu_lib import Interactions, read_items
 from pu_lib._common import check_count
-from pu_lib.datasets.tables.item_table import read_items
 from pu_lib.recommenders.lssvm_limits import TooLarge
 
 ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes

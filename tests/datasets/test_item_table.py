@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_lib.datasets.tables.item_table import read_items
+from pu_lib import Interactions, LSSVMRecommender, read_items
 
 MOVIES = """movieId,title,genres
 1,"Lion, The (1994)",Comedy|Kids
@@ -87,3 +87,14 @@ def test_likes_may_name_their_items_by_title(read):
 def test_a_refusal_names_its_cause(read, text, cause):
     with pytest.raises(ValueError, match=f"items.csv.*{cause}"):
         read(text, known_items=["1"])
+
+
+@pytest.mark.parametrize("kind", [int, str])
+@pytest.mark.parametrize("genres", ["xyyx", "xxxx"])
+def test_features_go_straight_into_fit_whatever_the_type_of_the_ids(tmp_path, kind, genres):
+    data = Interactions.from_frame(pd.DataFrame({"user": list("aabb"), "item": map(kind, [1, 2, 2, 3])}))
+    rows = "".join(f"{i},Film {i},{genre}\n" for i, genre in enumerate(genres, 1))
+    (tmp_path / "items.csv").write_text("id,title,genre\n" + rows)
+    items = read_items(tmp_path / "items.csv", known_items=data.items)
+    lists = LSSVMRecommender(1, 1).fit(data, items.features).recommend("a")
+    assert sorted(items.titles[lists["item"]]) == ["Film 3", "Film 4"]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 
 from pu_lib.datasets.tables.column_names import ITEM_IDS, TITLES, columns_matching, names_an_id
 from pu_lib.datasets.tables.files import ERROR_CELL, BadTable, Reading, opened
@@ -147,6 +148,12 @@ def read_table(layout: Layout, path: Path, known: set[str]) -> ItemTable:
     return ItemTable(titles, pd.concat([items[[]], *features.values()], axis=1), description)
 
 
+def with_number_ids(table: ItemTable) -> ItemTable:
+    ids = table.features.index.map(lambda text: int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text)
+    titles = None if table.titles is None else table.titles.set_axis(ids)
+    return ItemTable(titles, table.features.set_axis(ids), table.description)
+
+
 def read_items(
     path: str | os.PathLike[str],
     *,
@@ -154,21 +161,23 @@ def read_items(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> ItemTable:
-    """Read a table with a row for each item, such as MovieLens's ``movies.csv``. Ids stay text.
+    """Read a table with a row for each item, such as MovieLens's ``movies.csv``.
 
     Parameters
     ----------
     path : path
         Any kind of file that ``read_interactions`` reads.
     known_items : iterable, optional
-        The items of the likes. They settle which column holds the ids. Other items are kept too.
+        The items of the likes, as ``data.items``. They settle which column holds the ids. Other items are
+        kept too. Ids are text, unless these are whole numbers.
     separator, encoding : str, optional
         As for ``read_interactions``.
 
     Returns
     -------
     ItemTable
-        Titles, features, and a description of what was used.
+        ``.features`` has 0/1 columns by item id, ready for ``fit(data, item_features)``. ``.titles`` is a
+        Series by item id, or None. ``.description`` says which columns were used, and which were left out.
 
     Raises
     ------
@@ -178,13 +187,16 @@ def read_items(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     _ = Path(folder, "movies.csv").write_text("id,title,genres\\n1,Heat,Crime|Drama\\n2,Up,Drama\\n")
     ...     items = read_items(Path(folder, "movies.csv"))
     >>> items.titles["2"], items.features.columns.tolist()
     ('Up', ['genres: Crime', 'genres: Drama'])
     """
-    known = set() if known_items is None else {as_read(str(item)) for item in known_items}
+    liked = pd.Index([] if known_items is None else list(known_items))
+    known = {as_read(str(item)) for item in liked}
     with opened(Path(path).expanduser(), separator, encoding) as readings:
         layout = find_item_layout(readings, known)
-        return with_either_quoting(partial(read_table, path=Path(path), known=known), layout, readings)
+        table = with_either_quoting(partial(read_table, path=Path(path), known=known), layout, readings)
+    return with_number_ids(table) if is_integer_dtype(liked) else table
