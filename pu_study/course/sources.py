@@ -97,6 +97,10 @@ def student_version(notebook: NotebookNode) -> NotebookNode:
     quiet = logging.Logger("nbgrader", logging.CRITICAL)  # it would log each error, and then raise it
     for step in RELEASE_STEPS:
         handout, resources = step(log=quiet).preprocess(handout, resources)
+    for cell in handout.cells:
+        if cell.cell_type == "code" and (is_grade(cell) or is_solution(cell)):
+            # Jupyter's Run All goes on after an error in a cell with this tag, so that every check is seen.
+            cell.metadata.tags = list(dict.fromkeys([*cell.metadata.get("tags", []), "raises-exception"]))
     return handout
 
 

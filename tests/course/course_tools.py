@@ -12,7 +12,7 @@ from pu_study.commands.course import PUBLIC
 from pu_study.course.sources import read_sources
 
 SOURCES = read_sources(PUBLIC / "source", None)
-A, B, C, D, E, F = SOURCES
+A, B, C, D, E, F, *_ = SOURCES
 # A picture of one pixel.
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 

@@ -68,7 +68,10 @@ def test_its_source_submissions_and_marks_keep_working(release, tmp_path, capsys
         assert "A second thought." in sheet["answer"][3]
 
     assert main(["assignments", *options, "--out", str(tmp_path / "again")]) == 0
-    assert blank(B, tmp_path / "again")["cells"] == blank(B, handouts)["cells"]
+    again = blank(B, tmp_path / "again")["cells"]
+    for cell in again:
+        cell["metadata"].pop("tags", None)  # those that let Run All go on
+    assert again == blank(B, handouts)["cells"]
 
 
 def test_its_public_assignments_are_marked_with_todays_sources(release, tmp_path):
