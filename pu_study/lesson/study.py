@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,7 @@ from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.sources import MOVIELENS
 from pu_study.beyond.modern import movie_likes
+from pu_study.paper2.protocol import as_in_the_paper
 from pu_study.runner import simulated
 from pu_study.runner.availability import require_real
 from pu_study.runner.locations import SOURCE, home
@@ -24,6 +26,10 @@ STAMP = "SIMULATED"
 BANNER = (
     f"> **{STAMP} DATA.** Every number and figure below comes from a generated stand-in. The prose "
     "describes the real data, and may not fit what you see. `pu-lib data` fetches the real files."
+)
+OWN_RESULTS = (
+    "> **Your own results.** `{name}` comes from a notebook that you ran, and not from the study. "
+    "To get the study's back, delete `{path}`."
 )
 
 
@@ -39,7 +45,9 @@ class Study:
     """
 
     def __init__(self, *datasets: str) -> None:
-        if run := json.loads(os.environ.get("PU_STUDY_RUN", "{}")):
+        run = json.loads(os.environ.get("PU_STUDY_RUN", "{}"))
+        self._by_hand = not run
+        if run:
             self.simulated, self._out, self._earlier = run["simulated"], Path(run["stage"]), Path(run["out"])
         else:
             self.simulated = not self._real_data_is_there(datasets)
@@ -74,6 +82,10 @@ class Study:
     def movielens(self, name: str = MOVIELENS) -> loaders.MovieLens:
         return simulated.simulated_movielens() if self.simulated else loaders.load_movielens(name)
 
+    def heavy_raters(self, name: str = MOVIELENS) -> tuple[loaders.MovieLens, list[int]]:
+        """MovieLens without its rare movies, and the seven users whom we test paper 2 on."""
+        return as_in_the_paper(self.movielens(name), "simulated" if self.simulated else name)
+
     def coat(self) -> Coat:
         return simulated.simulated_coat() if self.simulated else load_coat()
 
@@ -84,19 +96,31 @@ class Study:
         """The numbers that a paper prints."""
         return pd.read_csv(SOURCE / "data" / "published" / f"{name}.csv")
 
-    def committed(self, name: str) -> pd.DataFrame:
-        """What ``make tune`` or ``make bench`` measured on the real data."""
+    def committed(self, name: str, *, stand_in: Callable[[], pd.DataFrame] | None = None) -> pd.DataFrame:
+        """What ``make tune`` or ``make bench`` measured on the real data. A simulated run calls ``stand_in``."""
+        if self.simulated and stand_in:
+            return stand_in()
         return pd.read_csv(SOURCE / "data" / "results" / f"{name}.csv")
 
-    def results(self, name: str) -> pd.DataFrame:
-        """What a notebook saved: in this run, or else the committed file. Real and simulated never mix."""
-        for folder in self._out, self._earlier, SOURCE:
+    def results(self, name: str, *, mine: bool = True) -> pd.DataFrame:
+        """What a notebook saved: in this run, or else the committed file. Real and simulated never mix.
+
+        What a student saved by hand comes with a notice, and is passed over unless ``mine``.
+        """
+        for folder in [self._out, self._earlier, SOURCE] if mine or not self._by_hand else [SOURCE]:
             path = folder / "data" / "results" / f"{name}.csv"
             if path.is_file() and ("data" in (frame := pd.read_csv(path))) == self.simulated:
+                if self._by_hand and folder != SOURCE:
+                    say(OWN_RESULTS.format(name=name, path=path.relative_to(home()).as_posix()))
                 return frame.drop(columns="data", errors="ignore")
         raise FileNotFoundError(
             f"There is no result {name!r} for this kind of data. Run the earlier notebooks first."
         )
+
+    @staticmethod
+    def label(key: str) -> str:
+        """The readable name of a method or a data set, as the figures show it."""
+        return style.look(key)[0]
 
     def save(self, name: str, frame: pd.DataFrame) -> None:
         tables.write_csv(self._stamped(frame), self._folder("data", "results") / f"{name}.csv")
