@@ -11,7 +11,15 @@ from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES,
 def figures(options: argparse.Namespace) -> int:
     from pu_study.runner.run import run_study
 
-    run_study(options.notebooks, options.out, options.quick, options.data, dict(options.parameters))
+    run_study(
+        options.notebooks,
+        options.out,
+        options.quick,
+        options.data,
+        dict(options.parameters),
+        strict=options.strict,
+        answers=options.answers,
+    )
     return 0
 
 
@@ -43,6 +51,8 @@ def add_commands(commands: Any) -> None:
         "--out", type=Path, metavar="DIR", help="receives notebooks/, data/results/ and figures/"
     )
     command.add_argument("--quick", action="store_true", help="fewer users, seeds and settings")
+    command.add_argument("--answers", action="store_true", help="also run the code of the folded answers")
+    command.add_argument("--strict", action="store_true", help="fail if a notebook shows a warning")
     command.add_argument(
         "--data",
         choices=["auto", "real", "simulated"],

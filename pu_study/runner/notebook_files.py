@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,9 @@ from nbformat import NotebookNode
 WIDGET = "application/vnd.jupyter.widget-view+json"
 STILL = "application/vnd.pu-lib.still+json"  # the outputs that stand in for a widget
 WIDGET_NOTE = "(The controls appear here when you run this cell in JupyterLab.)"
+ANSWER = re.compile(r"<summary>Answer</summary>(.*?)</details>", re.DOTALL)
+CODE_BLOCK = re.compile(r"^```python\n(.*?)\n```", re.DOTALL | re.MULTILINE)
+WARNING = re.compile(r"\w*Warning: .*")
 
 
 def read(path: Path) -> NotebookNode:
@@ -53,6 +57,27 @@ def parse_value(name: str, text: str, default: Any) -> Any:
     if default is None or type(value) is type(default) or (type(value), type(default)) == (int, float):
         return value
     raise ValueError(f"Parameter {name} needs a value like {default!r}, not {text!r}.")
+
+
+def answers(notebook: NotebookNode) -> list[str]:
+    """The code of each folded answer that has some."""
+    text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    return ["\n".join(blocks) for answer in ANSWER.findall(text) if (blocks := CODE_BLOCK.findall(answer))]
+
+
+def with_answers(notebook: NotebookNode) -> NotebookNode:
+    added = [
+        nbformat.v4.new_code_cell(f"# The code of answer {number}\n{code}", id=f"answer-{number}")
+        for number, code in enumerate(answers(notebook), start=1)
+    ]
+    return nbformat.from_dict({**notebook, "cells": [*notebook.cells, *added]})
+
+
+def unmeant_warning(cell: NotebookNode) -> str | None:
+    """The first warning that an executed cell shows, unless the cell is tagged "warns"."""
+    outputs = [] if tagged(cell, "warns") else without_widgets(cell.get("outputs", []))
+    found = WARNING.search("".join(output.text for output in outputs if output.get("name") == "stderr"))
+    return found[0] if found else None
 
 
 def fingerprint(notebook: NotebookNode) -> str:

@@ -5,10 +5,10 @@ import json
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.sources import data_home
 from pu_study.runner import notebook_files
 from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
-from pu_study.runner.execution import execute
+from pu_study.runner.execution import execute, failure
 from pu_study.runner.lifetime import scratch_folder
 from pu_study.runner.locations import home, source_notebooks
 
@@ -31,6 +31,7 @@ class Job:
     source: NotebookNode
     parameters: dict[str, Any]
     datasets: list[str]
+    strict: bool = False  # a warning is a failure
 
 
 def select(names: Sequence[str]) -> list[Path]:
@@ -45,6 +46,17 @@ def select(names: Sequence[str]) -> list[Path]:
             )
         chosen.update(matches)
     return sorted(chosen or everything)
+
+
+def with_parts_that_declare(paths: Sequence[Path], given: Collection[str]) -> list[Path]:
+    """A notebook that was split keeps its parameters: one of them brings in the part that has it now."""
+
+    def declared(path: Path) -> set[str]:
+        return set(notebook_files.declared_parameters(notebook_files.read(path)))
+
+    missing = set(given).difference(*map(declared, paths))
+    parts = select([path.stem[:2] for path in paths])
+    return [path for path in parts if path in paths or missing & declared(path)]
 
 
 def plan(paths: Sequence[Path], quick: bool, given: Mapping[str, str]) -> list[Job]:
@@ -113,6 +125,12 @@ def refuse_to_overwrite_edits(jobs: Sequence[Job], out: Path) -> None:
             )
 
 
+def refuse_warnings(path: Path, executed: NotebookNode) -> None:
+    for cell in executed.cells:
+        if warning := notebook_files.unmeant_warning(cell):
+            raise failure(path, cell.execution_count, cell.source, warning)
+
+
 def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> None:
     """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
     stage = scratch / job.path.stem
@@ -121,14 +139,16 @@ def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> 
     variables = {"PU_STUDY_RUN": run, "PU_DATA": str(data_home()), "IPYTHONDIR": f"{stage}-ipython"}
     if quick:  # starting workers would take longer than the work
         variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
-    executed = execute(job.path, job.parameters, variables, scratch)
+    staged = stage / "notebooks" / job.path.name
+    nbformat.write(job.source, staged)
+    executed = execute(staged, job.parameters, variables, scratch)
+    if job.strict:
+        refuse_warnings(job.path, executed)
     notebook = notebook_files.make_stable(executed, job.source)
     if out != CHECKOUT:
         marks = notebook.metadata.get("pu_lib", {}) | {"as_written": notebook_files.fingerprint(notebook)}
         notebook.metadata["pu_lib"] = marks
-    (stage / "notebooks" / job.path.name).write_text(
-        nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n"
-    )
+    staged.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
     refuse_to_overwrite_edits([job], out)
     for file in sorted(path for path in stage.rglob("*") if path.is_file()):
         target = out / file.relative_to(stage)
@@ -180,13 +200,24 @@ def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
 
 
 def run_study(
-    names: Sequence[str], out: Path | None, quick: bool, data: str, given: Mapping[str, str]
+    names: Sequence[str],
+    out: Path | None,
+    quick: bool,
+    data: str,
+    given: Mapping[str, str],
+    *,
+    strict: bool = False,
+    answers: bool = False,
 ) -> None:
-    planned = plan(select(names), quick, given)
+    planned = [
+        replace(job, strict=strict, source=notebook_files.with_answers(job.source) if answers else job.source)
+        for job in plan(with_parts_that_declare(select(names), given), quick, given)
+    ]
     jobs, simulated = choose_data(planned, data)
     if not jobs:
         return
-    out = destination(out, "simulated" if simulated else "custom" if given else "quick" if quick else None)
+    custom = given or answers
+    out = destination(out, "simulated" if simulated else "custom" if custom else "quick" if quick else None)
     refuse_to_overwrite_edits(jobs, out)
 
     basis = "SIMULATED data" if simulated else "real data"

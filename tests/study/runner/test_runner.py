@@ -210,3 +210,39 @@ def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(t
     assert figures(tmp_path / "out", "--quick") == 1
     assert "read 7" in capsys.readouterr().err
     assert {path.name for path in contents(tmp_path / "out")} == {"probe.csv", "00_writes.ipynb"}
+
+
+def add_cells(tmp_path, *cells):
+    notebook = nbformat.read(tmp_path / "00_probe.ipynb", 4)
+    notebook.cells += cells
+    nbformat.write(notebook, tmp_path / "00_probe.ipynb")
+
+
+def test_a_strict_run_fails_on_a_warning_even_in_an_answer(out, tmp_path, capsys):
+    answer = "<details><summary>Answer</summary>\n\n```python\nwarnings.warn(f'size {size}')\n```\n</details>"
+    add_cells(
+        tmp_path,
+        new_code_cell("import warnings\nwarnings.warn('meant')", metadata={"tags": ["warns"]}),
+        new_code_cell("print('Downloading: 50%', file=sys.stderr)"),
+        nbformat.v4.new_markdown_cell(f"```python\n1 / 0\n```\n{answer}"),
+    )
+    assert figures(out, "--answers", "--strict") == 1
+    assert "The code of answer 1\n  UserWarning: size 1" in capsys.readouterr().err and contents(out) == {}
+    assert figures(out, "--answers") == 0
+
+
+def test_a_warning_under_a_slider_is_seen():
+    warned = nbformat.v4.new_output("stream", name="stderr", text="a.py:1: OddWarning: why\n  warn()\n")
+    widget = {notebook_files.WIDGET: {}, notebook_files.STILL: {"outputs": [warned]}}
+    cell = new_code_cell(outputs=[nbformat.v4.new_output("display_data", widget)])
+    assert notebook_files.unmeant_warning(cell) == "OddWarning: why"
+
+
+def test_a_split_notebook_is_one_number_and_keeps_its_parameters(tmp_path, monkeypatch):
+    paths = [tmp_path / f"{name}.ipynb" for name in ("07_lesson", "07_more", "08_other")]
+    for path, source in zip(paths, ["seed = 0", "seed = moved = 0", "moved = 0"], strict=True):
+        nbformat.write(new_notebook(cells=[new_code_cell(source, metadata={"tags": ["parameters"]})]), path)
+    monkeypatch.setattr(runner, "source_notebooks", lambda: paths)
+    assert runner.select(["7"]) == paths[:2]
+    assert runner.with_parts_that_declare(runner.select(["lesson"]), ["seed"]) == paths[:1]
+    assert runner.with_parts_that_declare(runner.select(["lesson"]), ["moved"]) == paths[:2]
