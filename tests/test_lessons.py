@@ -1,14 +1,23 @@
 """What a student types in a lesson is theirs to keep."""
 
 import ast
+import builtins
 import re
+import symtable
+from types import ModuleType
 
 import nbformat
 import pytest
 
 import pu_lib
+import pu_study.lesson
+from pu_study.runner import notebook_files
 from pu_study.runner.locations import source_notebooks
 
+APPENDIX = "07_every_claim"  # it may use any name of the study
+LESSONS = [path for path in source_notebooks() if path.stem != APPENDIX]
+MAX_INTERNAL_NAMES = 70
+MAX_LINE = 88  # what fits on a page of the book
 every_lesson = pytest.mark.parametrize("path", source_notebooks(), ids=lambda path: path.stem)
 
 
@@ -16,20 +25,104 @@ def cells(path, kind):
     return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == kind]
 
 
+def answers(path):
+    return notebook_files.answers(nbformat.read(path, 4))
+
+
+def all_code(path):
+    return "\n".join([*cells(path, "code"), *answers(path)])
+
+
+def nodes_of(code, kind):
+    return [node for node in ast.walk(ast.parse(code)) if isinstance(node, kind)]
+
+
+def internal_names(path):
+    """(the module that it is taken from, the name) for all that a lesson uses of ``pu_study``."""
+    code, used = all_code(path), set()
+    for node in nodes_of(code, ast.ImportFrom):
+        for alias in node.names if node.module.startswith("pu_study") else []:
+            thing = getattr(__import__(node.module, fromlist=[alias.name]), alias.name)
+            if not isinstance(thing, ModuleType):
+                used.add((node.module, alias.name))
+                continue
+            home = node.module if node.module == "pu_study.lesson" else thing.__name__
+            used |= {
+                (home, f"{alias.name}.{use.attr}" if home == node.module else use.attr)
+                for use in nodes_of(code, ast.Attribute)
+                if ast.unparse(use.value) == (alias.asname or alias.name)
+            }
+    return used
+
+
 @every_lesson
-def test_a_lesson_uses_public_names_or_the_studys(path):
-    nodes = list(ast.walk(ast.parse("\n".join(cells(path, "code")))))
-    imports = [
-        (node.module, name.name) for node in nodes if isinstance(node, ast.ImportFrom) for name in node.names
-    ]
+def test_a_lesson_takes_only_public_names_from_the_library(path):
+    code = all_code(path)
+    imports = [(node.module, name.name) for node in nodes_of(code, ast.ImportFrom) for name in node.names]
     assert [
         name
         for module, name in imports
         if module.startswith("pu_lib") and (module != "pu_lib" or name not in pu_lib.__all__)
     ] == []
     assert not any(module.startswith("pu_study.released") for module, _ in imports)
-    attributes = [node.attr for node in nodes if isinstance(node, ast.Attribute)]
+    whole_modules = [name.name for node in nodes_of(code, ast.Import) for name in node.names]
+    assert [name for name in whole_modules if name.startswith("pu_")] == []
+    attributes = [node.attr for node in nodes_of(code, ast.Attribute)]
     assert [name for name in [*attributes, *(name for _, name in imports)] if name.startswith("_")] == []
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_uses_the_lesson_tools_and_at_most_one_experiment_module(path):
+    used = internal_names(path)
+    tools = {name.split(".")[0] for module, name in used if module == "pu_study.lesson"}
+    assert "Study" in tools and tools <= set(pu_study.lesson.__all__)
+    others = {module for module, _ in used} - {"pu_study.lesson"}
+    assert len(others) <= 1
+    assert not any(module.startswith(("pu_study.runner", "pu_study.show")) for module in others)
+
+
+def test_all_lessons_together_use_few_internal_names():
+    used = sorted(set().union(*map(internal_names, LESSONS)))
+    assert len(used) <= MAX_INTERNAL_NAMES, used
+
+
+@every_lesson
+def test_no_cell_asks_whether_the_data_is_simulated(path):
+    assert "study.simulated" not in map(ast.unparse, nodes_of(all_code(path), ast.Attribute))
+
+
+@every_lesson
+def test_code_fits_the_page(path):
+    assert [line for line in all_code(path).splitlines() if len(line) > MAX_LINE] == []
+
+
+@every_lesson
+def test_every_assertion_says_what_it_compares(path):
+    assert [ast.unparse(node) for node in nodes_of(all_code(path), ast.Assert) if node.msg is None] == []
+
+
+def global_names(code):
+    """The names that ``code`` assigns or defines, those that it imports, and those that it only reads."""
+    tables = [top := symtable.symtable(code, "cell", "exec")]
+    for table in tables:
+        tables += table.get_children()
+    read = {name.get_name() for table in tables for name in table.get_symbols() if name.is_global()}
+    assigned = {name.get_name() for name in top.get_symbols() if name.is_assigned()}
+    imported = {name.get_name() for name in top.get_symbols() if name.is_imported()}
+    return assigned, imported, read - assigned - imported
+
+
+@every_lesson
+def test_an_answer_needs_no_other_and_changes_nothing_of_the_lesson(path):
+    lesson = "\n".join(cells(path, "code"))
+    assigned, imported, _ = global_names(lesson)
+    loops = [ast.unparse(loop.target) for loop in nodes_of(lesson, ast.For | ast.comprehension)]
+    scratch = {"_", "figure", "ax", "axes", *re.findall(r"\w+", " ".join(loops))}
+    for answer in answers(path):
+        own, _, read = global_names(answer)
+        assert read - assigned - imported - {"display", *dir(builtins)} == set(), answer
+        assert own & assigned - scratch == set(), answer
+        assert not re.search(r"study\.(save|table)\(", answer)
 
 
 @every_lesson
