@@ -13,6 +13,7 @@ import pandas as pd
 from pu_lib import Interactions, read_items
 from pu_lib._common import check_count
 from pu_lib.recommenders.lssvm_limits import TooLarge
+from pu_study.commands.reading import naming_flags, with_flags
 
 ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes
 
@@ -53,8 +54,9 @@ def most_liked(likes: Interactions, n: int) -> Interactions:
 def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogue:
     features = titles = None
     if options.items:
-        table = read_items(options.items, known_items=likes.items)
-        print(table.description, file=sys.stderr)
+        with naming_flags():
+            table = read_items(options.items, known_items=likes.items)
+        print(with_flags(table.description), file=sys.stderr)
         # With no features, an item that nobody likes has nothing to be recommended for.
         features, titles = table.features if table.features.shape[1] else None, table.titles
     if options.max_items is None:

@@ -1,14 +1,18 @@
 """The options by which a command reads a user's table of likes."""
 
 import argparse
+import re
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.tables.user_table import read_and_describe
 from pu_lib.datasets.tables.values import as_read
 
-__all__ = ["add_reading_options", "as_read", "read_likes"]
+__all__ = ["FLAGS", "add_reading_options", "as_read", "naming_flags", "read_likes", "with_flags"]
 
 COLUMNS = {
     "user": "the users' ids",
@@ -17,6 +21,24 @@ COLUMNS = {
     "strength": "how strong each like is, such as a play count",
     "time": "dates or epoch times",
 }
+KEYWORDS = [*(f"{role}_column" for role in COLUMNS), "min_rating", "time_format", "separator", "encoding"]
+FLAGS = {f"{name}=": "--" + name.replace("_", "-") for name in KEYWORDS} | {"header=False": "--no-header"}
+
+
+def with_flags(message: object, flags: dict[str, str] = FLAGS) -> str:
+    """The library's messages name its keywords, and a command's name its flags."""
+    return re.sub(rf"(?<= )({'|'.join(flags)})", lambda keyword: flags[keyword[0]], str(message))
+
+
+@contextmanager
+def naming_flags(flags: dict[str, str] = FLAGS) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            yield
+    except ValueError as error:
+        raise ValueError(with_flags(error, flags)) from None
+    for warning in caught:
+        warnings.warn(with_flags(warning.message, flags), warning.category, stacklevel=1)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -38,14 +60,15 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Interactions:
     """Read ``options.file``, and say on standard error what was kept. ``need_time`` looks for a date column."""
-    likes, account = read_and_describe(
-        options.file,
-        {role: getattr(options, f"{role}_column") for role in COLUMNS},
-        options.min_rating,
-        not options.no_header,
-        need_time=need_time,
-        separator=options.separator,
-        encoding=options.encoding,
-    )
-    print(account, file=sys.stderr)
+    with naming_flags():
+        likes, account = read_and_describe(
+            options.file,
+            {role: getattr(options, f"{role}_column") for role in COLUMNS},
+            options.min_rating,
+            not options.no_header,
+            need_time=need_time,
+            separator=options.separator,
+            encoding=options.encoding,
+        )
+    print(with_flags(account), file=sys.stderr)
     return likes

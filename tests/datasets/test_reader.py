@@ -178,8 +178,9 @@ BROKEN = {
 
 @pytest.mark.parametrize("cause", BROKEN)
 def test_a_broken_file_gets_its_name_line_and_cause(read, cause):
-    with pytest.raises(ValueError, match=f"likes.csv.*{cause}"):
+    with pytest.raises(ValueError, match=f"likes.csv.*{cause}") as refusal:
         read(BROKEN[cause], min_rating=3)
+    assert " --" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -271,7 +272,7 @@ def test_without_a_header_the_file_s_own_separator_is_found(read, pattern):
 )
 def test_two_possible_separators_need_the_option(read, pattern, separator):
     text = "".join(pattern.replace("#", n) + "\n" for n in "123")
-    with pytest.raises(ValueError, match="--separator"):
+    with pytest.raises(ValueError, match="separator="):
         read(text, header=False)
     assert read(text, header=False, separator=separator) == THREE
 
@@ -306,8 +307,9 @@ def test_an_id_comes_before_a_title(read, name):
     ],
 )
 def test_a_doubtful_reading_warns(read, text, options, warning):
-    with pytest.warns(UserWarning, match=warning):
+    with pytest.warns(UserWarning, match=warning) as caught:
         read(text, **options)
+    assert caught[0].filename == __file__ and "--" not in str(caught[0].message)
 
 
 def test_low_ratings_are_dislikes_and_may_be_strengths_too(tmp_path):

@@ -39,3 +39,12 @@ def test_dates_are_read_only_when_needed(read):
     for content, flags in ("user,item\na,x\n", []), ("a,x,7\n", ["--no-header"]):
         with pytest.raises(ValueError, match="--time-column"):
             read(content, *flags, need_time=True)
+
+
+def test_a_command_s_messages_name_flags(read):
+    with pytest.raises(
+        ValueError, match="--user-column and --item-column, or use --no-header or --separator"
+    ):
+        read("who,what\na,x\n")
+    with pytest.warns(UserWarning, match=r"with --min-rating\.$"):
+        read("user,item,rating\na,x,1\n")

@@ -6,6 +6,7 @@ import csv
 import gzip
 import io
 import lzma
+import traceback
 import warnings
 import zipfile
 import zlib
@@ -49,6 +50,12 @@ class BadQuotes(BadTable):
 
 class TooWide(BadTable):
     pass
+
+
+def warn(message: str) -> None:
+    """Point at the caller's line, however deep in the reader the doubt arises."""
+    folders = [Path(frame.filename).parent for frame in traceback.extract_stack()]
+    warnings.warn(message, stacklevel=len(folders) - folders.index(folders[-1]) + 1)
 
 
 @dataclass(frozen=True)
@@ -138,7 +145,7 @@ def detected_encoding(content: bytes) -> str:
     if decoded is None or "\0" in str(decoded):
         raise BadTable(
             "it is not text in UTF-8, UTF-16 or Windows-1252. "
-            "Name its encoding with --encoding, or save it as CSV (UTF-8) or as .xlsx."
+            "Name its encoding with encoding=, or save it as CSV (UTF-8) or as .xlsx."
         )
     return decoded.encoding
 
@@ -147,18 +154,20 @@ def checked_encoding(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding)
     except LookupError:
-        raise BadTable(f"--encoding {encoding!r} is unknown. Some are utf-8, cp1251 and shift_jis.") from None
+        raise BadTable(
+            f"the encoding {encoding!r} is unknown. Some are utf-8, cp1251 and shift_jis."
+        ) from None
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise BadTable(f"this is not text in {encoding}. Try another --encoding.", line) from None
+        raise BadTable(f"this is not text in {encoding}. Name another with encoding=.", line) from None
     if "\0" in text:
-        raise BadTable(f"it is not text in {encoding}. Try another --encoding.")
+        raise BadTable(f"it is not text in {encoding}. Name another with encoding=.")
     return codecs.lookup(encoding).name.replace("utf-", "utf_")
 
 
 def text_readings(path: Path, separator: str | None, encoding: str | None) -> list[Reading]:
     if separator is not None and (not separator or set(separator) & set('"\r\n')):
-        raise BadTable(f"--separator cannot be {separator!r}.")
+        raise BadTable(f"the separator cannot be {separator!r}.")
     with OPENERS.get(path.suffix.lower(), partial(open, mode="rb"))(path) as file:
         content = file.read(MAX_BYTES + 1)
     check_size(len(content))
@@ -174,7 +183,7 @@ def text_readings(path: Path, separator: str | None, encoding: str | None) -> li
                 filled_rows, delimited_rows, content, {"utf_8": "utf_8_sig"}.get(codec, codec), mark, quoting
             ),
             mark,
-            " If letters look wrong, name the encoding with --encoding." if is_a_guess else "",
+            " If letters look wrong, name the encoding with encoding=." if is_a_guess else "",
         )
         for mark, quoting in dialects
     ]

@@ -1,7 +1,6 @@
 """Finding a table's separator, its header row, and the columns that are wanted."""
 
 import re
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import islice
 from statistics import median
 
 from pu_lib.datasets.tables.column_names import ITEM_IDS, KNOWN_NAMES, columns_matching, names_an_id, simplify
-from pu_lib.datasets.tables.files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide
+from pu_lib.datasets.tables.files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide, warn
 
 HEADER_WITHIN_ROWS = 100
 Wanted = Mapping[str, str | int | None]  # a role's column, or None to look for its usual names
@@ -59,7 +58,7 @@ def header_columns(row: list[str], wanted: Wanted, needed: set[str], line: int) 
         if len(found) > 1:
             names = " and ".join(repr(row[i]) for i in found)
             raise BadTable(
-                f"{names} could each be the {role} column. Rename one, or use --{role}-column.", line
+                f"{names} could each be the {role} column. Rename one, or use {role}_column=.", line
             )
         if found:
             columns[role] = found[0]
@@ -68,7 +67,7 @@ def header_columns(row: list[str], wanted: Wanted, needed: set[str], line: int) 
 
 def missing_column(role: str) -> str:
     purpose = {"rating": "a minimum rating", "time": "a split by time"}[role]
-    return f"{purpose} needs a {role} column. Name it with --{role}-column."
+    return f"{purpose} needs a {role} column. Name it with {role}_column=."
 
 
 def earliest_header(headers: list[tuple[Reading, int, list[str]]]) -> tuple[Reading, int, list[str]]:
@@ -89,16 +88,15 @@ def layout_by_names(readings: list[Reading], wanted: Wanted, needed: set[str]) -
         names = " and ".join(
             f"{wanted[role]!r}" if wanted[role] else f"{role} (or {role}_id)" for role in ("user", "item")
         )
-        advice = "Name them with --user-column and --item-column, or use --no-header or --separator."
+        advice = "Name them with user_column= and item_column=, or use header=False or separator=."
         raise no_layout(readings, f"no header row names the columns {names}.", advice)
     reading, line, row = earliest_header(headers)
     columns = header_columns(row, wanted, needed, line)
     if wanted["item"] is None and not columns_matching(row, ITEM_IDS):
         for name in (name for i, name in enumerate(row) if names_an_id(name) and i not in columns.values()):
-            warnings.warn(
+            warn(
                 f"Items are told apart by {row[columns['item']]!r}, so two of one name are merged. "
-                f"If {name!r} is their id, use --item-column (item_column= in Python).",
-                stacklevel=5,
+                f"If {name!r} is their id, use item_column=."
             )
     return Layout(reading, line, row, columns)
 
@@ -124,7 +122,7 @@ def settle_separator(samples: dict[Reading, list[list[str]]]) -> Reading:
         if one.separator == "\t" or all(outranks(one, other) for other in samples if other is not one):
             return one
     marks = " or at ".join(SEPARATORS[str(reading.separator)] for reading in samples)
-    raise BadTable(f"the rows could be split at {marks}. Say which with --separator.")
+    raise BadTable(f"the rows could be split at {marks}. Say which with separator=.")
 
 
 def layout_without_names(readings: list[Reading], columns: dict[str, int], n_columns: int) -> Layout:
@@ -134,7 +132,7 @@ def layout_without_names(readings: list[Reading], columns: dict[str, int], n_col
         if 2 * sum(len(row) >= n_columns for row in rows) > len(rows):
             samples[reading] = rows
     if not samples:
-        raise no_layout(readings, f"the rows do not split into {n_columns} columns.", "Try --separator.")
+        raise no_layout(readings, f"the rows do not split into {n_columns} columns.", "Try separator=.")
     if readings[0].separator is None:
         reading = earliest_header([(reading, 0, []) for reading in samples])[0]
     else:
@@ -152,14 +150,14 @@ def layout_by_numbers(readings: list[Reading], wanted: Wanted, needed: set[str])
     layout = layout_without_names(readings, columns, max(columns.values()) + 1)
     (line, first), *others = first_rows(layout.reading)
     if columns_named(first, "user") and columns_named(first, "item"):
-        raise BadTable("this line looks like a header. Leave out --no-header.", line)
+        raise BadTable("this line looks like a header. Leave out header=False.", line)
     if max(columns.values()) >= len(first):
         raise BadTable("the first row has too few fields.", line)
     with_digits = [
         all(re.search(r"\d", "".join(row[i : i + 1])) for i in columns.values()) for _, row in others
     ]
     if others and all(with_digits) and not re.search(r"\d", "".join(first)):
-        warnings.warn(f"Line {line} is read as data, though it may be a header: {first[:8]}.", stacklevel=5)
+        warn(f"Line {line} is read as data, though it may be a header: {first[:8]}.")
     return layout
 
 

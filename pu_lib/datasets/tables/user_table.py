@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import warnings
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.tables.column_names import COUNTS, simplify
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.files import BadTable, opened
+from pu_lib.datasets.tables.files import BadTable, opened, warn
 from pu_lib.datasets.tables.layout import Layout, Wanted, find_layout, first_rows
 from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
 from pu_lib.datasets.tables.values import parse_id, parse_number
@@ -25,10 +24,9 @@ SAVED_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL
 def parse_ids(column: Column, role: str) -> pd.Categorical:
     codes, ids = pd.factorize(pd.Index(column.parsed(partial(parse_id, role=role))), sort=True)
     for error in sorted(SAVED_ERRORS.intersection(column.texts)):
-        warnings.warn(
+        warn(
             f"The {role} {error} on line {column.line_of(error)} is read as an id, "
-            "though it looks like a spreadsheet's error.",
-            stacklevel=6,
+            "though it looks like a spreadsheet's error."
         )
     return pd.Categorical.from_codes(codes[column.codes], ids)
 
@@ -40,7 +38,7 @@ def parse_strengths(column: Column, is_like: Array, separator: str | None) -> Ar
         if (strength := parse_number(text, "strength", separator)) <= 0:
             raise BadTable(
                 f"the strength is {strength:g}, and a like's must be above 0. "
-                "To leave such rows out, name this column with --rating-column too, and set --min-rating."
+                "To leave such rows out, name this column with rating_column= too, and set min_rating=."
             )
         return strength
 
@@ -71,10 +69,9 @@ def read_frame(layout: Layout, min_rating: float | None) -> pd.DataFrame:
 def warn_of_unused_ratings(layout: Layout) -> None:
     name = layout.names[layout.columns["rating"]].strip()
     if layout.columns["rating"] != layout.columns.get("strength") or not re.fullmatch(COUNTS, simplify(name)):
-        warnings.warn(
+        warn(
             f"Column {name!r} holds ratings, but every row counts as a like, however low its rating. "
-            "Set a threshold with --min-rating (min_rating= in Python).",
-            stacklevel=4,
+            "Set a threshold with min_rating=."
         )
 
 
