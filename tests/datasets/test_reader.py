@@ -294,7 +294,8 @@ def test_another_encoding_is_named(read):
 
 @pytest.mark.parametrize("name", ["song_id", "track_id", "asin", "ISBN", "gameId"])
 def test_an_id_comes_before_a_title(read, name):
-    assert read(f"user_id,title,{name}\nu1,Intro,i1\nu2,Intro,i2\nu3,Home,i3\n") == THREE
+    with pytest.warns(UserWarning, match=f"'{name}', and not 'title'"):
+        assert read(f"user_id,title,{name}\nu1,Intro,i1\nu2,Intro,i2\nu3,Home,i3\n") == THREE
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from itertools import islice
 from statistics import median
 
-from pu_lib.datasets.tables.column_names import ITEM_IDS, KNOWN_NAMES, columns_matching, names_an_id, simplify
+from pu_lib.datasets.tables.column_names import (
+    FIRST_NAMES,
+    KNOWN_NAMES,
+    PARTS,
+    PLURAL_NAMES,
+    Names,
+    columns_matching,
+    columns_named,
+    simplify,
+)
 from pu_lib.datasets.tables.files import SEPARATORS, BadQuotes, BadTable, Reading, TooWide, warn
 
 HEADER_WITHIN_ROWS = 100
@@ -22,10 +31,6 @@ class Layout:
     header_line: int
     names: list[str]
     columns: dict[str, int]
-
-
-def columns_named(row: list[str], role: str, name: str | int | None = None) -> list[int]:
-    return columns_matching(row, KNOWN_NAMES[role] if name is None else [re.escape(simplify(name))])
 
 
 def first_rows(reading: Reading) -> list[tuple[int, list[str]]]:
@@ -44,10 +49,12 @@ def possible_headers(reading: Reading, is_only_reading: bool) -> list[tuple[int,
     return [(line, row) for line, row in rows[:1] if not any(mark in "".join(row) for mark in SEPARATORS)]
 
 
-def header_columns(row: list[str], wanted: Wanted, needed: set[str], line: int) -> dict[str, int]:
+def header_columns(
+    row: list[str], wanted: Wanted, needed: set[str], line: int, known: Names
+) -> dict[str, int]:
     columns: dict[str, int] = {}
     for role, name in wanted.items():
-        found = columns_named(row, role, name)
+        found = columns_named(row, role, name, known)
         if role not in needed:
             found = [position for position in found if position not in columns.values()][:1]
         elif not found:
@@ -62,11 +69,19 @@ def header_columns(row: list[str], wanted: Wanted, needed: set[str], line: int) 
             )
         if found:
             columns[role] = found[0]
+    return each_for_one_role(columns)
+
+
+def each_for_one_role(columns: dict[str, int]) -> dict[str, int]:
+    roles: dict[int, str] = {}
+    for role, position in columns.items():
+        if {other := roles.setdefault(position, role), role} not in ({role}, {"rating", "strength"}):
+            raise BadTable(f"one column cannot serve as both {other} and {role}.")
     return columns
 
 
 def missing_column(role: str) -> str:
-    purpose = {"rating": "a minimum rating", "time": "a split by time"}[role]
+    purpose = {"rating": "a minimum rating", "time": "an order in time"}.get(role, "the table")
     return f"{purpose} needs a {role} column. Name it with {role}_column=."
 
 
@@ -77,28 +92,39 @@ def earliest_header(headers: list[tuple[Reading, int, list[str]]]) -> tuple[Read
     return min(headers, key=lambda header: (header[0].separator == " ", header[1]))
 
 
-def layout_by_names(readings: list[Reading], wanted: Wanted, needed: set[str]) -> Layout:
-    headers = []
-    for reading in readings:
-        for line, row in possible_headers(reading, len(readings) == 1):
-            if all(columns_named(row, role, wanted[role]) for role in ("user", "item")):
-                headers.append((reading, line, row))
-                break
-    if not headers:
-        names = " and ".join(
-            f"{wanted[role]!r}" if wanted[role] else f"{role} (or {role}_id)" for role in ("user", "item")
-        )
-        advice = "Name them with user_column= and item_column=, or use header=False or separator=."
-        raise no_layout(readings, f"no header row names the columns {names}.", advice)
-    reading, line, row = earliest_header(headers)
-    columns = header_columns(row, wanted, needed, line)
-    if wanted["item"] is None and not columns_matching(row, ITEM_IDS):
-        for name in (name for i, name in enumerate(row) if names_an_id(name) and i not in columns.values()):
-            warn(
-                f"Items are told apart by {row[columns['item']]!r}, so two of one name are merged. "
-                f"If {name!r} is their id, use item_column=."
-            )
-    return Layout(reading, line, row, columns)
+def find_header(readings: list[Reading], wanted: Wanted) -> tuple[Reading, int, list[str], Names]:
+    """Plurals count last, since a summary above the table may say "Users" and "Items"."""
+    for known in KNOWN_NAMES, PLURAL_NAMES:
+        headers = []
+        for reading in readings:
+            for line, row in possible_headers(reading, len(readings) == 1):
+                if all(columns_named(row, role, wanted[role], known) for role in ("user", "item")):
+                    headers.append((reading, line, row))
+                    break
+        if headers:
+            return *earliest_header(headers), known
+    names = " and ".join(
+        f"{wanted[role]!r}" if wanted[role] else f"{role} (or {role}_id)" for role in ("user", "item")
+    )
+    advice = "Name them with user_column= and item_column=, or use header=False or separator=."
+    raise no_layout(readings, f"no header row names the columns {names}.", advice)
+
+
+def layouts_by_names(readings: list[Reading], wanted: Wanted, needed: set[str]) -> list[Layout]:
+    reading, line, row, known = find_header(readings, wanted)
+    choices, refusals = [], []
+    for names in known, FIRST_NAMES:
+        try:
+            if (columns := header_columns(row, wanted, needed, line, names)) not in choices:
+                choices.append(columns)
+        except BadTable as error:
+            refusals.append(error)
+    if not choices:
+        raise refusals[0]
+    parts = columns_matching(row, PARTS.get(simplify(row[choices[0]["item"]]), []))
+    if wanted["item"] is None and len(parts) == 1 and parts[0] not in choices[0].values():
+        choices.insert(0, choices[0] | {"item": parts[0]})
+    return [Layout(reading, line, row, columns) for columns in choices]
 
 
 def settle_separator(samples: dict[Reading, list[list[str]]]) -> Reading:
@@ -146,7 +172,7 @@ def layout_by_numbers(readings: list[Reading], wanted: Wanted, needed: set[str])
         raise BadTable("without a header, give columns by number, counting from 1.")
     if missing := sorted(needed - set(numbers)):
         raise BadTable(f"{missing_column(missing[0])} Without a header, give its number.")
-    columns = {role: int(number) - 1 for role, number in numbers.items()}
+    columns = each_for_one_role({role: int(number) - 1 for role, number in numbers.items()})
     layout = layout_without_names(readings, columns, max(columns.values()) + 1)
     (line, first), *others = first_rows(layout.reading)
     if columns_named(first, "user") and columns_named(first, "item"):
@@ -161,15 +187,14 @@ def layout_by_numbers(readings: list[Reading], wanted: Wanted, needed: set[str])
     return layout
 
 
-def find_layout(readings: list[Reading], wanted: Wanted, needed: set[str], header: bool) -> Layout:
-    """Roles that are ``needed``, or given a column in ``wanted``, must be found. The others may be."""
+def find_layouts(readings: list[Reading], wanted: Wanted, needed: set[str], header: bool) -> list[Layout]:
+    """Best first. Roles that are ``needed``, or given a column in ``wanted``, must be found. The others may be."""
     needed = needed | {"user", "item"} | {role for role, name in wanted.items() if name is not None}
-    layout = (layout_by_names if header else layout_by_numbers)(readings, wanted, needed)
-    roles: dict[int, str] = {}
-    for role, position in layout.columns.items():
-        if {other := roles.setdefault(position, role), role} not in ({role}, {"rating", "strength"}):
-            raise BadTable(f"one column cannot serve as both {other} and {role}.")
-    return layout
+    return (
+        layouts_by_names(readings, wanted, needed)
+        if header
+        else [layout_by_numbers(readings, wanted, needed)]
+    )
 
 
 def no_layout(readings: list[Reading], cause: str, advice: str) -> BadTable:

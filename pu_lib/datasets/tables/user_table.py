@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,10 +12,10 @@ import pandas as pd
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.tables.column_names import COUNTS, simplify
+from pu_lib.datasets.tables.column_names import COUNTS, ITEM_IDS, columns_matching, names_an_id, simplify
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.files import BadTable, opened, warn
-from pu_lib.datasets.tables.layout import Layout, Wanted, find_layout, first_rows
+from pu_lib.datasets.tables.files import BadTable, Reading, opened, warn
+from pu_lib.datasets.tables.layout import Layout, Wanted, find_layouts, first_rows
 from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
 from pu_lib.datasets.tables.values import parse_id, parse_number
 
@@ -66,6 +67,35 @@ def read_frame(layout: Layout, min_rating: float | None) -> pd.DataFrame:
     return frame
 
 
+def first_that_reads(
+    read: Callable[[Layout], pd.DataFrame], layouts: list[Layout], readings: list[Reading]
+) -> tuple[Layout, pd.DataFrame]:
+    refusals = []
+    for layout in layouts:
+        try:
+            return layout, with_either_quoting(read, layout, readings)
+        except BadTable as error:
+            refusals.append(error)
+    raise refusals[0]
+
+
+def warn_of_other_columns(layout: Layout, layouts: list[Layout], guessed: list[str]) -> None:
+    names = [name.strip() for name in layout.names]
+    for role in guessed:
+        taken = names[layout.columns[role]]
+        if role == "item" and not columns_matching([taken], [f"({name})s?" for name in ITEM_IDS]):
+            for name in (
+                n for i, n in enumerate(names) if names_an_id(n) and i not in layout.columns.values()
+            ):
+                warn(
+                    f"Items are told apart by {taken!r}, so two of one name are merged. "
+                    f"If {name!r} is their id, use item_column=."
+                )
+            continue
+        for name in {names[other.columns[role]] for other in layouts} - {taken}:
+            warn(f"The {role} column is taken to be {taken!r}, and not {name!r}. Choose with {role}_column=.")
+
+
 def warn_of_unused_ratings(layout: Layout) -> None:
     name = layout.names[layout.columns["rating"]].strip()
     if layout.columns["rating"] != layout.columns.get("strength") or not re.fullmatch(COUNTS, simplify(name)):
@@ -114,8 +144,9 @@ def read_and_describe(
     sought = {"user", "item", "rating", *needed}
     wanted = {role: name for role, name in wanted.items() if role in sought or name is not None}
     with opened(path.expanduser(), separator, encoding) as readings:
-        layout = find_layout(readings, wanted, needed, header)
-        frame = with_either_quoting(partial(read_frame, min_rating=min_rating), layout, readings)
+        layouts = find_layouts(readings, wanted, needed, header)
+        layout, frame = first_that_reads(partial(read_frame, min_rating=min_rating), layouts, readings)
+        warn_of_other_columns(layout, layouts, [role for role in frame.columns if wanted[role] is None])
         if "rating" in layout.columns and min_rating is None:
             warn_of_unused_ratings(layout)
         data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
