@@ -50,9 +50,8 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     copy = clone(estimator)
     if random_state is None:
         return copy
-    seed = (
-        random_state if isinstance(random_state, int) else check_random_state(random_state).randint(2**31 - 1)
-    )
+    is_number = isinstance(random_state, int | np.integer)
+    seed = random_state if is_number else check_random_state(random_state).randint(2**31 - 1)
     unset = [
         name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None
     ]

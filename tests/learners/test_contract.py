@@ -209,3 +209,11 @@ def test_probabilities_are_probabilities(inner, c):
     probabilities = ElkanNoto(inner, c, random_state=0).fit(X, s).predict_proba(X)
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("wrapper", [TwoStep, ElkanNoto, BaggingPU, RankAndRelabel, SAREM])
+def test_a_numpy_seed_is_the_same_seed(wrapper):
+    plain, numpys = (
+        scores(wrapper(RandomForestClassifier(2), random_state=seed)) for seed in (7, np.int64(7))
+    )
+    assert (plain == numpys).all()

@@ -24,6 +24,7 @@ def test_the_estimate_is_seeded_and_in_range_even_on_noise(method):
     X, s, _ = gaussians(0, 0, n=200)
     estimate = estimate_prior(X, s, method, random_state=3)
     assert s.mean() <= estimate <= 1
+    assert estimate_prior(X, s, method, random_state=np.int64(3)) == estimate
     assert estimate_prior(csr_array(X), np.where(s, 1, -1), method, random_state=3) == pytest.approx(estimate)
 
 
