@@ -21,19 +21,19 @@ def default_estimator() -> LogisticRegression:
     return LogisticRegression(solver="newton-cg", tol=1e-10, max_iter=200)
 
 
-def count_folds(s: Array) -> int:
+def shuffled_folds(s: Array, random_state: Seed) -> StratifiedKFold:
+    """Always shuffled: in a table sorted by class, one fold would hold all the hidden positives."""
     n_folds = min(N_FOLDS, s.sum(), (~s).sum())
     if n_folds < 2:
         raise ValueError(
             "Too few rows to hold any out: 2 labelled positives and 2 unlabeled rows are needed."
         )
-    return int(n_folds)
+    return StratifiedKFold(int(n_folds), shuffle=True, random_state=random_state or 0)
 
 
 def held_out_label_probability(estimator: Any, X: Matrix, s: Array, random_state: Seed) -> Array:
     """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
-    # Without a seed the rows are not shuffled, so that a refit gives the same answer.
-    folds = StratifiedKFold(count_folds(s), shuffle=random_state is not None, random_state=random_state)
+    folds = shuffled_folds(s, random_state)
     return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
 
 
@@ -55,6 +55,7 @@ class ElkanNoto(Wrapper):
         The chance c. By default it is the mean of P(s = 1 | x) over held-out labelled rows.
     random_state : int, optional
         Shuffles the folds that estimate c, and seeds every unseeded part of ``estimator``.
+        Without it the folds are those of seed 0.
     pos_label : optional
         The label of positives, if it is not 1 or True.
 

@@ -80,7 +80,7 @@ def estimate_prior(
     method : {"bbe", "elkan_noto", "tice"}
         The best bin of a logistic regression's scores, their mean on labelled rows, or a tree's purest node.
     random_state : int, optional
-        Seeds the folds.
+        Seeds the folds, which are always shuffled.
     pos_label : optional
         The label of positives, if it is not 1 or True.
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -14,7 +13,7 @@ from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.default_classifiers import default_classifiers
 from pu_lib.learners.degenerate import check_answers
-from pu_lib.learners.elkan_noto import count_folds
+from pu_lib.learners.elkan_noto import shuffled_folds
 from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
 
@@ -116,9 +115,7 @@ class RankAndRelabel(Wrapper):
         prior = read_prior(self.prior, s)
         given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
         candidates = [seeded_clone(estimator, self.random_state) for estimator in given]
-        # Always shuffle: in a table sorted by class, one fold would hold all the hidden positives.
-        splitter = StratifiedKFold(count_folds(s), shuffle=True, random_state=self.random_state or 0)
-        folds = list(splitter.split(s, s))
+        folds = list(shuffled_folds(s, self.random_state).split(s, s))
         rankings = [held_out_scores(candidate, X, s, folds) for candidate in candidates]
         # Under SCAR, the AUC against s rises and falls with the AUC against the true classes.
         best = int(np.argmax([round_for_ties(roc_auc_score(s, scores)) for scores in rankings]))

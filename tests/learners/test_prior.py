@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV
 
-from pu_lib import BiasedLSSVM, CiKL, estimate_prior, lee_liu_scorer
+from pu_lib import BiasedLSSVM, CiKL, ElkanNoto, estimate_prior, lee_liu_scorer
 
 
 def gaussians(distance, seed, n=2000):
@@ -52,3 +52,19 @@ def test_lee_and_liu_pick_a_better_model_than_accuracy():
         for scoring in ("accuracy", lee_liu_scorer)
     )
     assert by_accuracy < 0.3 and by_lee_liu > 0.85
+
+
+@pytest.mark.parametrize(
+    "estimate",
+    [
+        lambda X, s: estimate_prior(X, s, "bbe"),
+        lambda X, s: estimate_prior(X, s, "elkan_noto"),
+        lambda X, s: estimate_prior(X, s, "tice", random_state=0),
+        lambda X, s: s.mean() / ElkanNoto().fit(X, s).label_frequency_,
+    ],
+    ids=["bbe", "elkan_noto", "tice", "ElkanNoto"],
+)
+def test_rows_sorted_by_class_give_the_estimate_of_shuffled_rows(estimate):
+    X, s, y = gaussians(4, 0)
+    order = np.argsort(y, kind="stable")
+    assert estimate(X[order], s[order]) == pytest.approx(estimate(X, s), abs=0.025)
