@@ -1,6 +1,8 @@
 """What every learner shares: reading PU labels and rows, and answering in the caller's labels."""
 
 import warnings
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -58,11 +60,26 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
+def all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a ``fit`` that is refused or interrupted leave the learner as it was."""
+
+    @wraps(fit)
+    def guarded_fit(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return guarded_fit
+
+
 class PUClassifier(ClassifierMixin, BaseEstimator):
     """The base of a classifier of positive and unlabeled rows.
 
     A subclass supplies ``fit``, which starts with ``read_training``, and ``decision_function``, which
-    starts with ``read_rows``.
+    starts with ``read_rows``. If ``fit`` raises an error, the learner gets its old attributes back.
 
     Attributes
     ----------
@@ -84,6 +101,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     """
 
     pos_label: object = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "fit" in vars(cls):
+            cls.fit = all_or_nothing(cls.fit)
 
     def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
         """Check the arguments of ``fit``, and remember the labels and the columns.
@@ -138,7 +160,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
                 f"The positive label {positive!r} sorts before {unlabeled!r}. This model's own answers are right, "
                 "but scikit-learn takes the last label for positive, so scoring='roc_auc' and the like come out "
                 f"reversed. Pass y == {positive!r} in place of y, and leave out pos_label.",
-                stacklevel=4,
+                stacklevel=6,
             )
         return s
 

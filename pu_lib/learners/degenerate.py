@@ -34,7 +34,7 @@ class DegenerateFitWarning(UserWarning):
 
 def warn(learner: object, what: str) -> None:
     message = f"{type(learner).__name__}'s fit is degenerate: {what}"
-    warnings.warn(message, DegenerateFitWarning, stacklevel=4)
+    warnings.warn(message, DegenerateFitWarning, stacklevel=5)
 
 
 def evenly_spaced(flagged: Array) -> Array:

@@ -28,7 +28,7 @@ def read_prior(prior: float | None, s: Array) -> float | None:
         warnings.warn(
             f"prior is {prior:.3g}, but {s.mean():.3g} of the rows are labelled positive already. "
             "It is the share of positives among all rows, labelled or not.",
-            stacklevel=3,
+            stacklevel=4,
         )
     return float(prior)
 

@@ -139,7 +139,7 @@ class SAREM(Wrapper):
             if fits[-1] - fits[-2] < TOLERANCE:
                 break
         else:
-            warnings.warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning, stacklevel=2)
+            warnings.warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning, stacklevel=3)
         self.estimator_, self.propensity_estimator_ = classifier, labeller
         self.prior_, self.n_iter_ = float(f.mean()), len(fits) - 1
         check_answers(self, self._score, X, s, "Name fewer propensity_columns, or try other features.")

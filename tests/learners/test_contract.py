@@ -1,6 +1,7 @@
 """What every learner promises."""
 
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -22,6 +24,7 @@ from pu_lib import (
     BaggingPU,
     BiasedLSSVM,
     CiKL,
+    DegenerateFitWarning,
     ElkanNoto,
     NeighbourCF,
     RankAndRelabel,
@@ -217,3 +220,30 @@ def test_a_numpy_seed_is_the_same_seed(wrapper):
         scores(wrapper(RandomForestClassifier(2), random_state=seed)) for seed in (7, np.int64(7))
     )
     assert (plain == numpys).all()
+
+
+@every_learner
+def test_a_refused_fit_leaves_the_old_model_or_none(learner):
+    frame, model = pd.DataFrame(X, columns=list("abcdefgh")), clone(learner)
+    with pytest.raises(ValueError, match="no labelled positive"):
+        model.fit(frame, 0 * s)
+    with pytest.raises(NotFittedError):
+        model.predict(frame)
+
+    before = model.fit(frame, s).decision_function(frame)
+    # This refusal comes in the last step of fit, when all else has been replaced.
+    with warnings.catch_warnings(action="error", category=DegenerateFitWarning), pytest.raises(Warning):
+        model.fit(pd.DataFrame({"other": np.ones(90)}), 2 * s - 1)
+    assert (model.decision_function(frame) == before).all()
+    assert model.classes_.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("learner", "rows"),
+    [(BiasedLSSVM(), 0 * X), (BiasedLSSVM(pos_label=0), X), (NNPU(0.01), X), (SAREM(max_iter=1), X)],
+    ids=["degenerate", "label", "prior", "rounds"],
+)
+def test_a_warning_points_at_the_callers_line(learner, rows):
+    with pytest.warns() as caught:
+        learner.fit(rows, s)
+    assert caught[0].filename == __file__
