@@ -1,5 +1,6 @@
 """Rank the unlabeled rows, call the best of them positive, and fit an ordinary classifier."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from pu_lib.learners.default_classifiers import default_classifiers
 from pu_lib.learners.degenerate import check_answers
 from pu_lib.learners.elkan_noto import shuffled_folds
 from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores, weight_argument
 
 # Ours. Many of the ranker's "negatives" are positives, so it trusts each row half as much as usual.
 RANKING_WEIGHT = 0.5
@@ -48,10 +49,10 @@ class RankAndRelabel(Wrapper):
     Parameters
     ----------
     estimator : classifier or pipeline, optional
-        It ranks the rows, with balancing weights if it takes ``sample_weight``, and then learns the new
-        labels. By default it is whichever candidate ranks held-out labelled rows best: an RBF SVM on
-        two scalings of the columns or, past 5,000 rows or on very wide tables, boosted trees,
-        logistic regression and an approximate kernel.
+        It ranks the rows, with balancing weights, and then learns the new labels. If it takes no
+        ``sample_weight``, ``fit`` warns. By default it is whichever candidate ranks held-out labelled
+        rows best: an RBF SVM on two scalings of the columns or, past 5,000 rows or on very wide tables,
+        boosted trees, logistic regression and an approximate kernel.
     prior : float in (0, 1], optional
         P(y = 1) over all rows, labelled or not. By default BBE estimates it from the ranking.
     random_state : int, optional
@@ -113,6 +114,13 @@ class RankAndRelabel(Wrapper):
         """
         X, s = self.read_training(X, y, min_positives=2)
         prior = read_prior(self.prior, s)
+        if self.estimator is not None and not weight_argument(self.estimator):
+            warnings.warn(
+                f"RankAndRelabel cannot pass sample_weight to this {type(self.estimator).__name__}, so the many "
+                "unlabeled rows outweigh the labelled ones, and the ranking may be poor. Use a classifier "
+                "that takes sample_weight: alone, last in a pipeline, or in a search.",
+                stacklevel=3,
+            )
         given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
         candidates = [seeded_clone(estimator, self.random_state) for estimator in given]
         folds = list(shuffled_folds(s, self.random_state).split(s, s))

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn.base import is_classifier
+from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import (
@@ -25,6 +26,12 @@ def weight_argument(estimator: Any) -> str | None:
         name, last_step = estimator.steps[-1]
         inner = weight_argument(last_step)
         return inner and f"{name}__{inner}"
+    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
+        return weight_argument(estimator.estimator)  # a search hands on whatever its fit is given
+    if isinstance(estimator, VotingClassifier | VotingRegressor | StackingClassifier | StackingRegressor):
+        members = [*dict(estimator.estimators).values(), getattr(estimator, "final_estimator", None)]
+        names = {weight_argument(member) for member in members if member not in (None, "drop")}
+        return "sample_weight" if names == {"sample_weight"} else None
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 

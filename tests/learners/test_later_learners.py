@@ -68,6 +68,7 @@ def test_baggings_samples_differ_and_more_of_them_steady_it():
     assert 0 < gap(50) < gap(1) / 3
 
 
+@pytest.mark.filterwarnings("ignore:RankAndRelabel cannot pass")
 @pytest.mark.parametrize("inner", [SVC(), LogisticRegression(), KNeighborsClassifier(40)], ids=str)
 def test_on_separate_classes_relabelling_gives_the_supervised_model(inner):
     X, s, y = clouds(400, 3, 8)

@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, roc_auc_score
-from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    RandomizedSearchCV,
+    TunedThresholdClassifierCV,
+    cross_val_score,
+)
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -111,3 +117,42 @@ def test_a_released_subclass_can_still_override_how_rows_are_read():
     assert Flipped().fit(X, s).decision_function(X) == pytest.approx(
         BiasedLSSVM().fit(X, s).decision_function(-X)
     )
+
+
+WEIGHING = [partial(ElkanNoto, label_frequency=0.4), RankAndRelabel, partial(SAREM, max_iter=2)]
+piped = make_pipeline(SimpleImputer(), LogisticRegression())
+AROUND_LOGISTIC = {
+    "grid": GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
+    "random search": RandomizedSearchCV(LogisticRegression(), {"C": [1]}, n_iter=1, cv=2),
+    "grid of a pipeline": GridSearchCV(piped, {"logisticregression__C": [1]}, cv=2),
+    "pipeline of a grid": make_pipeline(GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2)),
+    "vote": VotingClassifier([("only", LogisticRegression()), ("none", "drop")], voting="soft"),
+}
+
+
+@pytest.mark.filterwarnings("ignore:SAREM was still")
+@pytest.mark.parametrize("wrapper", WEIGHING)
+@pytest.mark.parametrize("case", AROUND_LOGISTIC)
+def test_weights_reach_a_wrapped_classifier(wrapper, case):
+    bare, wrapped = (wrapper(inner).fit(X, s) for inner in (LogisticRegression(), AROUND_LOGISTIC[case]))
+    assert getattr(wrapped, "prior_", None) == pytest.approx(getattr(bare, "prior_", None))
+    assert (wrapped.predict(X) == bare.predict(X)).all()
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        KNeighborsClassifier(),
+        GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [5]}, cv=2),
+        TunedThresholdClassifierCV(LogisticRegression(), cv=2, thresholds=5),
+        VotingClassifier([("piped", piped)], voting="soft"),
+        StackingClassifier([("only", LogisticRegression())], KNeighborsClassifier(), cv=2),
+    ],
+    ids=lambda inner: type(inner).__name__,
+)
+def test_weights_that_cannot_arrive_are_never_dropped_in_silence(inner):
+    with pytest.warns(UserWarning, match=f"cannot pass sample_weight to this {type(inner).__name__}"):
+        RankAndRelabel(inner).fit(X, s)
+    for wrapper in ElkanNoto, SAREM:
+        with pytest.raises(ValueError, match="sample_weight"):
+            wrapper(inner).fit(X, s)
