@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
+from sklearn import config_context
 from sklearn.base import is_classifier
 from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
@@ -44,7 +45,11 @@ def fit_to_flags(estimator: Any, X: Matrix, positive: Array, weights: Array | No
     """Fit a classifier to 1 and 0, or a regressor to +1 and -1. Weights go to one that takes them."""
     targets = positive.astype(int) if is_classifier(estimator) else np.where(positive, 1.0, -1.0)
     name = None if weights is None else weight_argument(estimator)
-    return estimator.fit(X, targets, **({name: weights} if name else {}))
+    if name is None:
+        return estimator.fit(X, targets)
+    # With routing on, every step would have to ask for the weights, or decline them.
+    with config_context(enable_metadata_routing=False):
+        return estimator.fit(X, targets, **{name: weights})
 
 
 def signed_scores(estimator: Any, X: Matrix) -> Array:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier, VotingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -156,3 +157,22 @@ def test_weights_that_cannot_arrive_are_never_dropped_in_silence(inner):
     for wrapper in ElkanNoto, SAREM:
         with pytest.raises(ValueError, match="sample_weight"):
             wrapper(inner).fit(X, s)
+
+
+@pytest.mark.filterwarnings("ignore:SAREM was still", "ignore:.*degenerate")
+@pytest.mark.parametrize(
+    "learner",
+    [
+        *(wrapper(piped, random_state=0) for wrapper in WRAPPERS),
+        RankAndRelabel(),
+        RankAndRelabel(AROUND_LOGISTIC["grid"]),
+        SAREM(max_iter=5),
+        GridSearchCV(BiasedLSSVM(), {"c_pos": [0.1, 1]}, scoring=lee_liu_scorer, error_score="raise"),
+        TunedThresholdClassifierCV(BiasedLSSVM(), scoring=lee_liu_scorer, thresholds=10),
+    ],
+    ids=lambda learner: type(learner).__name__,
+)
+def test_metadata_routing_changes_no_result(learner):
+    expected = learner.fit(X, s).decision_function(X)
+    with config_context(enable_metadata_routing=True):
+        assert (learner.fit(X, s).decision_function(X) == expected).all()
