@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pu_lib._common import Array, Matrix, Seed, compact_csr
+from pu_lib.learners.text_columns import naming_text_columns
 
 
 def read_labels(y: Array, pos_label: object = None, min_positives: int = 1) -> tuple[Array, Array]:
@@ -60,14 +61,15 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-def all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a ``fit`` that is refused or interrupted leave the learner as it was."""
+def guarded(fit: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a ``fit`` that is refused or interrupted leave the learner as it was, and name any text to blame."""
 
     @wraps(fit)
     def guarded_fit(self: Any, *args: Any, **kwargs: Any) -> Any:
         before = vars(self).copy()
         try:
-            return fit(self, *args, **kwargs)
+            with naming_text_columns(args[0] if args else kwargs.get("X")):
+                return fit(self, *args, **kwargs)
         except BaseException:
             self.__dict__ = before
             raise
@@ -105,7 +107,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "fit" in vars(cls):
-            cls.fit = all_or_nothing(cls.fit)
+            cls.fit = guarded(cls.fit)
 
     def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
         """Check the arguments of ``fit``, and remember the labels and the columns.
@@ -141,7 +143,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         array or CSR array of floats
             The same rows.
         """
-        return self._read_rows(X)
+        with naming_text_columns(X):
+            return self._read_rows(X)
 
     # Released subclasses call, and may override, these two.
     def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:

@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import as_rows
+from pu_lib.learners.text_columns import naming_text_columns
 
 
 def column_positions(learner: Any, columns: Any, name: str) -> list[int] | None:
@@ -75,7 +76,8 @@ class AsNumbers:
 
     def transform(self, X: Matrix) -> Matrix:
         """The rows as a dense or CSR array."""
-        values = self._values(self._chosen(X))
+        with naming_text_columns(X):
+            values = self._values(self._chosen(X))
         np.nan_to_num(values.data if issparse(values) else values, copy=False, nan=0, posinf=0, neginf=0)
         return values
 

@@ -11,7 +11,7 @@ from sklearn.utils import _safe_indexing as take_rows
 from pu_lib._common import Array, Matrix, Seed, check_share
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.degenerate import check_answers
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, require_probabilities_and_weights
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
 
 N_FOLDS = 5  # scikit-learn's default; Elkan and Noto hold out one set
 
@@ -146,10 +146,10 @@ class ElkanNoto(Wrapper):
             P(y = 0 | x) and P(y = 1 | x), in the order of ``classes_``.
         """
         X = self.read_rows(X)
-        return self.estimator_.predict_proba(X)
+        return probabilities(self.estimator_, X)
 
     def decision_function(self, X: Matrix) -> Array:
         return self.predict_proba(X)[:, 1] - 0.5
 
     def _score(self, X: Matrix) -> Array:
-        return self.estimator_.predict_proba(X)[:, 1] - 0.5
+        return probabilities(self.estimator_, X)[:, 1] - 0.5

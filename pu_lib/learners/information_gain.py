@@ -6,6 +6,7 @@ from sklearn.utils import check_X_y
 
 from pu_lib._common import Array, Matrix, round_for_ties
 from pu_lib.learners.base import as_rows, presence
+from pu_lib.learners.text_columns import naming_text_columns
 
 
 def total_entropy(positives: Array | float, others: Array | float) -> Array:
@@ -51,7 +52,8 @@ def information_gain(X: Matrix, s: ArrayLike) -> Array:
     >>> information_gain([[1, 1], [1, 0], [0, 1], [0, 0]], [1, 1, 0, 0])
     array([1., 0.])
     """
-    X, labels = check_X_y(X, s, accept_sparse="csr")
+    with naming_text_columns(X):
+        X, labels = check_X_y(X, s, accept_sparse="csr")
     first = labels == labels[0]
     if len(np.unique(labels[~first])) > 1:
         raise ValueError("Only binary classification is supported. s holds more than two labels.")

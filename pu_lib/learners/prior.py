@@ -9,6 +9,7 @@ from sklearn.utils import check_X_y
 from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
 from pu_lib.learners.base import as_rows, read_labels
 from pu_lib.learners.elkan_noto import default_estimator, held_out_label_probability
+from pu_lib.learners.text_columns import naming_text_columns
 from pu_lib.learners.tice import tice_label_frequency
 
 METHODS = ("elkan_noto", "tice", "bbe")
@@ -103,7 +104,8 @@ def estimate_prior(
     """
     if method not in METHODS:
         raise ValueError(f"method must be one of {METHODS}, not {method!r}.")
-    X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
+    with naming_text_columns(X):
+        X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
     X, (labelled, _) = as_rows(X), read_labels(labels, pos_label, min_positives=2)
     if method == "tice":
         return float(labelled.mean() / tice_label_frequency(X, labelled, random_state))

@@ -17,7 +17,7 @@ from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers, column_positions
 from pu_lib.learners.degenerate import check_answers
 from pu_lib.learners.rescale import WIDE, Rescale
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, require_probabilities_and_weights
+from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
 
 TOLERANCE = 1e-6  # ours: the least gain in a row's mean log-likelihood that earns another round
 TINY = 1e-12
@@ -159,7 +159,7 @@ class SAREM(Wrapper):
             P(y = 0 | x) and P(y = 1 | x), in the order of ``classes_``.
         """
         X = self.read_rows(X)
-        return self.estimator_.predict_proba(X)
+        return probabilities(self.estimator_, X)
 
     def propensity(self, X: Matrix) -> Array:
         """Estimate the chance that each row would be labelled, if it were a positive.
@@ -181,4 +181,4 @@ class SAREM(Wrapper):
         return self._score(self.read_rows(X))
 
     def _score(self, X: Matrix) -> Array:
-        return self.estimator_.predict_proba(X)[:, 1] - 0.5
+        return probabilities(self.estimator_, X)[:, 1] - 0.5

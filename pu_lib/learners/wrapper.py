@@ -19,6 +19,7 @@ from sklearn.utils.validation import (
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import PUClassifier, as_rows
+from pu_lib.learners.text_columns import naming_text_columns
 
 
 def weight_argument(estimator: Any) -> str | None:
@@ -54,11 +55,17 @@ def fit_to_flags(estimator: Any, X: Matrix, positive: Array, weights: Array | No
 
 def signed_scores(estimator: Any, X: Matrix) -> Array:
     """The finest score that a fitted estimator offers, above 0 where it says positive."""
-    if hasattr(estimator, "decision_function"):
-        return estimator.decision_function(X)
-    if hasattr(estimator, "predict_proba"):
-        return estimator.predict_proba(X)[:, 1] - 0.5
-    return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
+    with naming_text_columns(X):
+        if hasattr(estimator, "decision_function"):
+            return estimator.decision_function(X)
+        if hasattr(estimator, "predict_proba"):
+            return estimator.predict_proba(X)[:, 1] - 0.5
+        return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
+
+
+def probabilities(estimator: Any, X: Matrix) -> Array:
+    with naming_text_columns(X):
+        return estimator.predict_proba(X)
 
 
 def holds_objects(X: Matrix) -> bool:

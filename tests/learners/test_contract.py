@@ -29,6 +29,7 @@ from pu_lib import (
     NeighbourCF,
     RankAndRelabel,
     TwoStep,
+    estimate_prior,
     information_gain,
     lee_liu_scorer,
 )
@@ -247,3 +248,33 @@ def test_a_warning_points_at_the_callers_line(learner, rows):
     with pytest.warns() as caught:
         learner.fit(rows, s)
     assert caught[0].filename == __file__
+
+
+NAMED = pd.DataFrame(X, columns=list("abcdefgh"))
+WITH_TEXT = NAMED.assign(c=np.where(X[:, 2], "red", "blue"))
+
+
+@pytest.mark.parametrize(
+    "learner", [*LEARNERS, ElkanNoto(LogisticRegression()), SAREM(LogisticRegression(), max_iter=2)], ids=str
+)
+def test_a_text_column_is_named_with_its_cure(learner):
+    with pytest.raises(ValueError, match="Column 'c' of X holds text.*get_dummies"):
+        clone(learner).fit(WITH_TEXT, s)
+    with pytest.raises(ValueError, match="Column 'c' of X holds text"):
+        clone(learner).fit(NAMED, s).predict(WITH_TEXT)
+
+
+@pytest.mark.parametrize("read", [estimate_prior, information_gain, BiasedLSSVM().fit])
+@pytest.mark.parametrize(
+    ("rows", "name"),
+    [
+        (WITH_TEXT.astype({"c": "category"}), "'c'"),
+        (WITH_TEXT.astype("string"), "'c'"),
+        (NAMED.assign(c=[*X[1:, 2], "n/a"]), "'c'"),
+        (WITH_TEXT.to_numpy(str), "2"),
+        (WITH_TEXT.to_numpy().tolist(), "2"),
+    ],
+)
+def test_text_is_named_in_any_container(read, rows, name):
+    with pytest.raises(ValueError, match=f"Column {name} of X holds text"):
+        read(rows, s)

@@ -176,3 +176,11 @@ def test_metadata_routing_changes_no_result(learner):
     expected = learner.fit(X, s).decision_function(X)
     with config_context(enable_metadata_routing=True):
         assert (learner.fit(X, s).decision_function(X) == expected).all()
+
+
+def test_the_text_column_that_a_pipeline_does_not_read_is_the_one_named():
+    columns = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
+    with pytest.raises(ValueError, match="Column 'size' of X holds text, such as 'big'"):
+        RankAndRelabel(make_pipeline(columns, LogisticRegression())).fit(
+            frame[["colour"]].assign(size="big"), s
+        )
