@@ -1,6 +1,8 @@
 """Judging a classifier with no true negative at hand. Both measures assume labels at random (SCAR)."""
 
 import warnings
+from collections.abc import Callable
+from functools import update_wrapper
 from typing import Any
 
 import numpy as np
@@ -72,6 +74,44 @@ def lee_liu(labelled: Array, predicted: Array) -> float:
     return float(recall**2 / predicted.mean()) if predicted.any() else 0.0
 
 
+def lee_liu_from_labels(y: ArrayLike, predicted: ArrayLike) -> float:
+    """The same score where no estimator says which label is positive: it is 1, or else the rarer one."""
+    labels, counts = np.unique(y, return_counts=True)
+    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[counts.argmin()]
+    if positive not in (1, labels[-1]):
+        warnings.warn(
+            f"lee_liu_scorer takes {positive!r}, the rarer label, for the positive one. "
+            "To leave no doubt, pass y == the positive label.",
+            stacklevel=2,
+        )
+    return lee_liu(np.asarray(y) == positive, np.asarray(predicted) == positive)
+
+
+class ThresholdScorer:
+    """A scoring function that ``TunedThresholdClassifierCV`` can use too.
+
+    That class never calls a scorer: it takes apart one that ``make_scorer`` built. So whatever it asks
+    of us is looked up on such a scorer, when it asks.
+    """
+
+    def __init__(self, function: Callable[..., float]) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> float:
+        return self.function(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(make_scorer(lee_liu_from_labels), name)
+
+    def __reduce__(self) -> str:
+        return self.function.__name__  # pickled by name, as a function is
+
+    def __repr__(self) -> str:
+        return self.function.__name__
+
+
+@ThresholdScorer
 def lee_liu_scorer(estimator: Any, X: Matrix, y: ArrayLike) -> float:
     """Recall² / P(predicted positive): a ``scoring=`` function that needs no true negatives.
 
@@ -106,25 +146,3 @@ def lee_liu_scorer(estimator: Any, X: Matrix, y: ArrayLike) -> float:
     """
     positive = estimator.classes_[1]
     return lee_liu(np.asarray(y) == positive, estimator.predict(X) == positive)
-
-
-def lee_liu_from_labels(y: ArrayLike, predicted: ArrayLike) -> float:
-    """The same score where no estimator says which label is positive: it is 1, or else the rarer one."""
-    labels, counts = np.unique(y, return_counts=True)
-    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[counts.argmin()]
-    if positive not in (1, labels[-1]):
-        warnings.warn(
-            f"lee_liu_scorer takes {positive!r}, the rarer label, for the positive one. "
-            "To leave no doubt, pass y == the positive label.",
-            stacklevel=2,
-        )
-    return lee_liu(np.asarray(y) == positive, np.asarray(predicted) == positive)
-
-
-# TunedThresholdClassifierCV never calls a scorer: it takes apart one that make_scorer built.
-_parts = make_scorer(lee_liu_from_labels)
-vars(lee_liu_scorer).update(
-    vars(_parts),
-    get_metadata_routing=_parts.get_metadata_routing,
-    _get_metadata_request=_parts._get_metadata_request,
-)
