@@ -53,7 +53,7 @@ def information_gain(X: Matrix, s: ArrayLike) -> Array:
     array([1., 0.])
     """
     with naming_text_columns(X):
-        X, labels = check_X_y(X, s, accept_sparse="csr")
+        X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
     first = labels == labels[0]
     if len(np.unique(labels[~first])) > 1:
         raise ValueError("Only binary classification is supported. s holds more than two labels.")
