@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from pu_lib._common import Array, Matrix, Seed, check_count
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.default_classifiers import default_classifiers
+from pu_lib.learners.default_classifiers import default_for_bagging
 from pu_lib.learners.degenerate import check_answers
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
 
@@ -23,7 +23,7 @@ class BaggingPU(Wrapper):
     Parameters
     ----------
     estimator : classifier, regressor or pipeline, optional
-        By default an RBF SVM on the columns' ranks or, past 2,500 labelled rows, boosted trees
+        By default an RBF SVM on the columns' ranks or, past 1,000 labelled rows, boosted trees
         (logistic regression on a wide table).
     n_estimators : int
         The number of samples. They are drawn with replacement.
@@ -79,7 +79,7 @@ class BaggingPU(Wrapper):
         check_count("n_estimators", self.n_estimators)
         X, s = self.read_training(X, y)
         P, U, random = np.flatnonzero(s), np.flatnonzero(~s), check_random_state(self.random_state)
-        estimator = default_classifiers(X, 2 * len(P))[0] if self.estimator is None else self.estimator
+        estimator = default_for_bagging(X, 2 * len(P)) if self.estimator is None else self.estimator
         samples = [np.r_[P, random.choice(U, len(P))] for _ in range(self.n_estimators)]
         self.estimators_ = [
             fit_to_flags(seeded_clone(estimator, random), take_rows(X, rows), s[rows]) for rows in samples
@@ -91,4 +91,5 @@ class BaggingPU(Wrapper):
         return self._score(self.read_rows(X))
 
     def _score(self, X: Matrix) -> Array:
-        return np.mean([signed_scores(estimator, X) for estimator in self.estimators_], axis=0)
+        total = sum(signed_scores(estimator, X) for estimator in self.estimators_)
+        return np.divide(total, len(self.estimators_))

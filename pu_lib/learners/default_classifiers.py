@@ -14,12 +14,14 @@ MAX_SVM_ROWS = 5_000
 MAX_SVM_WORK = MAX_SVM_ROWS**2 * 100
 # Ours. 100,000 rows of this many kernel columns take 400 MB.
 N_LANDMARKS = 500
+# Ours. Bagging fits 30 classifiers and scores with them all, so it must leave the SVM sooner.
+MAX_BAGGED_SVM_ROWS = 2_000
 
 
-def default_classifiers(X: Matrix, n_rows: int) -> list[Pipeline]:
+def default_classifiers(X: Matrix, n_rows: int, max_svm_rows: int = MAX_SVM_ROWS) -> list[Pipeline]:
     """Candidates for learning from ``n_rows`` rows like those of X. The first is the best single guess."""
     # Rescale makes the variances add up to 1, so gamma=1 is scikit-learn's usual width of the kernel.
-    if n_rows <= MAX_SVM_ROWS and n_rows**2 * n_nonzero(X) / X.shape[0] <= MAX_SVM_WORK:
+    if n_rows <= max_svm_rows and n_rows**2 * n_nonzero(X) / X.shape[0] <= MAX_SVM_WORK:
         return [make_pipeline(Rescale("rank"), SVC(gamma=1)), make_pipeline(Rescale("range"), SVC(gamma=1))]
     # Rows of length 1 need more than the usual C=1 to reach confident scores; 10 is ours.
     linear = LogisticRegression(C=10, max_iter=1000)
@@ -29,3 +31,11 @@ def default_classifiers(X: Matrix, n_rows: int) -> list[Pipeline]:
         return candidates
     trees = HistGradientBoostingClassifier(early_stopping=False, random_state=0)
     return [make_pipeline(Rescale("spread"), trees), *candidates]
+
+
+def default_for_bagging(X: Matrix, n_rows: int) -> Pipeline:
+    """The best single guess for a sample of ``n_rows``. Its trees are fewer and smaller, as many are averaged."""
+    pipeline = default_classifiers(X, n_rows, MAX_BAGGED_SVM_ROWS)[0]
+    if isinstance(pipeline[-1], HistGradientBoostingClassifier):
+        pipeline[-1].set_params(max_iter=50, learning_rate=0.2, max_leaf_nodes=20, max_bins=63)
+    return pipeline

@@ -1,5 +1,7 @@
 """Oracles and limiting cases of nnPU, bagging, rank and relabel, and SAR-EM."""
 
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,6 +56,28 @@ def test_bagging_averages_fits_to_all_positives_and_as_many_unlabeled_rows():
     X, s = np.r_[[2.0, 4, 9], np.zeros(20)][:, None], np.arange(23) < 3
     balanced = LinearRegression().fit(X[:6], [1, 1, 1, -1, -1, -1])  # every sample of U is the same
     assert BaggingPU(LinearRegression()).fit(X, s).decision_function(X) == pytest.approx(balanced.predict(X))
+
+
+@pytest.mark.parametrize(("n_labelled", "kind"), [(1000, "SVC"), (1001, "HistGradientBoostingClassifier")])
+def test_bagging_leaves_the_svm_before_it_grows_slow(n_labelled, kind):
+    X, _, y = clouds(4000, 2, 3, prior=0.3)
+    model = BaggingPU(n_estimators=1, random_state=0).fit(X, y & (y.cumsum() <= n_labelled))
+    assert type(model.estimators_[0][-1]).__name__ == kind
+    assert f1_score(y, model.predict(X)) > 0.9
+
+
+def test_bagging_does_not_hold_every_members_scores_at_once():
+    made, alive = [], []
+
+    class Watched(LogisticRegression):
+        def decision_function(self, X):
+            alive.append(sum(earlier() is not None for earlier in made))
+            made.append(weakref.ref(scores := super().decision_function(X)))
+            return scores
+
+    X, s, _ = clouds(100, 2, 3)
+    BaggingPU(Watched(), n_estimators=6, random_state=0).fit(X, s).predict(X)
+    assert len(alive) >= 6 and max(alive) <= 1
 
 
 def test_baggings_samples_differ_and_more_of_them_steady_it():
