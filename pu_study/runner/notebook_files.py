@@ -9,8 +9,8 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = "application/vnd.pu-lib.still+json"  # the outputs that stand in for a widget
+from pu_study.mime_types import STILL, WIDGET
+
 WIDGET_NOTE = "(The controls appear here when you run this cell in JupyterLab.)"
 ANSWER = re.compile(r"<summary>Answer</summary>(.*?)</details>", re.DOTALL)
 CODE_BLOCK = re.compile(r"^```python\n(.*?)\n```", re.DOTALL | re.MULTILINE)

@@ -11,7 +11,7 @@ import matplotlib.pyplot as plt
 from IPython import get_ipython
 from matplotlib_inline.backend_inline import flush_figures
 
-from pu_study.runner.notebook_files import STILL
+from pu_study.mime_types import STILL, WIDGET
 
 Outputs = list[dict[str, Any]]
 
@@ -61,11 +61,14 @@ def error_output(error: BaseException) -> dict[str, Any]:
 
 
 class Knobs(widgets.VBox):
+    _ipython_display_ = None  # ipywidgets 7 has this in place of the method below
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         outputs = list(self.children[-1].outputs)
         pictures = [output["data"] for output in outputs if "image/png" in output.get("data", {})]
         for_any_viewer = {"image/png": pictures[0]["image/png"]} if pictures else {}
-        return super()._repr_mimebundle_(**options) | for_any_viewer | {STILL: {"outputs": outputs}}
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        return {WIDGET: view} | for_any_viewer | {STILL: {"outputs": outputs}}
 
 
 def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> widgets.Widget:
