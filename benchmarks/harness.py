@@ -1,6 +1,5 @@
 """What the benchmarks and the search share: the data, a stopwatch, a memory gauge and the results folder."""
 
-import resource
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -58,9 +57,14 @@ def _with_peak(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     status = Path("/proc/self/status")
     if status.exists():  # on Linux, ru_maxrss would count the parent's peak too
         return result, int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    if sys.platform == "win32":
+        import psutil
+
+        return result, psutil.Process().memory_info().peak_wset / 1e6
+    import resource  # Windows has none
+
+    units_per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
+    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / units_per_megabyte
 
 
 def in_fresh_process(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
