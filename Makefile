@@ -33,8 +33,8 @@ quick: $(READY) ## a small run of every notebook, into build/quick
 lab: $(READY) ## open copies of the notebooks, in work/
 	$(BIN)/pu-lib lab
 
-test: $(READY) ## run the tests; no data or network is needed
-	$(BIN)/python -m pytest $(ARGS)
+test: $(READY) ## run the tests, on up to four cores; no data or network is needed
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-browser: $(READY) $(VENV)/has-browser site ## drive JupyterLab and the site in Chromium
 	$(BIN)/python -m pytest tests/browser $(ARGS)
