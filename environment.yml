@@ -8,10 +8,10 @@ dependencies:
   - charset-normalizer>=3.3
   - filelock>=3.13
   - ipykernel>=6.17
-  - ipywidgets>=8.1
+  - ipywidgets>=7.7.1
   - jinja2>=3.1.2
   - joblib>=1.4
-  - jupyter_client>=8.6
+  - jupyter_client>=7.4.9
   - jupyterlab>=4.2
   - matplotlib-base>=3.9 # the -base packages leave out Qt
   - matplotlib-inline>=0.1.7
@@ -24,7 +24,7 @@ dependencies:
   - pooch>=1.8
   - rapidfuzz>=3.9
   - requests>=2.32.2
-  - scikit-learn>=1.7
+  - scikit-learn>=1.6.1
   - scipy>=1.14
   - seaborn-base>=0.13
   - tabulate>=0.9
