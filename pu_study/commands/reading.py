@@ -49,6 +49,10 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--min-rating", type=float, metavar="R", help="a like is a rating of R or more")
     for role, content in COLUMNS.items():
         group.add_argument(f"--{role}-column", type=str.strip, metavar="NAME", help=content)
+    group.add_argument("--time-format", metavar="F", help="such as %%d/%%m/%%Y (default: found)")
+    # Abbreviations that released scripts may use, and that --time-format would make ambiguous.
+    short = "--t", "--ti", "--tim", "--time", "--time-"
+    group.add_argument(*short, type=str.strip, dest="time_column", help=argparse.SUPPRESS)
     group.add_argument(
         "--no-header", action="store_true", help="user and item are columns 1 and 2 by default"
     )
@@ -67,6 +71,7 @@ def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Inter
             options.min_rating,
             not options.no_header,
             need_time=need_time,
+            time_format=options.time_format,
             separator=options.separator,
             encoding=options.encoding,
         )

@@ -48,3 +48,9 @@ def test_a_command_s_messages_name_flags(read):
         read("who,what\na,x\n")
     with pytest.warns(UserWarning, match=r"with --min-rating\.$"):
         read("user,item,rating\na,x,1\n")
+
+
+@pytest.mark.parametrize("flag", ["--time-column"[:n] for n in range(3, 9)])
+def test_the_time_format_breaks_no_abbreviation(read, flag):
+    likes = read("user,item,when\na,x,01/02/2024\n", flag, "when", "--time-format", "%m/%d/%Y")
+    assert str(likes.log["time"][0].date()) == "2024-01-02"

@@ -1,39 +1,93 @@
 """A column of dates or times, as people save them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
+from functools import partial
 
 import numpy as np
 
 from pu_lib._common import Array
-from pu_lib.datasets.tables.files import BadTable
+from pu_lib.datasets.tables.files import BadTable, warn
 from pu_lib.datasets.tables.rows import Column
-from pu_lib.datasets.tables.values import NUMBER, filled
+from pu_lib.datasets.tables.values import NUMBER, filled, is_number, number_parser
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTHS, 1) for n in (3, 4, len(name))}
 FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b")
 CLOCK = re.compile(
     r"(?:t|(?<!\d))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
-    r"\s*(?:z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
+    r"\s*(?:z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<zone_hours>\d\d|(?<=[tc][+-])\d):?(?P<zone_minutes>\d\d)?)?"
 )
-ROUNDED = re.compile(r"\d([.,]\d{1,5})?e\+\d\d")  # a spreadsheet shows, and saves, six digits
+ROUNDED = re.compile(r"\s*\d([.,]\d{1,5})?[eE]\+\d\d\s*")  # a spreadsheet shows, and saves, six digits
 LATEST_SECOND = 1e11  # the year 5138; a larger number counts thousandths, or less
+LATEST_BELIEVABLE_SECOND = 4.1e9  # the year 2099
 EARLIEST_SECOND = 1e8  # 1973; among dates, a smaller number is more likely a year, or a spreadsheet's day
+DIGIT_FORMATS = [
+    *(day + clock for day in ("%Y%m%d", "%d%m%Y", "%m%d%Y") for clock in ("", "%H%M", "%H%M%S")),
+    *("%y%m%d", "%d%m%y", "%m%d%y"),
+]
 ADVICE = "Save dates as 2024-01-31, or as date cells in .xlsx."
+FORMAT_ADVICE = "Give the format with time_format=, such as '%d/%m/%Y %H:%M', or save dates as 2024-01-31."
 Fields = tuple[str, ...]
 
 
-def seconds(number: str) -> float:
+def seconds(number: str, parse: Callable[[str], float]) -> tuple[float, int]:
+    """Seconds since 1970, and how many units of the number make one."""
     if ROUNDED.fullmatch(number):
-        raise BadTable(f"the time {number.upper()} looks like one that a spreadsheet rounded. {ADVICE}")
-    value = float(number.replace(",", "."))
-    for _ in "milli", "micro", "nano":
-        value /= 1000 if abs(value) >= LATEST_SECOND else 1
-    if abs(value) >= LATEST_SECOND:
-        raise BadTable(f"the time {number[:40]!r} is not a date. {ADVICE}")
-    return value
+        raise BadTable(f"the time {number.strip()} looks like one that a spreadsheet rounded. {ADVICE}")
+    value = parse(number)
+    for unit in 1, 10**3, 10**6, 10**9:
+        if abs(value / unit) < LATEST_SECOND:
+            return value / unit, unit
+    raise BadTable(f"the time {number[:40]!r} is not a date. {ADVICE}")
+
+
+def plain_numbers(column: Column, separator: str | None) -> Array:
+    """In one unit, unless the column joins believable times in several."""
+    parse = number_parser(column.texts, "time", separator)
+    values, units = np.array(column.parsed(partial(seconds, parse=parse))).T
+    if len(set(units[(values >= EARLIEST_SECOND) & (values < LATEST_BELIEVABLE_SECOND)])) < 2:
+        return values / (units.max() / units)
+    warn("The times seem to mix units, such as seconds and milliseconds. Each is read by its size.")
+    return values
+
+
+def in_format(column: Column, form: str) -> Array:
+    width = len(datetime(2000, 1, 1).strftime(form))
+
+    def moment(text: str) -> datetime:
+        text = filled(text, "time")
+        try:  # a spreadsheet drops the first zero of 05012023
+            value = datetime.strptime(text.zfill(width) if text.isdecimal() else text, form)
+            return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        except (ValueError, OverflowError, re.error):
+            raise BadTable(
+                f"the time {text[:40]!r} does not fit {form!r}. Give another time_format=."
+            ) from None
+
+    return np.array(column.parsed(moment), dtype="datetime64[us]")
+
+
+def dates_in_digits(column: Column) -> Array | None:
+    """Numbers such as 25112022, if every row fits one such format and no other."""
+    widths, fits = {len(text.strip()) for text in column.texts}, {}
+    for form in DIGIT_FORMATS:
+        width = len(datetime(2000, 1, 1).strftime(form))
+        with suppress(BadTable):
+            if widths in ({width}, {width, width - 1}) or (widths, width) == ({7}, 8):
+                moments = in_format(column, form)
+                if moments.min() >= np.datetime64("1900") and moments.max() < np.datetime64("2100"):
+                    fits[form] = moments
+    if len(fits) == 1 and "%Y" in (form := next(iter(fits))):
+        return fits[form]
+    if fits:
+        warn(
+            f"Times such as {column.texts[0]!r} are ordered as plain numbers, though they may be dates. "
+            f"If they are, give time_format=, as {' or '.join(map(repr, fits))}."
+        )
+    return None
 
 
 def split_off_clock(text: str) -> tuple[str, float]:
@@ -86,7 +140,9 @@ def settle_days(examples: dict[str, str], column: Column) -> dict[str, date]:
     """Read every day in the one order that fits them all. ``examples`` has a cell for each day's text."""
 
     def refusal(day: str, cause: str) -> BadTable:
-        return BadTable(f"the time {examples[day][:40]!r} {cause} {ADVICE}", column.line_of(examples[day]))
+        return BadTable(
+            f"the time {examples[day][:40]!r} {cause} {FORMAT_ADVICE}", column.line_of(examples[day])
+        )
 
     fields = {day: fields_of(day) for day in examples}
     orders: dict[str, dict[str, date]] = {order: {} for order in possible_orders(fields)}
@@ -102,17 +158,29 @@ def settle_days(examples: dict[str, str], column: Column) -> dict[str, date]:
     for day in examples:
         if len(meanings := sorted({str(days[day]) for days in orders.values()})) > 1:
             raise refusal(day, f"is ambiguous: it may be {' or '.join(meanings)}, and no row settles it.")
-    return next(iter(orders.values()))
+    days = next(iter(orders.values()))
+    year_first = {
+        day: day_in_order(fields[day], "ymd") for day in examples if "".join(fields[day]).isdecimal()
+    }
+    if all(year_first.values()) and (day := next((d for d in year_first if year_first[d] != days[d]), "")):
+        warn(
+            f"The time {examples[day]!r} is read as {days[day]}, though it may be {year_first[day]}. {FORMAT_ADVICE}"
+        )
+    return days
 
 
-def parse_times(column: Column) -> Array:
-    """A value for each row: a number if the column holds only numbers, and otherwise a datetime in UTC."""
-    if all(NUMBER.fullmatch(text.strip()) for text in column.texts):
-        return np.array(column.parsed(lambda text: seconds(text.strip().lower())))[column.codes]
+def parse_times(column: Column, time_format: str | None, separator: str | None) -> Array:
+    """A value for each row: a datetime in UTC, or a number if the column holds plain numbers."""
+    if time_format not in (None, "%s"):
+        return in_format(column, str(time_format))[column.codes]
+    if time_format or all(is_number(text.strip()) for text in column.texts):
+        moments = None if time_format else dates_in_digits(column)
+        return (plain_numbers(column, separator) if moments is None else moments)[column.codes]
+    number = number_parser(column.texts, "time", separator)
 
     def day_and_seconds(text: str) -> tuple[str, float]:
         text = filled(text, "time").lower()
-        if NUMBER.fullmatch(text) and (value := seconds(text)) >= EARLIEST_SECOND:
+        if NUMBER.fullmatch(text) and (value := seconds(text, number)[0]) >= EARLIEST_SECOND:
             return "1970-01-01", value
         return split_off_clock(text)
 

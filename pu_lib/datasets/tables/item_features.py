@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pu_lib.datasets.tables.column_names import names_an_id, simplify
-from pu_lib.datasets.tables.values import NUMBER
+from pu_lib.datasets.tables.files import BadTable
+from pu_lib.datasets.tables.values import is_number, number_parser
 
 MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column
 MAX_WORDS = 4  # in a typical category, as in "Sci-Fi and Fantasy"; longer is prose
@@ -55,7 +56,7 @@ def categories(values: pd.Series, name: str) -> pd.Series:
     return labels[labels.isin(counts.index[:MAX_CATEGORIES])]
 
 
-def features_of(column: pd.Series, name: str) -> pd.DataFrame:
+def features_of(column: pd.Series, name: str, separator: str | None) -> pd.DataFrame:
     """``column`` holds text, by item id. An item with no value gets zeros."""
     values = column[~column.str.lower().isin(MISSING)]
     if values.empty:
@@ -68,8 +69,11 @@ def features_of(column: pd.Series, name: str) -> pd.DataFrame:
         raise NoFeature("URLs")
     if values.str.lower().isin(list(FLAGS)).all():
         features = values.str.lower().map(FLAGS).to_frame(name)
-    elif values.map(lambda text: bool(NUMBER.fullmatch(text))).mean() >= 0.9:
-        numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce").dropna()
+    elif (are_numbers := values.map(is_number)).mean() >= 0.9:
+        try:
+            numbers = values[are_numbers].map(number_parser(values, name, separator))
+        except BadTable as error:
+            raise NoFeature(str(error).rstrip(".")) from None
         features = indicators(binned(numbers), name)
     else:
         features = indicators(categories(values, name), name)

@@ -126,7 +126,7 @@ def read_table(layout: Layout, path: Path, known: set[str]) -> ItemTable:
     features, left_out = {}, {}
     for i in items.columns.drop([] if title is None else title):
         try:
-            features[i] = features_of(items[i], names[i])
+            features[i] = features_of(items[i], names[i], layout.reading.separator)
         except NoFeature as reason:
             left_out[i] = str(reason)
     if not layout.header_line and left_out.get(1) == "free text":  # as in MovieLens 1M

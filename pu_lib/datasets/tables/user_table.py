@@ -17,7 +17,7 @@ from pu_lib.datasets.tables.dates import parse_times
 from pu_lib.datasets.tables.files import BadTable, Reading, opened, warn
 from pu_lib.datasets.tables.layout import Layout, Wanted, find_layouts, first_rows
 from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
-from pu_lib.datasets.tables.values import parse_id, parse_number
+from pu_lib.datasets.tables.values import number_parser, parse_id
 
 SAVED_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 
@@ -34,9 +34,10 @@ def parse_ids(column: Column, role: str) -> pd.Categorical:
 
 def parse_strengths(column: Column, is_like: Array, separator: str | None) -> Array:
     """Only a like needs a strength."""
+    number = number_parser(column.texts, "strength", separator)
 
     def parse(text: str) -> float:
-        if (strength := parse_number(text, "strength", separator)) <= 0:
+        if (strength := number(text)) <= 0:
             raise BadTable(
                 f"the strength is {strength:g}, and a like's must be above 0. "
                 "To leave such rows out, name this column with rating_column= too, and set min_rating=."
@@ -48,7 +49,7 @@ def parse_strengths(column: Column, is_like: Array, separator: str | None) -> Ar
     return strengths
 
 
-def read_frame(layout: Layout, min_rating: float | None) -> pd.DataFrame:
+def read_frame(layout: Layout, min_rating: float | None, time_format: str | None) -> pd.DataFrame:
     """A column for each role. Ratings are read only if there is a minimum."""
     used = {role: i for role, i in layout.columns.items() if role != "rating" or min_rating is not None}
     found, separator = read_columns(layout, used.values()), layout.reading.separator
@@ -56,14 +57,14 @@ def read_frame(layout: Layout, min_rating: float | None) -> pd.DataFrame:
     frame = pd.DataFrame({role: parse_ids(columns[role], role) for role in ("user", "item")})
     is_like = np.ones(len(frame), dtype=bool)
     if min_rating is not None:
-        ratings = columns["rating"].parsed(partial(parse_number, role="rating", separator=separator))
+        ratings = columns["rating"].parsed(number_parser(columns["rating"].texts, "rating", separator))
         frame["rating"] = np.array(ratings)[columns["rating"].codes]
         if not (is_like := frame["rating"].to_numpy() >= min_rating).any():
             raise BadTable(f"no row has a rating of {min_rating:g} or more.")
     if "strength" in columns:
         frame["strength"] = parse_strengths(columns["strength"], is_like, separator)
     if "time" in columns:
-        frame["time"] = parse_times(columns["time"])
+        frame["time"] = parse_times(columns["time"], time_format, separator)
     return frame
 
 
@@ -132,20 +133,21 @@ def read_and_describe(
     header: bool,
     *,
     need_time: bool = False,
+    time_format: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
 ) -> tuple[Interactions, str]:
     """The interactions, and an account of what was read and kept."""
     if min_rating is not None and not math.isfinite(min_rating):
         raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
-    needed = {
-        role for role, is_needed in [("rating", min_rating is not None), ("time", need_time)] if is_needed
-    }
+    needs = {"rating": min_rating is not None, "time": need_time or time_format is not None}
+    needed = {role for role in needs if needs[role]}
     sought = {"user", "item", "rating", *needed}
     wanted = {role: name for role, name in wanted.items() if role in sought or name is not None}
     with opened(path.expanduser(), separator, encoding) as readings:
+        read = partial(read_frame, min_rating=min_rating, time_format=time_format)
         layouts = find_layouts(readings, wanted, needed, header)
-        layout, frame = first_that_reads(partial(read_frame, min_rating=min_rating), layouts, readings)
+        layout, frame = first_that_reads(read, layouts, readings)
         warn_of_other_columns(layout, layouts, [role for role in frame.columns if wanted[role] is None])
         if "rating" in layout.columns and min_rating is None:
             warn_of_unused_ratings(layout)
@@ -161,6 +163,7 @@ def read_interactions(
     rating_column: str | int | None = None,
     strength_column: str | int | None = None,
     time_column: str | int | None = None,
+    time_format: str | None = None,
     min_rating: float | None = None,
     header: bool = True,
     separator: str | None = None,
@@ -179,6 +182,9 @@ def read_interactions(
         Numbers above 0, such as play counts. It may be the rating column.
     time_column : str or int, optional
         Dates or epoch times, for ``hold_out(by="time")``.
+    time_format : str, optional
+        Such as ``"%d/%m/%Y"``, in the codes of ``datetime.strptime``, or ``"%s"`` for plain numbers.
+        By default it is found.
     min_rating : float, optional
         A pair is a like if any of its rows is rated this or more, and otherwise a dislike, which is
         never recommended. By default every row is a like, with a warning if there is a rating column.
@@ -210,6 +216,13 @@ def read_interactions(
     """
     wanted = {"user": user_column, "item": item_column, "rating": rating_column}
     wanted |= {"strength": strength_column, "time": time_column}
-    return read_and_describe(Path(path), wanted, min_rating, header, separator=separator, encoding=encoding)[
-        0
-    ]
+    data, _ = read_and_describe(
+        Path(path),
+        wanted,
+        min_rating,
+        header,
+        time_format=time_format,
+        separator=separator,
+        encoding=encoding,
+    )
+    return data

@@ -1,0 +1,52 @@
+import pandas as pd
+import pytest
+
+from pu_lib import read_interactions, read_items
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+
+@pytest.fixture
+def plays(tmp_path):
+    def read(values, separator="\t"):
+        frame = pd.DataFrame({"user": "u", "item": list("abcd")[: len(values)], "plays": values})
+        path = tmp_path / ("plays.csv" if separator else "plays.xlsx")
+        frame.to_csv(path, sep=separator, index=False) if separator else frame.to_excel(path, index=False)
+        return read_interactions(path, strength_column="plays").strengths.data.tolist()
+
+    return read
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", None])
+@pytest.mark.parametrize(
+    ("values", "numbers"),
+    [
+        (["1.200", "950", "1.234.567"], [1200, 950, 1234567]),
+        (["1,200", "1,234,567"], [1200, 1234567]),
+        (["1,200", "4,5"], [1.2, 4.5]),
+        (["1.200", "0.125", "2,500"], [1.2, 0.125, 2500]),
+        (["1.200", "1 234,5"], [1200, 1234.5]),
+        (["4.5", "3,5"], [4.5, 3.5]),
+    ],
+)
+def test_one_row_settles_the_whole_column(plays, values, numbers, separator):
+    assert plays(values, separator) == numbers
+
+
+@pytest.mark.parametrize("others", [["950"], ["4.5", "3,5"]])
+def test_where_no_row_settles_it_a_released_reading_stays_and_any_other_is_refused(plays, others):
+    with pytest.warns(UserWarning, match="'1.200' is ambiguous.* read as decimal"):
+        assert plays(["1.200", *others])[0] == 1.2
+    with pytest.raises(ValueError, match=r"line 2: .*'1,200' is ambiguous.* no grouping"):
+        plays(["1,200", *others])
+
+
+def test_a_workbook_s_number_is_never_in_doubt(plays):
+    assert plays([1.234, 950], None) == [1.234, 950]
+
+
+def test_numbers_among_features_follow_the_same_rule(tmp_path):
+    (path := tmp_path / "items.csv").write_text('id\tprice\tcopies\n1\t1,200\t1,200\n2\t950\t"2,000,000"\n')
+    items = read_items(path)
+    assert items.features.loc["1"].to_dict() == {"copies: 1200": 1, "copies: 2e+06": 0}
+    assert "Left out 'price' (the price '1,200' is ambiguous" in items.description
