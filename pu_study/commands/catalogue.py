@@ -4,6 +4,7 @@ import argparse
 import io
 import math
 import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +14,14 @@ import pandas as pd
 from pu_lib import Interactions, read_items
 from pu_lib._common import check_count
 from pu_lib.recommenders.lssvm_limits import TooLarge
-from pu_study.commands.reading import naming_flags, with_flags
+from pu_study.commands.reading import FLAGS, naming_flags, with_flags
 
 ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes
+ITEM_FLAGS = FLAGS | {
+    "id_column=": "--items-id-column",
+    "title_column=": "--items-title-column",
+    "separator=": "a header row, and commas between the fields",  # --separator is for the likes alone
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,13 @@ def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--items", type=Path, metavar="FILE", help="a table of titles and features, such as genres"
     )
+    for content in "id", "title":
+        parser.add_argument(
+            f"--items-{content}-column",
+            type=str.strip,
+            metavar="NAME",
+            help=f"its {content}s (default: found)",
+        )
     parser.add_argument("--max-items", type=int, metavar="N", help="keep only the N most liked items")
 
 
@@ -54,11 +67,21 @@ def most_liked(likes: Interactions, n: int) -> Interactions:
 def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogue:
     features = titles = None
     if options.items:
-        with naming_flags():
-            table = read_items(options.items, known_items=likes.items)
+        with naming_flags(ITEM_FLAGS):
+            table = read_items(
+                options.items,
+                known_items=likes.items.rename(getattr(options, "found_item_column", None)),
+                id_column=options.items_id_column,
+                title_column=options.items_title_column,
+                encoding=options.encoding,
+            )
         print(with_flags(table.description), file=sys.stderr)
         # With no features, an item that nobody likes has nothing to be recommended for.
         features, titles = table.features if table.features.shape[1] else None, table.titles
+    elif options.items_id_column or options.items_title_column:
+        warnings.warn(
+            "--items-id-column and --items-title-column have no effect without --items.", stacklevel=1
+        )
     if options.max_items is None:
         return Catalogue(likes, features, titles)
 

@@ -65,7 +65,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Interactions:
     """Read ``options.file``, and say on standard error what was kept. ``need_time`` looks for a date column."""
     with naming_flags():
-        likes, account = read_and_describe(
+        # read_catalogue looks for the same name in the table of items.
+        likes, account, options.found_item_column = read_and_describe(
             options.file,
             {role: getattr(options, f"{role}_column") for role in COLUMNS},
             options.min_rating,

@@ -3,6 +3,7 @@ import pytest
 
 from pu_lib import Interactions, LSSVMRecommender, read_items
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 MOVIES = """movieId,title,genres
 1,"Lion, The (1994)",Comedy|Kids
 2,Song,Drama
@@ -31,6 +32,13 @@ def read(tmp_path):
         MOVIES.replace("Comedy|Kids", '"comedy, Kids"').replace("Drama|Comedy", "\"['Drama', 'Comedy']\""),
         MOVIES.replace("movieId", "Nummer"),
         BARE,
+        MOVIES.replace("movieId", ""),
+        MOVIES.replace("movieId,title", '"","title"'),
+        "".join(f",{line}\n" for line in MOVIES.replace("movieId", "Nummer").splitlines()),
+        MOVIES.replace("Comedy|Kids", """"[{'id': 3, 'name': 'Comedy'}, {'name': 'Kids', 'id': 4}]\"""")
+        .replace("Drama|Comedy", """"[{""name"": ""Drama""}, {""name"": ""Comedy""}]\"""")
+        .replace("Song,Drama", "Song,[{'name': 'Drama'}]")
+        .replace("(no genres listed)", "[]"),
     ],
 )
 def test_titles_and_genres_as_people_save_them(read, text):
@@ -98,3 +106,56 @@ def test_features_go_straight_into_fit_whatever_the_type_of_the_ids(tmp_path, ki
     items = read_items(tmp_path / "items.csv", known_items=data.items)
     lists = LSSVMRecommender(1, 1).fit(data, items.features).recommend("a")
     assert sorted(items.titles[lists["item"]]) == ["Film 3", "Film 4"]
+
+
+def test_records_with_no_name_are_left_out(read):
+    assert "'cast' (records with no name)" in read("id,cast\n1,[{'n': 1}]\n2,[{'n': 2}]\n").description
+
+
+TWO_IDS = "id,course_id,title\n1,3,C\n2,2,B\n3,1,A\n"
+
+
+def test_of_two_id_columns_the_likes_own_is_taken_and_otherwise_both_are_named(read):
+    assert read(TWO_IDS, known_items=pd.Series(["1", "2"], name="Course ID")).titles["1"] == "A"
+    assert read(TWO_IDS, known_items=["1", "2"], id_column="course_id").titles["1"] == "A"
+    with pytest.warns(UserWarning, match="from 'id', but 'course_id' fits too. Choose with id_column="):
+        assert read(TWO_IDS, known_items=["1", "2"]).titles["1"] == "C"
+
+
+def test_a_column_of_the_same_name_that_holds_few_of_the_items_is_passed_over(read):
+    text = "id,book_id,title\n1,70,A\n2,80,B\n3,1,C\n"
+    assert read(text, known_items=pd.Index(["1", "2", "3"], name="book_id")).titles["1"] == "A"
+
+
+@pytest.mark.parametrize("header", [",movieId,title", ",Nummer,title"])
+def test_row_numbers_are_not_taken_for_ids(read, header):
+    assert read(f"{header}\n0,1,A\n1,2,B\n2,7,C\n", known_items=["0", "1", "2"]).titles["1"] == "A"
+
+
+def test_the_title_goes_with_the_id(read):
+    rows = "\n1,Abba,A\n2,Abba,B\n"
+    for header in "track_id,artist_name,track_name", "track_id,artist_name,track", "x_id,artist,x_title":
+        assert read(header + rows).titles.tolist() == ["A", "B"]
+    with pytest.warns(UserWarning, match="from 'artist_name', and not 'track_name'"):
+        read("id,artist_name,track_name" + rows)
+
+
+def test_columns_are_chosen_by_name_or_by_number(read):
+    rows = "Heat,x,a1\nUp,y,a2\n"
+    for text, columns in ("Films\nwie,was,nr\n" + rows, ("Nr", "wie")), (rows, (3, 1)), (rows, ("3", "1")):
+        items = read(text, id_column=columns[0], title_column=columns[1])
+        assert items.titles.to_dict() == {"a1": "Heat", "a2": "Up"}
+    for options in {"id_column": "isbn"}, {"id_column": 0}, {"title_column": 9}:
+        with pytest.raises(ValueError, match=r"no column .*'movieId', 'title', 'genres'"):
+            read(MOVIES, **options)
+    with pytest.raises(ValueError, match="of their own"):
+        read(MOVIES, title_column="movieId")
+
+
+@pytest.mark.parametrize(("listed", "liked"), [("195", "0195"), ("0195", "195")])
+def test_an_id_that_lost_its_zeros_is_refused(read, listed, liked):
+    with pytest.raises(ValueError, match=f"'{listed}' in the table of items is '{liked}' in the likes"):
+        read(f"isbn,title\n{listed},A\n04X,B\n", known_items=[liked, "04X"])
+    with pytest.warns(UserWarning, match="Both files have ids that start with 0"):
+        read(f"isbn,title\n{listed},A\n04,B\n", known_items=[liked, "04"])
+    assert len(read("isbn,title\n195,A\n0195,B\n", known_items=[liked]).titles) == 2

@@ -2,6 +2,7 @@ import argparse
 
 import pytest
 
+from pu_study.commands.catalogue import add_catalogue_options, read_catalogue
 from pu_study.commands.reading import add_reading_options, read_likes
 
 
@@ -54,3 +55,39 @@ def test_a_command_s_messages_name_flags(read):
 def test_the_time_format_breaks_no_abbreviation(read, flag):
     likes = read("user,item,when\na,x,01/02/2024\n", flag, "when", "--time-format", "%m/%d/%Y")
     assert str(likes.log["time"][0].date()) == "2024-01-02"
+
+
+@pytest.fixture
+def titles(tmp_path):
+    def read(items, *flags):
+        (tmp_path / "likes.csv").write_text("user,course_id\na,1\na,2\n")
+        (tmp_path / "items.csv").write_bytes(items)
+        add_reading_options(parser := argparse.ArgumentParser())
+        add_catalogue_options(parser)
+        files = [str(tmp_path / "likes.csv"), "--items", str(tmp_path / "items.csv")]
+        options = parser.parse_args([*files, "--item-column", "course_id", *flags])
+        return read_catalogue(options, read_likes(options)).titles.to_dict()
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("title", "saved_as", "flag"),
+    [
+        *(("Кино", name, name) for name in ("cp1251", "koi8-u", "mac-cyrillic", "iso-8859-5")),
+        *(("Кино", name, "windows-1251") for name in ("utf-8", "utf-8-sig", "utf-16")),
+        ("七人の侍", "shift_jis", "sjis"),
+        ("Léon", "latin-1", "latin-1"),
+        ("Léon", "cp1252", "utf-8"),
+    ],
+)
+def test_the_encoding_reaches_the_items_unless_they_are_unicode(titles, title, saved_as, flag):
+    assert titles(f"id,title\n1,{title}\n".encode(saved_as), "--encoding", flag) == {"1": title}
+
+
+def test_items_join_on_the_likes_own_column_unless_told_otherwise(titles):
+    items = b"id,course_id,title,code\n1,2,B,b\n2,1,A,a\n"
+    assert titles(items)["1"] == "A"
+    assert titles(items, "--items-id-column", "id", "--items-title-column", "code")["1"] == "b"
+    with pytest.raises(ValueError, match="Name another with --items-id-column"):
+        titles(items, "--items-id-column", "code")

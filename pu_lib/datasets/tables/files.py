@@ -138,40 +138,52 @@ def filled_rows(rows: Callable[..., Rows], *arguments: Any) -> Rows:
             raise BadTable(f"over {SHEET_ROWS:,} blank rows start here, which is the limit.", last_filled + 1)
 
 
-def detected_encoding(content: bytes) -> str:
-    matches = charset_normalizer.from_bytes(content, cp_isolation=list(ENCODINGS), threshold=float("inf"))
+def detected_encoding(content: bytes, other: str) -> str:
+    """Unicode, or else the ``other`` encoding."""
+    unicode = ["utf_8", "utf_16"]
+    other = "cp1252" if other in (*unicode, "utf_8_sig") else other
+    matches = charset_normalizer.from_bytes(content, cp_isolation=[*unicode, other], threshold=float("inf"))
     # The library ranks by how much the text looks like prose, which ids do not. Valid UTF-8 is UTF-8.
-    decoded = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if decoded is None or "\0" in str(decoded):
+    texts = [match for match in matches if "\0" not in str(match)]
+    if not texts:
         raise BadTable(
-            "it is not text in UTF-8, UTF-16 or Windows-1252. "
+            f"it is not text in UTF-8, UTF-16 or {ENCODINGS.get(other, other)}. "
             "Name its encoding with encoding=, or save it as CSV (UTF-8) or as .xlsx."
         )
-    return decoded.encoding
+    return min(texts, key=lambda match: match.encoding not in unicode).encoding
+
+
+def codec_name(encoding: str) -> str:
+    try:
+        b" ".decode(encoding, "ignore")
+    except LookupError:
+        raise BadTable(
+            f"the encoding {encoding!r} is unknown. Some are utf-8, cp1251 and shift_jis."
+        ) from None
+    return codecs.lookup(encoding).name.replace("-", "_")
 
 
 def checked_encoding(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding)
-    except LookupError:
-        raise BadTable(
-            f"the encoding {encoding!r} is unknown. Some are utf-8, cp1251 and shift_jis."
-        ) from None
     except UnicodeDecodeError as error:
         line = content[: error.start].decode(encoding, "replace").count("\n") + 1
         raise BadTable(f"this is not text in {encoding}. Name another with encoding=.", line) from None
     if "\0" in text:
         raise BadTable(f"it is not text in {encoding}. Name another with encoding=.")
-    return codecs.lookup(encoding).name.replace("utf-", "utf_")
+    return encoding
 
 
-def text_readings(path: Path, separator: str | None, encoding: str | None) -> list[Reading]:
+def text_readings(
+    path: Path, separator: str | None, encoding: str | None, unless_unicode: bool
+) -> list[Reading]:
     if separator is not None and (not separator or set(separator) & set('"\r\n')):
         raise BadTable(f"the separator cannot be {separator!r}.")
     with OPENERS.get(path.suffix.lower(), partial(open, mode="rb"))(path) as file:
         content = file.read(MAX_BYTES + 1)
     check_size(len(content))
-    codec = checked_encoding(content, encoding) if encoding else detected_encoding(content)
+    find = checked_encoding if encoding and not unless_unicode else detected_encoding
+    codec = find(content, codec_name(encoding or "cp1252"))
     is_a_guess = codec == "cp1252" and not encoding
     marks = [SEPARATOR_NAMES.get(separator, separator)] if separator else list(SEPARATORS)
     # A TSV file may use quotes as plain characters, as in "Weird Al" Yankovic.
@@ -234,13 +246,17 @@ def sheet_readings(path: Path) -> list[Reading]:
 
 
 @contextmanager
-def opened(path: Path, separator: str | None, encoding: str | None) -> Iterator[list[Reading]]:
+def opened(
+    path: Path, separator: str | None, encoding: str | None, unless_unicode: bool = False
+) -> Iterator[list[Reading]]:
     """The ways to read a file. A fault found within the block becomes a ValueError with its file and line."""
     usual_limit = csv.field_size_limit(MAX_ROW_CHARACTERS)
     try:
         check_size(path.stat().st_size)
         is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-        yield sheet_readings(path) if is_workbook else text_readings(path, separator, encoding)
+        yield (
+            sheet_readings(path) if is_workbook else text_readings(path, separator, encoding, unless_unicode)
+        )
     except BadTable as error:
         raise ValueError(f"{path}{f', line {error.line}' if error.line else ''}: {error}") from None
     except (FileNotFoundError, IsADirectoryError, PermissionError):

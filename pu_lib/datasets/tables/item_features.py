@@ -16,6 +16,8 @@ MISSING = {"", "-", "?", "\\n", "n/a", "na", "nan", "none", "null", "unknown", "
 FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0, "no": 0.0}
 NAMES_OF_CATEGORIES = re.compile(r".*(genres?|tags?|categor(y|ies)|keywords?)|class")
 NAMES_OF_PROSE = re.compile(r".*(description|overview|plot|summary|synopsis|comments?|notes?|review|text)")
+RECORD = r"""\[?\s*\{\s*["'][^"']*["']\s*:"""  # as in [{"id": 18, "name": "Drama"}]
+RECORD_NAME = re.compile(r"""["']name["']\s*:\s*(["'])(.*?)\1\s*[,}]""")
 
 
 class NoFeature(Exception):
@@ -41,9 +43,13 @@ def binned(numbers: pd.Series) -> pd.Series:
 
 def categories(values: pd.Series, name: str) -> pd.Series:
     """Split ``Comedy|Romance``, ``Comedy, Romance`` or ``['Comedy', 'Romance']``, and keep what recurs."""
+    if values.str.match(RECORD).any():
+        values = values.map(lambda text: "|".join(name for _, name in RECORD_NAME.findall(text)))
+        if not values.any():
+            raise NoFeature("records with no name")
     mark = next((mark for mark in "|;," if values.str.contains(mark, regex=False).any()), None)
     mark = " " if name.endswith(":token_seq") else mark
-    labels = values.str.split(mark, regex=False).explode().str.strip(" []'\"") if mark else values
+    labels = values.str.split(mark, regex=False).explode().str.strip(" []{}'\"") if mark else values
     labels = labels[~labels.str.lower().isin(MISSING)]
     labels = labels.groupby(labels.str.casefold().to_numpy()).transform("first")
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")

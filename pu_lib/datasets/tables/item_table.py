@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_integer_dtype
 
-from pu_lib.datasets.tables.column_names import ITEM_IDS, TITLES, columns_matching, names_an_id
-from pu_lib.datasets.tables.files import ERROR_CELL, BadTable, Reading, opened
+from pu_lib.datasets.tables.files import ERROR_CELL, BadTable, opened
+from pu_lib.datasets.tables.item_columns import Sought, find_ids, find_item_layout, find_titles
 from pu_lib.datasets.tables.item_features import NoFeature, features_of
-from pu_lib.datasets.tables.layout import (
-    Layout,
-    earliest_header,
-    first_rows,
-    layout_without_names,
-    possible_headers,
-)
-from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
+from pu_lib.datasets.tables.layout import Layout
+from pu_lib.datasets.tables.rows import read_columns, with_either_quoting
 from pu_lib.datasets.tables.values import as_read, parse_id
-
-ID_NAMES = [*ITEM_IDS, "id"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,52 +39,6 @@ class ItemTable:
     description: str
 
 
-def find_item_layout(readings: list[Reading], known: set[str]) -> Layout:
-    """The header names an id or a title. Failing that, ids are in the first column, with or without a header."""
-    headers = []
-    for reading in readings:
-        widest = 1
-        for line, row in possible_headers(reading, len(readings) == 1):
-            n_filled = sum(bool(cell.strip()) for cell in row)
-            if n_filled > widest and columns_matching(row, ID_NAMES + TITLES) and not is_an_id(row[0], known):
-                headers.append((reading, line, row))
-                break
-            widest = max(widest, n_filled)
-    if headers:
-        reading, line, row = earliest_header(headers)
-        return Layout(reading, line, row, {"item": id_candidates(row)[0]})
-    layout = layout_without_names(readings, {"item": 0}, 2)
-    line, row = first_rows(layout.reading)[0]
-    return layout if is_an_id(row[0], known) else replace(layout, header_line=line, names=row)
-
-
-def is_an_id(cell: str, known: set[str]) -> bool:
-    is_a_name = columns_matching([cell], ID_NAMES) or cell.startswith("Unnamed: ")
-    return not is_a_name and (as_read(cell) in known or bool(re.search(r"\d", cell)))
-
-
-def id_candidates(names: list[str]) -> list[int]:
-    """Columns that may hold the ids, likeliest first. Likes may also name their items by title."""
-    ids = [i for pattern in ID_NAMES for i in columns_matching(names, [pattern])]
-    others = [i for i, name in enumerate(names) if names_an_id(name)]
-    first_named = next(i for i, name in enumerate(names) if name.strip())
-    return [*(ids or others or [first_named]), *columns_matching(names, TITLES)]
-
-
-def id_column(layout: Layout, columns: dict[int, Column], known: set[str]) -> int:
-    """The candidate that holds the most known items."""
-    texts = {i: set(map(as_read, columns[i].texts)) for i in id_candidates(layout.names)}
-    if not known:
-        return next(iter(texts))
-    best = max(texts, key=lambda i: len(texts[i] & known))
-    if not texts[best] & known:
-        raise BadTable(
-            f"none of its ids is an item of the likes. Column {layout.names[best]!r} starts with "
-            f"{[text[:40] for text in columns[best].texts[:3]]}, and the items look like {sorted(known)[:3]}."
-        )
-    return best
-
-
 def plain_text(text: str) -> str:
     return "" if text.startswith(ERROR_CELL) else as_read(re.sub(r"\s*[\r\n]\s*", " ", text))
 
@@ -108,28 +54,26 @@ def check_repeats(used: pd.DataFrame, lines: Any) -> None:
         )
 
 
-def read_table(layout: Layout, path: Path, known: set[str]) -> ItemTable:
-    names = [name.strip() for name in layout.names]
-    columns = read_columns(layout, (i for i, name in enumerate(names) if name))
-    key = id_column(layout, columns, known)
+def read_table(layout: Layout, path: Path, sought: Sought) -> ItemTable:
+    names, known = [name.strip() or f"column {i + 1}" for i, name in enumerate(layout.names)], sought.known
+    named = [i for i, name in enumerate(layout.names) if name.strip()]
+    columns = read_columns(layout, [0, *named, layout.columns["item"]])
+    key = find_ids(layout, columns, sought)
+    title = find_titles(layout, key, sought)
     ids = pd.Index(columns[key].parsed(partial(parse_id, role="item")), name="item")[columns[key].codes]
     table = pd.DataFrame(
-        {
-            i: np.array(column.parsed(plain_text), object)[column.codes]
-            for i, column in sorted(columns.items())
-        },
+        {i: np.array(columns[i].parsed(plain_text), object)[columns[i].codes] for i in named if i != key},
         index=ids,
-    ).drop(columns=key)
+    )
     items = table[~ids.duplicated()]
 
-    title = next(iter(columns_matching([name * (i != key) for i, name in enumerate(names)], TITLES)), None)
     features, left_out = {}, {}
     for i in items.columns.drop([] if title is None else title):
         try:
             features[i] = features_of(items[i], names[i], layout.reading.separator)
         except NoFeature as reason:
             left_out[i] = str(reason)
-    if not layout.header_line and left_out.get(1) == "free text":  # as in MovieLens 1M
+    if title is None and not layout.header_line and left_out.get(1) == "free text":  # as in MovieLens 1M
         title, _ = 1, left_out.pop(1)
     check_repeats(table.drop(columns=list(left_out)), columns[key].lines)
 
@@ -158,6 +102,8 @@ def read_items(
     path: str | os.PathLike[str],
     *,
     known_items: Iterable[Any] | None = None,
+    id_column: str | int | None = None,
+    title_column: str | int | None = None,
     separator: str | None = None,
     encoding: str | None = None,
 ) -> ItemTable:
@@ -170,8 +116,10 @@ def read_items(
     known_items : iterable, optional
         The items of the likes, as ``data.items``. They settle which column holds the ids. Other items are
         kept too. Ids are text, unless these are whole numbers.
+    id_column, title_column : str or int, optional
+        Column names, or numbers from 1. By default they are found.
     separator, encoding : str, optional
-        As for ``read_interactions``.
+        As for ``read_interactions``, but a file in UTF-8 or UTF-16 is read as that whatever the encoding.
 
     Returns
     -------
@@ -196,7 +144,8 @@ def read_items(
     """
     liked = pd.Index([] if known_items is None else list(known_items))
     known = {as_read(str(item)) for item in liked}
-    with opened(Path(path).expanduser(), separator, encoding) as readings:
-        layout = find_item_layout(readings, known)
-        table = with_either_quoting(partial(read_table, path=Path(path), known=known), layout, readings)
+    sought = Sought(known, str(getattr(known_items, "name", None) or ""), id_column, title_column)
+    with opened(Path(path).expanduser(), separator, encoding, unless_unicode=True) as readings:
+        layout = find_item_layout(readings, sought)
+        table = with_either_quoting(partial(read_table, path=Path(path), sought=sought), layout, readings)
     return with_number_ids(table) if is_integer_dtype(liked) else table

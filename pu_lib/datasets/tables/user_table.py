@@ -136,8 +136,8 @@ def read_and_describe(
     time_format: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
-) -> tuple[Interactions, str]:
-    """The interactions, and an account of what was read and kept."""
+) -> tuple[Interactions, str, str]:
+    """The interactions, an account of what was read and kept, and the name of the item column."""
     if min_rating is not None and not math.isfinite(min_rating):
         raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
     needs = {"rating": min_rating is not None, "time": need_time or time_format is not None}
@@ -152,7 +152,8 @@ def read_and_describe(
         if "rating" in layout.columns and min_rating is None:
             warn_of_unused_ratings(layout)
         data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
-        return data, account(path, layout, frame, data, min_rating)
+        item_column = layout.names[layout.columns["item"]] if header else ""
+        return data, account(path, layout, frame, data, min_rating), item_column
 
 
 def read_interactions(
@@ -216,7 +217,7 @@ def read_interactions(
     """
     wanted = {"user": user_column, "item": item_column, "rating": rating_column}
     wanted |= {"strength": strength_column, "time": time_column}
-    data, _ = read_and_describe(
+    data, *_ = read_and_describe(
         Path(path),
         wanted,
         min_rating,
