@@ -1,6 +1,7 @@
 """What the assignments' check cells call. Released notebooks import ``checks_of``, so its use stays as it is."""
 
 import copy
+import linecache
 import reprlib
 import sys
 import traceback
@@ -44,7 +45,7 @@ def difference(expected: Any, got: Any) -> str | None:
         )
     try:
         wanted, numbers = np.asarray(expected), np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return "That is not a number, or an array of numbers."
     if numbers.shape != wanted.shape and (wanted.ndim, numbers.size) != (0, 1):
         return f"The shape should be {wanted.shape}, but is {numbers.shape}."
@@ -82,6 +83,17 @@ def calls_into(barred: Sequence[str]) -> Iterator[list[str]]:
         sys.settrace(debugger)
 
 
+def own_lines(error: BaseException | None, notebook: dict[str, Any]) -> list[str]:
+    """The lines of the student's notebook that led to an error. A recursion's are listed once."""
+    lines = (
+        f"  in {frame.f_code.co_name}, line {number} of its cell: "
+        + linecache.getline(frame.f_code.co_filename, number).strip()
+        for frame, number in traceback.walk_tb(error.__traceback__ if error else None)
+        if frame.f_globals is notebook
+    )
+    return list(dict.fromkeys(lines))
+
+
 def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Callable], None]:
     """Decorate a function of cases, to try them at once on a student's function.
 
@@ -97,10 +109,11 @@ def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Ca
         try:
             with calls_into([*BARRED, *barred]) as called:
                 got = function(*copies)
-        except NotImplementedError:
-            raise NotImplementedError(f"{name}, or a function that it calls, is not written yet.") from None
+        except NotImplementedError as error:
+            raise NotImplementedError(f"{name}, or a function that it calls, is not written yet.") from error
         except Exception as error:
-            raise AssertionError(f"{call}. Expected {show(expected)}, got {error!r}.") from error
+            raised = f"{type(error).__name__}({str(error)!r})"  # the repr of NumPy's errors lacks their words
+            raise AssertionError(f"{call}. Expected {show(expected)}, got {raised}.") from error
         if called:
             raise AssertionError(f"{name} calls {called[0]}, which this task does not allow.")
         if (detail := difference(expected, got)) is not None:
@@ -111,7 +124,15 @@ def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Ca
         passed.append(case)
 
     def run(cases: Callable) -> None:
-        cases(expect)
+        try:
+            cases(expect)
+        except (AssertionError, NotImplementedError) as failure:
+            # Jupyter shows these lines in place of a traceback. The error is still raised: that is what costs marks.
+            if str(failure):
+                notebook = getattr(cases, "__globals__", {})
+                lines = [f"Failed: {failure}", *own_lines(failure.__cause__, notebook)]
+                vars(failure)["_render_traceback_"] = lambda: lines
+            raise
         print(f"Passed: {name} is right in {len(passed)} of {len(passed)} cases.")
 
     return run
