@@ -167,6 +167,39 @@ return weights @ (1 - scores).clip(0) + np.clip(negatives, 0 if non_negative els
         "return np.average(predicted, weights=s / e.clip(floor))",
         "weights = np.minimum(1 / e, 1 / floor)\nreturn sum(weights[s & predicted]) / sum(weights[s])",
     ],
+    "als_step": [
+        """shared = Y.T @ Y + penalty * np.eye(Y.shape[1])
+return [np.linalg.inv(shared + (alpha - 1) * Y[a == 1].T @ Y[a == 1]) @ (alpha * a @ Y) for a in A]""",
+        """systems = np.einsum("ui,if,ig->ufg", 1 + (alpha - 1) * A, Y, Y) + penalty * np.eye(Y.shape[1])
+return np.linalg.solve(systems, (alpha * A @ Y)[:, :, None])[:, :, 0]""",
+        """from scipy.linalg import lstsq
+ridge = np.sqrt(penalty) * np.eye(Y.shape[1])
+roots = np.sqrt(alpha) ** A
+return np.vstack([lstsq(np.r_[Y * r[:, None], ridge], np.r_[r * a, 0 * Y[0]])[0] for a, r in zip(A, roots)])""",
+    ],
+    "cut_by_date": [
+        "return days >= max(day for day in set(days) if sum(days >= day) >= n)",
+        "return [bool(day >= sorted(days, reverse=True)[n - 1]) for day in days]",
+        "return days >= np.quantile(days, 1 - n / len(days))",
+        "from scipy.stats import rankdata\nreturn rankdata(-days, 'min') <= n",
+    ],
+    "can_be_judged": [
+        """old = [(u, i) for u, i, test in zip(users, items, is_test) if not test]
+return [bool(test and any(u == v for v, _ in old) and any(i == j for _, j in old) and (u, i) not in old)
+        for u, i, test in zip(users, items, is_test)]""",
+        """seen = np.zeros((users.max() + 1, items.max() + 1), int)
+np.add.at(seen, (users, items), ~is_test)
+return is_test & (seen.sum(1)[users] > 0) & (seen.sum(0)[items] > 0) & (seen[users, items] == 0)""",
+    ],
+    "sign_test": [
+        """from scipy.special import bdtr
+signs = np.sign(first - second)
+return min(1, 2 * bdtr(min(sum(signs > 0), sum(signs < 0)), np.count_nonzero(signs), 0.5))""",
+        """chances = np.ones(1)
+for _ in range(np.sum(first != second)):
+    chances = np.convolve(chances, [0.5, 0.5])
+return chances[abs(2 * np.arange(len(chances)) - len(chances) + 1) >= abs(np.sign(first - second).sum())].sum()""",
+    ],
 }
 
 # Each is a piece of the model answer, and what stands in its place. An empty piece is the whole answer.
@@ -350,5 +383,48 @@ WRONG = {
         ("np.maximum(e[s], floor)", "(e[s] + floor)"),
         ("/ weights.sum()", "/ s.sum()"),
         ("", "return predicted[s].mean()"),
+    ],
+    "als_step": [
+        ("np.where(liked, alpha, 1)", "(1 + alpha * liked)"),
+        ("np.where(liked, alpha, 1)", "np.where(liked, alpha, 0)"),
+        ("np.where(liked, alpha, 1)", "np.where(liked, int(alpha), 1)"),
+        ("np.where(liked, alpha, 1)", "np.maximum(alpha * liked, 1)"),
+        ("weighted @ liked", "Y.T @ liked"),
+        ("penalty * np.eye(Y.shape[1])", "penalty"),
+        ("penalty * np.eye", "penalty * max(liked.sum(), 1) * np.eye"),
+        ("np.array(vectors)", "np.array(vectors).T"),
+        ("",
+         "from sklearn.linear_model import Ridge\n"
+         "return [Ridge(penalty, fit_intercept=False).fit(Y, a, alpha**a).coef_ for a in A]"),
+    ],
+    "cut_by_date": [
+        ("", "return np.argsort(np.argsort(-days)) < n"),
+        ("", "return days >= np.unique(days)[::-1][:n].min()"),
+        ("", "return days > days.max() - n"),
+        ("", "return days >= np.quantile(days, n / len(days))"),
+        ("np.sort(days)", "days"),
+        ("first_test_day = np.sort(days)", "days.sort(); first_test_day = days"),
+        ("days >= first_test_day", "(days >= first_test_day).astype(int)"),
+    ],
+    "can_be_judged": [
+        ("", "return is_test & np.isin(users, users[~is_test]) & np.isin(items, items[~is_test])"),
+        ("", "return is_test"),
+        ("np.isin(users, users[~is_test])", "(users <= users[~is_test].max(initial=-1))"),
+        ("np.isin(items, items[~is_test])", "np.isin(items, np.r_[users[~is_test], items[~is_test]])"),
+        ("pair not in owned", "pair not in owned and not owned.add(pair)"),
+        ("pair not in owned", "pair not in owned and pair[::-1] not in owned"),
+    ],
+    "sign_test": [
+        ("first < second", "first <= second"),
+        ("min(wins, losses)", "losses"),
+        ("min(2 * as_uneven", "min(as_uneven"),
+        ("min(2 * as_uneven / 2 ** (wins + losses), 1)", "2 * as_uneven / 2 ** (wins + losses)"),
+        ("np.sum(first > second)", "np.sum((first > second) & ~np.isclose(first, second))"),
+        ("",
+         "from scipy.special import ndtr\n"
+         "signs = np.sign(first - second)\nreturn 2 * ndtr(-abs(signs.sum()) / max(abs(signs).sum(), 1) ** 0.5)"),
+        ("",
+         "from scipy.stats import binom\n"
+         "return min(1, 2 * binom.cdf(min(sum(first > second), sum(first < second)), sum(first != second), 0.5))"),
     ],
 }  # fmt: skip

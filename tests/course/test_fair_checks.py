@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from course_tools import SOURCES
 from other_answers import RIGHT, WRONG
+from stated_rules import STATED
 
 from pu_study.course.automatic import sections
 from pu_study.course.checks import checks_of
@@ -22,6 +23,7 @@ SWAPS = {
     ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Div], ast.Div: [ast.Mult, ast.FloorDiv], ast.Pow: [ast.Mult],
     ast.BitAnd: [ast.BitOr], ast.BitOr: [ast.BitAnd], ast.Or: [ast.And], ast.Eq: [ast.GtE, ast.LtE],
     ast.NotEq: [ast.Gt, ast.Lt], ast.Gt: [ast.GtE, ast.Lt], ast.GtE: [ast.Gt, ast.LtE], ast.Lt: [ast.LtE, ast.Gt],
+    ast.NotIn: [ast.In],
 }  # fmt: skip
 OTHER_CALL = {"min": "max", "max": "min", "minimum": "maximum", "maximum": "minimum", "sum": "mean", "mean": "sum",
               "any": "all", "log": "log2", "log2": "log", "ones": "zeros"}  # fmt: skip
@@ -43,6 +45,7 @@ EQUIVALENT = {
     "fair_precision": ["item_scores > cut -> item_scores >= cut"],
     "e_step": ["s -> e", "s -> f"],
     "weighted_recall": ["1 -> 2"],
+    "can_be_judged": ["True -> 0", "True -> 2"] * 2,  # zip's strict
 }  # fmt: skip
 
 
@@ -160,6 +163,37 @@ def test_a_task_says_what_its_check_bars(name):
     assert "scikit-learn" in rule and set(re.findall("`(.+?)`", rule)) == {"pu_lib", *barred}
 
 
+def cases_in(name, check):
+    tried = set()
+
+    def checks_of(*_, **__):
+        return lambda cases: cases(lambda case, *_: tried.add(case))
+
+    exec(check.partition("import checks_of")[2], {"np": np, name: None, "checks_of": checks_of})
+    return tried
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_handout_states_the_rule_of_each_hidden_case(name):
+    source, task, check = TASKS[name]
+    assert cases_in(name, check.text) - cases_in(name, check.handed_out) == STATED[name].keys()
+    handout = "\n".join(part.handed_out for part in source.parts[: source.parts.index(check) + 1])
+    assert [words for words in STATED[name].values() if words not in handout] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "overflowing"),
+    [
+        ("reciprocal_rank", "math.comb(t, r) / (ahead + j)", "(math.comb(t, r) * (np.int64(ahead) + j))"),
+        ("sign_test", "2 ** (wins + losses)", "2 ** np.int64(wins + losses)"),
+        ("sign_test", "2 ** (wins + losses)", "2.0 ** (wins + losses)"),
+    ],
+)
+def test_an_overflow_shows_in_a_visible_case(name, right, overflowing):
+    _, task, check = TASKS[name]
+    assert "OverflowError" in failure(name, task.text.replace(right, overflowing), check.handed_out)
+
+
 @pytest.mark.parametrize("name", TASKS)
 def test_a_check_needs_only_numpy_and_leaves_the_students_names_alone(name):
     _, task, check = TASKS[name]
@@ -188,6 +222,8 @@ def test_a_failure_names_the_case_and_the_entry_that_is_wrong():
         (lambda x: 0, [0, 0], "shape"),
         (lambda x: (x, 5), ([0, 1], 4), "Result 2 is wrong"),
         (lambda x: 1 // 0, 1, "got ZeroDivisionError"),
+        (lambda x: x.sum(axis=1), 1, r"got AxisError\('axis 1 is out of bounds"),
+        (lambda x: 10**400, 1, "not a number"),
         (lambda x: x.fill(3) or 1, 1, "changes its argument number 1"),
     ],
 )
