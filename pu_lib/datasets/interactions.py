@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, compact_csr
-from pu_lib.datasets.log import check_columns, distinct_pairs, pairs_matrix, reaches
+from pu_lib.datasets.log import check_columns, check_log, distinct_pairs, pairs_matrix, reaches
 
 
 def as_list(ids: Any) -> list[Any]:
@@ -53,7 +53,8 @@ class Interactions:
         The id of each row and of each column. They are kept as ``pandas.Index``.
     log : DataFrame, optional
         What else is known, as ``from_frame`` makes it: a row for each pair, with ``user``, ``item``,
-        ``like``, and perhaps ``strength`` and ``time``.
+        ``like``, and perhaps ``strength`` and ``time``. Its likes must be the matrix's. Rows of other
+        users or items are ignored.
 
     Examples
     --------
@@ -77,6 +78,8 @@ class Interactions:
             raise ValueError("An id is repeated in users or in items.")
         if (matrix.data != 1).any():
             raise ValueError("The matrix must hold only 0 and 1.")
+        if self.log is not None:
+            check_log(self.log, matrix, users, items)
         for name, value in {"matrix": matrix, "users": users, "items": items}.items():
             object.__setattr__(self, name, value)
 

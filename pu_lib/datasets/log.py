@@ -1,11 +1,11 @@
-"""Checking a table of users and items, and merging its repeated pairs."""
+"""The log: a checked table with one row for each pair of a user and an item."""
 
 from collections.abc import Hashable
 from numbers import Real
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, compact_csr
@@ -67,6 +67,22 @@ def distinct_pairs(
         name: how for name, how in {"like": "max", "strength": "sum", "time": "min"}.items() if name in log
     }
     return log.groupby(["user", "item"], observed=True, as_index=False).agg(merges)
+
+
+def check_log(log: pd.DataFrame, matrix: csr_array, users: pd.Index, items: pd.Index) -> None:
+    """Among these users and items, the log has each pair at most once, and its likes are the matrix's."""
+    advice = "Leave out log=, or use Interactions.from_frame."
+    if not (
+        isinstance(log, pd.DataFrame) and {"user", "item", "like"} <= set(log) and is_bool_dtype(log["like"])
+    ):
+        raise ValueError(f"log must be a DataFrame with user, item and like (True or False). {advice}")
+    cells = pairs_matrix(log, log["like"].astype(float) + 2, users, items)
+    cells.data -= 2  # leaves 1 for a like, 0 for a dislike, and 2 or more for a repeated pair
+    if (wrong := (cells != matrix).tocoo()).nnz:
+        user, item = users[wrong.row[:1]].tolist()[0], items[wrong.col[:1]].tolist()[0]
+        raise ValueError(
+            f"The log contradicts the matrix, or repeats a pair, as at user {user!r} and item {item!r}. {advice}"
+        )
 
 
 def pairs_matrix(log: pd.DataFrame, values: pd.Series, users: pd.Index, items: pd.Index) -> csr_array:

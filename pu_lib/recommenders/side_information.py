@@ -37,7 +37,8 @@ def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Inter
     matrix = data.matrix.copy()
     matrix.resize(len(data.users), len(items))
     features = compact_csr(table.astype(float).reindex(items, fill_value=0).to_numpy())
-    return Interactions(matrix, data.users, items, log=data.log), features
+    log = None if data.log is None else data.log[~data.log["like"] | data.log["item"].isin(data.items)]
+    return Interactions(matrix, data.users, items, log=log), features
 
 
 def check_features(table: pd.DataFrame, items: pd.Index) -> None:

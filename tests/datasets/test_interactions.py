@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_lib import Interactions, Popularity
+from pu_lib import Interactions, LSSVMRecommender, Popularity
 
 
 def test_a_like_has_the_time_of_its_earliest_liking_row():
@@ -28,3 +28,32 @@ def test_an_id_of_the_wrong_type_is_called_that(users, asked, message):
     model = Popularity().fit(Interactions.from_frame(pd.DataFrame({"user": users, "item": ["x", "y"]})))
     with pytest.raises(ValueError, match=message):
         model.recommend(asked)
+
+
+LOG = pd.DataFrame({"user": list("aabb"), "item": list("xyyz"), "like": [True, False, True, True]})
+MATRIX = [[1, 0, 0], [0, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("log", "cause"),
+    [
+        (LOG.iloc[1:], "user 'a' and item 'x'"),
+        (LOG.assign(like=True), "user 'a' and item 'y'"),
+        (LOG.assign(like=[True, False, True, False]), "user 'b' and item 'z'"),
+        (LOG.assign(item=list("xxyz")), "user 'a' and item 'x'"),
+        (LOG.iloc[[0, 1, 1, 2, 3]], "repeats a pair, as at user 'a' and item 'y'"),
+        (LOG.assign(user=[1, 1, 2, 2]), "contradicts"),
+        (LOG.assign(like=[1, 0, 1, 1]), "True or False"),
+        (LOG.drop(columns="like"), "user, item and like"),
+    ],
+)
+def test_a_log_that_contradicts_the_matrix_is_refused(log, cause):
+    with pytest.raises(ValueError, match=cause):
+        Interactions(MATRIX, list("ab"), list("xyz"), log=log)
+
+
+def test_a_part_of_the_matrix_may_keep_the_whole_log():
+    part = Interactions([[1, 0], [0, 1]], list("ab"), list("xy"), log=LOG)
+    assert part.dislikes.toarray().tolist() == [[0, 1], [0, 0]]
+    features = pd.DataFrame({"jazz": [1, 0, 1]}, list("xyz"))
+    assert sorted(LSSVMRecommender(1, 1).fit(part, features).recommend("b")["item"]) == ["x", "z"]
