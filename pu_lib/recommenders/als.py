@@ -28,7 +28,7 @@ def from_implicit(module: str) -> Any:
 
 
 def factor_scores(model: Any, rows: Array) -> Array:
-    return (model.user_factors[rows] @ model.item_factors.T).astype(float)
+    return (model.user_factors[np.atleast_1d(rows)] @ model.item_factors.T).astype(float)
 
 
 class ALS(Recommender):

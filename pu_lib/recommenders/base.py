@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Matrix, check_count, progress
+from pu_lib._released_hooks import ReleasedHooks
 from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, positions
 from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.gram import blocks
@@ -18,7 +19,11 @@ from pu_lib.recommenders.side_information import with_features
 SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
 
 
-class Recommender(BaseEstimator):
+def users_per_batch(n_items: int) -> int:
+    return max(1, SCORES_PER_BATCH // max(n_items, 1000))
+
+
+class Recommender(ReleasedHooks, BaseEstimator):
     """The base of a model that ranks items for all users.
 
     A subclass supplies ``learn`` and ``score_new``, and ``score_known`` if fitted users are served otherwise.
@@ -81,17 +86,7 @@ class Recommender(BaseEstimator):
         array or sparse matrix of shape (len(rows), n_items)
             As for ``score_new``.
         """
-        return self._score_new(self.interactions_.matrix[rows])
-
-    # Released subclasses override the three hooks by these names, so the library calls them by these names.
-    def _fit(self, data: Interactions) -> None:
-        self.learn(data)
-
-    def _score_new(self, liked: csr_array) -> Matrix:
-        return self.score_new(liked)
-
-    def _score_known(self, rows: Array) -> Matrix:
-        return self.score_known(rows)
+        return self.score_new(self.interactions_.matrix[np.atleast_1d(rows)])
 
     def fit(self, interactions: Interactions, item_features: pd.DataFrame | None = None) -> Self:
         """Learn from all users at once.
@@ -111,7 +106,7 @@ class Recommender(BaseEstimator):
         """
         check_interactions(interactions, "fit")
         data, self.item_features_ = with_features(interactions, item_features)
-        self._fit(data)
+        self.learn(data)
         self.interactions_ = data
         return self
 
@@ -129,9 +124,10 @@ class Recommender(BaseEstimator):
             In the order of ``interactions_.items``.
         """
         rows = self._rows_of(users)
-        scores = np.empty((len(rows), len(self.interactions_.items)))
+        scores, done = np.empty((len(rows), len(self.interactions_.items))), 0
         for batch, own_scores in self._scored_batches(rows):
-            scores[batch] = own_scores
+            scores[done : done + len(batch)] = own_scores
+            done += len(batch)
         return scores
 
     def recommend(self, users: Any = None, n: int = 10, exclude: Any = ()) -> pd.DataFrame:
@@ -168,21 +164,18 @@ class Recommender(BaseEstimator):
         """Batches of (rows, their scores), with minus infinity on what each user has rated."""
         rated = self.interactions_.matrix + self.interactions_.dislikes
         for batch, scores in self._scored_batches(rows):
-            scores[rated[rows[batch]].nonzero()] = -np.inf
-            yield rows[batch], scores
+            scores[rated[batch].nonzero()] = -np.inf
+            yield batch, scores
 
-    def _scored_batches(self, rows: Array) -> Iterator[tuple[slice, Array]]:
-        size = max(1, SCORES_PER_BATCH // max(self.interactions_.matrix.shape[1], 1000))
-        batches = progress(blocks(len(rows), size), "scoring users")
-        return zip(batches, self._batches_of_scores(rows, size), strict=True)
+    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        size = users_per_batch(len(self.interactions_.items))
+        for batch in progress(blocks(len(rows), size), "scoring users"):
+            yield rows[batch], self._as_array(self.score_known(rows[batch]), len(rows[batch]))
 
-    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
-        return (self._checked_scores(rows[batch]) for batch in blocks(len(rows), size))
-
-    def _checked_scores(self, rows: Array) -> Array:
-        scores, shape = self._score_known(rows), (len(rows), len(self.interactions_.items))
+    def _as_array(self, scores: Matrix, n_users: int) -> Array:
+        """What a hook returned, as an array that we may write to."""
         scores = np.require(scores.toarray() if issparse(scores) else scores, float, ["W", "E"])
-        if scores.shape != shape:
+        if scores.shape != (shape := (n_users, len(self.interactions_.items))):
             raise ValueError(
                 f"{type(self).__name__} gave scores of shape {scores.shape}, not users x items, {shape}."
             )

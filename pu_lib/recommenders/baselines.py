@@ -52,6 +52,7 @@ class Neighbours(Recommender):
         return self._from_overlaps((liked @ self.X_).toarray(), liked.sum(axis=1))
 
     def score_known(self, rows: Array) -> Array:
+        rows = np.atleast_1d(rows)
         overlaps = (self.interactions_.matrix[rows] @ self.X_).toarray()
         overlaps[np.arange(len(rows)), rows] = 0
         return self._from_overlaps(overlaps, self.sizes_[rows])

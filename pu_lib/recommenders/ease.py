@@ -68,7 +68,7 @@ class EASE(Recommender):
             )
 
     def score_known(self, rows: Array) -> Array:
-        return self._score_new(self.likes_[rows])
+        return self.score_new(self.likes_[np.atleast_1d(rows)])
 
     def score_new(self, liked: csr_array) -> Array:
         x = liked.toarray()

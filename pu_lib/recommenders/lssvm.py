@@ -132,15 +132,15 @@ class LSSVMRecommender(Recommender):
         self._solver = checked_solver(self._design, self.c_pos_, self.c_neg_)
 
     def score_known(self, rows: Array) -> Array:
-        return self._solver.scores(self._design.known_users(rows))
+        return self._solver.scores(self._design.known_users(np.atleast_1d(rows)))
 
     def score_new(self, liked: csr_array) -> Array:
         return self._solver.scores(new_users(liked))
 
-    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
+    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
         if type(self) is not LSSVMRecommender:  # a subclass may have its own score_known
-            return super()._batches_of_scores(rows, size)
-        return self._design.known_scores(self._solver, rows, size)
+            return super()._scored_batches(rows)
+        return self._design.scored_batches(self._solver, rows)
 
     def recommend_new(
         self, liked: Any, n: int = 10, popularity_weight: float | Literal["auto"] = "auto"
@@ -169,7 +169,7 @@ class LSSVMRecommender(Recommender):
         weight = BLEND_AT_ONE_PICK / max(len(items), 1) if popularity_weight == "auto" else popularity_weight
         if weight != 0:
             check_positive('popularity_weight (unless 0 or "auto")', weight)
-        scores = blend(self._score_new(self._as_row(items)), self._design.like_counts, weight)
+        scores = blend(self.score_new(self._as_row(items)), self._design.like_counts, weight)
         scores[0, items] = -np.inf
         _, rank, column = best_of_each_row(scores, n)
         return pd.DataFrame({"rank": rank, "item": catalogue[column], "score": scores[0, column]})

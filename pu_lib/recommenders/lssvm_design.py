@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from pu_lib._common import Array
+from pu_lib._common import Array, progress
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.recommenders.base import users_per_batch
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.hat_matrix import hat_matrix
 from pu_lib.recommenders.lssvm_users import Users
@@ -69,7 +70,11 @@ class Design:
         own = rated.data[:, None] * (column[:, None] == np.arange(len(columns)))
         return Users(rated.indptr, items, column == 0, 2 * own[:, :1], own * self.scale[items, None])
 
-    def known_scores(self, solver: SharedLSSVM, rows: Array, size: int) -> Iterator[Array]:
-        """The scores of ``size`` users at a time. Several such batches are solved together."""
-        for group in blocks(len(rows), size * ceil(SOLVED_TOGETHER / size)):
-            yield from solver.batches_of_scores(self.known_users(rows[group]), size)
+    def scored_batches(self, solver: SharedLSSVM, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Batches of (rows, their scores). With many items a batch is small, so several are solved together."""
+        size = users_per_batch(len(self.data.items))
+        for group in progress(blocks(len(rows), size * ceil(SOLVED_TOGETHER / size)), "scoring users"):
+            batches = [rows[group][batch] for batch in blocks(len(rows[group]), size)]
+            yield from zip(
+                batches, solver.batches_of_scores(self.known_users(rows[group]), size), strict=True
+            )

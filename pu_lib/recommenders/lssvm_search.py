@@ -54,9 +54,9 @@ class Trial(Recommender):
         self.solvers[shared] = replace(self.solvers[shared], c_pos=setting["c_pos"])
         return self
 
-    def _batches_of_scores(self, rows: Array, size: int) -> Iterator[Array]:
+    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
         (solver,) = self.solvers.values()
-        return self.design.known_scores(solver, rows, size)
+        return self.design.scored_batches(solver, rows)
 
 
 def try_settings(design: Design, given: Given, rng: np.random.Generator) -> pd.DataFrame:

@@ -79,7 +79,7 @@ def validation_newcomers(likes: pd.DataFrame, folds: Sequence[Array], tested: in
 
 
 def blended(model: Recommender, weight_at_one_pick: float = 0) -> Scorer:
-    return with_popularity(model._score_new, model.interactions_.matrix.sum(axis=0), weight_at_one_pick)
+    return with_popularity(model.score_new, model.interactions_.matrix.sum(axis=0), weight_at_one_pick)
 
 
 def with_popularity(personal: Scorer, like_counts: Array, weight_at_one_pick: float) -> Scorer:
@@ -107,7 +107,7 @@ def scorer(
     personal = (
         genre_scorer(genres, known)
         if method == "genres"
-        else modern.build(method, options).fit(known)._score_new
+        else modern.build(method, options).fit(known).score_new
     )
     return with_popularity(
         personal, known.matrix.sum(axis=0) if counts is None else counts, setting.get("blend", 0)
@@ -165,7 +165,7 @@ def try_blends(
     model: Recommender, group: Newcomers, weights: Sequence[float], ks: Sequence[int]
 ) -> list[dict[str, Any]]:
     """For each weight ``a``: the quality of each list, and the share of it that popularity would list too."""
-    personal, counts = model._score_new, group.known.matrix.sum(axis=0)
+    personal, counts = model.score_new, group.known.matrix.sum(axis=0)
     records = []
     for k in ks:
         picks = group.first(k)
