@@ -5,7 +5,7 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.tables.item_table import read_items
 from pu_lib.datasets.tables.user_table import read_interactions
-from pu_lib.evaluation.hold_out import hold_out
+from pu_lib.evaluation.hold_out import hold_out, repeated_hold_out
 from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
 from pu_lib.evaluation.per_user import cross_validate_users
 from pu_lib.evaluation.pu_metrics import lee_liu_scorer, pu_precision_recall
@@ -67,4 +67,5 @@ __all__ = [
     "pu_precision_recall",
     "read_interactions",
     "read_items",
+    "repeated_hold_out",
 ]

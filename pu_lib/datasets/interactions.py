@@ -110,7 +110,7 @@ class Interactions:
         strength : column name, optional
             Numbers above 0, such as play counts. Those of a repeated pair add up.
         time : column name, optional
-            Numbers or datetimes, for ``hold_out(by="time")``. A like has the time of its earliest liking row.
+            Numbers or datetimes, for splits by time or date. A like has the time of its earliest liking row.
 
         Returns
         -------
@@ -156,3 +156,14 @@ def check_interactions(data: object, needed_by: str) -> None:
         )
     if data.matrix.nnz == 0:
         raise ValueError("The interactions are empty: no user has an item.")
+
+
+def has_times(data: Interactions) -> bool:
+    return data.log is not None and "time" in data.log
+
+
+def check_times(data: Interactions, needed_by: str) -> None:
+    if not has_times(data):
+        raise ValueError(
+            f"{needed_by} needs times. Give time= to from_frame, or time_column= to read_interactions."
+        )

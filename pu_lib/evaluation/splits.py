@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from pu_lib._common import Array, compact_csr
 
 
-def floor_share(share: float, count: int | Array) -> Array:
+def floor_share(share: float | Array, count: int | Array) -> Array:
     """⌊share * count⌋, guarded against rounding: 0.29 * 100 is 28.999... in floating point."""
     return np.floor(share * np.asarray(count) + 1e-9).astype(int)
 

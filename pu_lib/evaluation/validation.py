@@ -1,6 +1,7 @@
 """Measuring recommenders on likes that were hidden from them."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array
+from pu_lib._common import Array, progress
+from pu_lib.datasets.interactions import id_hint
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.ranking import list_quality
@@ -79,8 +81,25 @@ def evaluate(model: Any, split: HoldOut) -> pd.DataFrame:
     return evaluate_rows(model, split)
 
 
+def fitted_copy(model: Any, split: HoldOut, item_features: pd.DataFrame | None = None) -> Any:
+    features = () if item_features is None else (of_catalogue(item_features, split),)
+    return deepcopy(model).fit(split.train, *features)
+
+
+def ndcg_by_user(
+    model: Any, splits: Sequence[HoldOut], item_features: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """A row for each user and a column for each split, with NaN where the split does not test the user."""
+    tests = (evaluate(fitted_copy(model, split, item_features), split) for split in splits)
+    return pd.concat([test.set_index("user")["ndcg10"] for test in tests], axis=1, sort=False)
+
+
 def compare(
-    models: Mapping[Any, Any], split: HoldOut, *, item_features: pd.DataFrame | None = None
+    models: Mapping[Any, Any],
+    split: HoldOut | Sequence[HoldOut],
+    *,
+    item_features: pd.DataFrame | None = None,
+    groups: pd.Series | None = None,
 ) -> pd.DataFrame:
     """Fit a copy of each recommender on ``split.train``, and compare their nDCG@10 user by user.
 
@@ -88,16 +107,20 @@ def compare(
     ----------
     models : dict of name to Recommender
         Unfitted. The first is the yardstick.
-    split : HoldOut
-        From ``hold_out``.
+    split : HoldOut, or a list of them
+        From ``hold_out`` or ``repeated_hold_out``. With several, each model is fitted in each, and a user's
+        score is their mean over the splits that test them.
     item_features : DataFrame, optional
         Given to every model's ``fit``, for the items of ``split.train``.
+    groups : Series, optional
+        A label for each user, indexed by their ids. Each group is then reported apart, in the column ``group``.
 
     Returns
     -------
     DataFrame
-        A row for each model: ``method``, its mean ``ndcg10``, and ``gap``, its paired difference from the
-        first. Columns that end in ``_low`` and ``_high`` hold Student's 95% intervals over users.
+        A row for each model: ``method``, its mean ``ndcg10``, ``gap``, its paired difference from the
+        first, and the number of ``users`` who were tested. Columns that end in ``_low`` and ``_high`` hold
+        Student's 95% intervals over those users.
 
     Examples
     --------
@@ -111,15 +134,50 @@ def compare(
         raise ValueError(f'models must be a dict such as {{"popularity": Popularity()}}, not {models!r}.')
     for name, model in models.items():
         check_recommender(model, f"models[{name!r}]")
-    check_split(split)
-    features = () if item_features is None else (of_catalogue(item_features, split),)
-    ndcg = [
-        evaluate(deepcopy(model).fit(split.train, *features), split)["ndcg10"] for model in models.values()
+    splits: Any = split if isinstance(split, Sequence) and split else [split]
+    for each in splits:
+        check_split(each)
+    labels = None if groups is None else labels_of(users_tested(splits), groups)
+
+    ndcg = {
+        name: ndcg_by_user(models[name], splits, item_features).mean(axis=1)
+        for name in progress(models, "testing models")
+    }
+    if labels is None:
+        return summary(ndcg)
+    tables = [
+        summary({name: own.loc[members.index] for name, own in ndcg.items()}, group=label)
+        for label, members in labels.groupby(labels, observed=True)
     ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def summary(ndcg: Mapping[Any, pd.Series], **first_columns: Any) -> pd.DataFrame:
+    yardstick = next(iter(ndcg.values()))
     return pd.DataFrame(
-        {"method": name} | interval("ndcg10", own) | interval("gap", own - ndcg[0])
-        for name, own in zip(models, ndcg, strict=True)
+        {**first_columns, "method": name}
+        | interval("ndcg10", own)
+        | interval("gap", own - yardstick)
+        | {"users": len(own)}
+        for name, own in ndcg.items()
     )
+
+
+def users_tested(splits: Sequence[HoldOut]) -> pd.Index:
+    first, *others = (split.train.users[split.tested_rows] for split in splits)
+    return first.append(others).unique()
+
+
+def labels_of(users: pd.Index, groups: pd.Series) -> pd.Series:
+    if not isinstance(groups, pd.Series) or not groups.index.is_unique:
+        raise TypeError("groups must be a Series of labels, with each user's id once in its index.")
+    labels = groups[groups.index.isin(users)].dropna()
+    if labels.empty:
+        examples = groups.index[:1].tolist() or [None]
+        raise ValueError(f"groups labels none of the tested users. {id_hint(users, *examples)}")
+    if n_left := len(users) - len(labels):
+        warnings.warn(f"{n_left:,} tested users have no label in groups, and are left out.", stacklevel=3)
+    return labels
 
 
 def of_catalogue(item_features: pd.DataFrame, split: HoldOut) -> pd.DataFrame:
@@ -130,9 +188,9 @@ def of_catalogue(item_features: pd.DataFrame, split: HoldOut) -> pd.DataFrame:
     return item_features[item_features.index.isin(split.train.items)]
 
 
-def too_small_to_compare(split: HoldOut) -> str | None:
+def too_small_to_compare(split: HoldOut, *more: HoldOut) -> str | None:
     """A warning, if so few users have a hidden item that differences between methods would be noise."""
-    if (n_users := len(split.tested_rows)) >= USERS_TO_COMPARE:
+    if (n_users := len(users_tested([split, *more]))) >= USERS_TO_COMPARE:
         return None
     return (
         f"The data is too small to compare methods: {n_users} users have an item to test on, "

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from pu_lib import EASE, Interactions, Popularity, compare, evaluate, hold_out, repeated_hold_out
+from pu_study.runner.simulated import simulated_movielens, taste_groups
+
+DATA = taste_groups(60, 300, 3, 1.0, (4, 30), seed=0)
+ROWS = simulated_movielens(40, 120).ratings
+ROWS = ROWS.assign(day=ROWS["user"] + np.random.default_rng(0).integers(15, size=len(ROWS)))
+ROWS = ROWS[ROWS.groupby("user")["rating"].transform("max") >= 3.5]
+
+
+def dated(rows=ROWS):
+    return Interactions.from_frame(rows, rating="rating", min_rating=3.5, time="day")
+
+
+def pairs(matrix, data):
+    return set(zip(data.users[matrix.nonzero()[0]], data.items[matrix.nonzero()[1]], strict=True))
+
+
+@pytest.mark.parametrize("n_windows", [1, 3])
+@pytest.mark.parametrize("as_dates", [False, True])
+def test_the_cut_by_date_is_the_plain_one(n_windows, as_dates):
+    rows = ROWS.assign(day=pd.to_datetime(ROWS["day"], unit="D", utc=True)) if as_dates else ROWS
+    splits = repeated_hold_out(dated(rows), n_windows, by="date", share=0.3)
+    days = sorted(ROWS["day"])
+    starts = [days[-int(0.3 * left / n_windows * len(days) + 1e-9)] for left in range(n_windows, 0, -1)]
+    likes = ROWS[ROWS["rating"] >= 3.5]
+    for split, start, end in zip(splits, starts, [*starts[1:], np.inf], strict=True):
+        past, future = likes[likes["day"] < start], likes[likes["day"].between(start, end, "left")]
+        returning = future[future["user"].isin(past["user"])]
+        rankable = returning[returning["item"].isin(past["item"])]
+        assert pairs(split.train.matrix, split.train) == set(zip(past["user"], past["item"], strict=True))
+        assert pairs(split.hidden, split.train) == set(zip(rankable["user"], rankable["item"], strict=True))
+        assert set(split.train.users) == set(past["user"])
+        assert len(split.train.log) == (ROWS["day"] < start).sum()
+        assert split.dropped == len(returning) - len(rankable)
+        assert split.dropped_users == future["user"].nunique() - returning["user"].nunique()
+    assert sum(split.dropped_users for split in splits) > 0
+    assert repr(hold_out(dated(rows), by="date", share=0.3 / n_windows)) == repr(splits[-1])
+
+
+def test_one_date_warns_by_time_and_is_refused_by_date():
+    for days in 7, ROWS["user"]:
+        with pytest.warns(UserWarning, match="same time.*random"):
+            hold_out(dated(ROWS.assign(day=days)), by="time")
+    with pytest.raises(ValueError, match="All rows have the same time, 7"):
+        hold_out(dated(ROWS.assign(day=7)), by="date")
+
+
+def test_a_cut_that_leaves_nobody_says_why():
+    with pytest.raises(ValueError, match="no user to test.* are by new users and 0 are of new items"):
+        hold_out(dated(ROWS.assign(day=ROWS["user"])), by="date")
+
+
+def test_random_splits_differ_and_start_with_hold_outs():
+    first, second = repeated_hold_out(DATA, 2, random_state=3)
+    assert pairs(first.hidden, first.train) == pairs((alone := hold_out(DATA, 3)).hidden, alone.train)
+    assert pairs(first.hidden, first.train) != pairs(second.hidden, second.train)
+    with pytest.warns(UserWarning, match="same latest rows"):
+        repeated_hold_out(dated(), by="time")
+
+
+@pytest.mark.parametrize("splits", [repeated_hold_out(DATA, 3), repeated_hold_out(dated(), 3, by="date")])
+def test_several_splits_are_averaged_for_each_user_and_then_by_group(splits):
+    models, scores = {"popularity": Popularity(), "ease": EASE(10)}, {}
+    groups = pd.Series(["even", "odd"] * 50)
+    table = compare(models, splits, groups=groups).set_index(["group", "method"])
+    for name, model in models.items():
+        tests = pd.concat(evaluate(model.fit(split.train), split) for split in splits)
+        assert tests["user"].value_counts().nunique() > 1
+        scores[name] = tests.groupby("user")["ndcg10"].mean()
+    for label, own in pd.DataFrame(scores).groupby(groups):
+        row = table.loc[label, "ease"]
+        assert (row["ndcg10"], row["users"]) == pytest.approx((own["ease"].mean(), len(own)))
+        gap = stats.ttest_rel(own["ease"], own["popularity"]).confidence_interval()
+        assert (row["gap_low"], row["gap_high"]) == pytest.approx(gap)
+    assert compare(models, splits)["ndcg10"].tolist() == pytest.approx(
+        [own.mean() for own in scores.values()]
+    )
+
+
+def test_groups_that_miss_users_say_so():
+    models, split = {"popularity": Popularity()}, hold_out(DATA)
+    with pytest.warns(UserWarning, match="no label"):
+        compare(models, split, groups=pd.Series("some", DATA.users[:30]))
+    with pytest.raises(ValueError, match="none of the tested users.*not text"):
+        compare(models, split, groups=pd.Series("all", DATA.users.astype(str)))
+    with pytest.raises(TypeError, match="Series"):
+        compare(models, split, groups=["a"] * 60)
+    with pytest.raises(TypeError, match="split must"):
+        compare(models, [])
