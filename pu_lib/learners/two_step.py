@@ -11,6 +11,7 @@ from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers
 from pu_lib.learners.degenerate import DegenerateFitWarning, check_answers, check_presence, holds_flags
+from pu_lib.learners.lssvm import BiasedLSSVM
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
 
 
@@ -40,9 +41,10 @@ class TwoStep(Wrapper):
 
     Parameters
     ----------
-    estimator : classifier, regressor or pipeline
+    estimator : classifier, regressor or pipeline, optional
         The second step. A copy is fitted, on targets 1 and 0 for a classifier and +1 and -1 for a
-        regressor. It gets X as it came. Put feature selection inside it.
+        regressor. It gets X as it came. Put feature selection inside it. By default it is a linear LS-SVM
+        with both costs at 1.
     random_state : int, optional
         Seeds every part of ``estimator`` that has no seed of its own.
     pos_label : optional
@@ -68,7 +70,7 @@ class TwoStep(Wrapper):
     array([False, False, False,  True,  True])
     """
 
-    def __init__(self, estimator: Any, random_state: Seed = None, *, pos_label: object = None) -> None:
+    def __init__(self, estimator: Any = None, random_state: Seed = None, *, pos_label: object = None) -> None:
         self.estimator = estimator
         self.random_state = random_state
         self.pos_label = pos_label
@@ -89,7 +91,8 @@ class TwoStep(Wrapper):
             The fitted learner.
         """
         X, s = self.read_training(X, y)
-        second_step = seeded_clone(self.estimator, self.random_state)
+        given = BiasedLSSVM(1, 1) if self.estimator is None else self.estimator
+        second_step = seeded_clone(given, self.random_state)
         numbers = AsNumbers(second_step).fit(X, s).transform(X)
         self.reliable_negatives_ = find_reliable_negatives(numbers, s)
         kept = s | self.reliable_negatives_
