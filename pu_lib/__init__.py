@@ -29,6 +29,9 @@ from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import LSSVMRecommender
+from pu_lib.recommenders.per_user import PerUser
+from pu_lib.recommenders.tuned import Tuned
+from pu_lib.recommenders.with_popularity import WithPopularity
 
 __all__ = [
     "ALS",
@@ -47,10 +50,13 @@ __all__ = [
     "NeighbourCF",
     "Neighbours",
     "PUClassifier",
+    "PerUser",
     "Popularity",
     "RankAndRelabel",
     "Recommender",
+    "Tuned",
     "TwoStep",
+    "WithPopularity",
     "compare",
     "cross_validate_users",
     "estimate_prior",

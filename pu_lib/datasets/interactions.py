@@ -158,12 +158,10 @@ def check_interactions(data: object, needed_by: str) -> None:
         raise ValueError("The interactions are empty: no user has an item.")
 
 
-def has_times(data: Interactions) -> bool:
-    return data.log is not None and "time" in data.log
-
-
-def check_times(data: Interactions, needed_by: str) -> None:
-    if not has_times(data):
+def check_times(data: Interactions, needed_by: str) -> pd.DataFrame:
+    """The log, if it has times."""
+    if data.log is None or "time" not in data.log:
         raise ValueError(
             f"{needed_by} needs times. Give time= to from_frame, or time_column= to read_interactions."
         )
+    return data.log

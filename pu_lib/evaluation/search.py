@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from pu_lib._common import Array, progress
 
-Setting = dict[str, float]
+Setting = dict[str, Any]
+Quality = Callable[[Setting], float]
 Trials = list[tuple[Setting, float]]
 FINEST_STEP = 1 / 64  # ours: finer steps change the third digit of a setting at most
 
@@ -22,10 +24,11 @@ class Axis:
     high: float = np.inf
     linear: bool = False
     whole: bool = False
+    zero_under: float = -np.inf  # lets a setting that steps by a factor be switched off
 
     def value(self, i: float) -> float:
         value = self.start + self.step * i if self.linear else self.start * self.step**i
-        value = min(max(value, self.low), self.high)
+        value = 0 if value < self.zero_under else min(max(value, self.low), self.high)
         return round(value) if self.whole else float(f"{round(value, 9) + 0:.3g}")
 
 
@@ -36,9 +39,7 @@ def moves(n_axes: int) -> list[Array]:
     return [sign * move for move in [*unit, *diagonals] for sign in (1, -1)]
 
 
-def search(
-    quality: Callable[[Setting], float], axes: Mapping[str, Axis], budget: int, in_turn: bool = False
-) -> Trials:
+def search(quality: Quality, axes: Mapping[str, Axis], budget: int, in_turn: bool = False) -> Trials:
     """Try up to ``budget`` settings, and return them with their quality, in the order tried.
 
     Each trial is an untried neighbour of the best setting so far, so the grid widens wherever the

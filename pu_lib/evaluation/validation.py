@@ -16,6 +16,7 @@ from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.ranking import list_quality
 
 USERS_TO_COMPARE = 50  # ours: with fewer, the interval of a gap is wider than most gaps between methods
+USERS_TO_CHOOSE = 20  # ours: fewer choose settings by noise
 
 
 def check_split(split: HoldOut) -> None:

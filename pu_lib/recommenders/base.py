@@ -1,5 +1,6 @@
 """What every recommender shares: ids in, batches of scores in between, ranked lists out."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Matrix, check_count, progress
 from pu_lib._released_hooks import ReleasedHooks
-from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, positions
+from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, id_hint, positions
 from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.side_information import with_features
@@ -21,6 +22,15 @@ SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
 
 def users_per_batch(n_items: int) -> int:
     return max(1, SCORES_PER_BATCH // max(n_items, 1000))
+
+
+def columns_of(items: pd.Index, excluded: list[Any]) -> Array:
+    """Unknown ids are ignored, but not in silence if only their type is wrong."""
+    unknown = [item for item in excluded if item not in items]
+    as_text = set(items.astype(str)) if unknown else set()
+    if mistyped := [item for item in unknown if str(item) in as_text]:
+        warnings.warn(f"{mistyped[0]!r} is not excluded. {id_hint(items, mistyped[0])}", stacklevel=3)
+    return np.flatnonzero(items.isin(excluded))
 
 
 class Recommender(ReleasedHooks, BaseEstimator):
@@ -71,7 +81,9 @@ class Recommender(ReleasedHooks, BaseEstimator):
         array or sparse matrix of the same shape
             Higher is better. An item that scores minus infinity is never listed.
         """
-        raise NotImplementedError(f"{type(self).__name__} has no score_new(liked).")
+        raise NotImplementedError(
+            f"{type(self).__name__} has no score_new(liked), so it serves only fitted users."
+        )
 
     def score_known(self, rows: Array) -> Matrix:
         """Score every item for users who were fitted. By default they are served as new ones.
@@ -102,11 +114,16 @@ class Recommender(ReleasedHooks, BaseEstimator):
         Returns
         -------
         self
-            The fitted model.
+            The fitted model. A fit that fails leaves the model as it was.
         """
         check_interactions(interactions, "fit")
-        data, self.item_features_ = with_features(interactions, item_features)
-        self.learn(data)
+        before = vars(self).copy()
+        try:
+            data, self.item_features_ = with_features(interactions, item_features)
+            self.learn(data)
+        except BaseException:  # half a new model would give wrong lists, so put the old one back
+            self.__dict__ = before
+            raise
         self.interactions_ = data
         return self
 
@@ -149,7 +166,7 @@ class Recommender(ReleasedHooks, BaseEstimator):
         """
         check_count("n", n)
         rows, data = self._rows_of(users), self.interactions_
-        excluded = np.flatnonzero(data.items.isin(as_list(exclude)))
+        excluded = columns_of(data.items, as_list(exclude))
         lists = [(rows[:0], rows[:0], rows[:0], np.empty(0))]
         for batch, scores in self._unseen_scores(rows):
             scores[:, excluded] = -np.inf
@@ -158,6 +175,46 @@ class Recommender(ReleasedHooks, BaseEstimator):
         row, rank, column, score = (np.concatenate(part) for part in zip(*lists, strict=True))
         return pd.DataFrame(
             {"user": data.users[row], "rank": rank, "item": data.items[column], "score": score}
+        )
+
+    def recommend_new(self, liked: Any, n: int = 10) -> pd.DataFrame:
+        """List the best items for somebody who was not fitted. The model must supply ``score_new``.
+
+        Parameters
+        ----------
+        liked : id or list of ids
+            Their likes. With none, the list is that of popularity.
+        n : int
+            The length of the list.
+
+        Returns
+        -------
+        DataFrame
+            ``rank``, ``item`` and ``score``.
+        """
+        row = self._row_of_likes(liked)
+        return self._list_for(row, self._as_array(self.score_new(row), 1), n)
+
+    def _row_of_likes(self, liked: Any) -> csr_array:
+        check_is_fitted(self, "interactions_")
+        catalogue = self.interactions_.items
+        items = np.unique(positions(catalogue, liked, "item"))
+        return csr_array((np.ones(len(items)), items, [0, len(items)]), shape=(1, len(catalogue)))
+
+    def _list_for(self, liked: csr_array, scores: Array, n: int) -> pd.DataFrame:
+        check_count("n", n)
+        if liked.nnz == 0 and np.allclose(scores, scores[0, 0], rtol=0):  # the model has nothing to go on
+            scores = self.interactions_.matrix.sum(axis=0)[None]
+        scores[0, liked.indices] = -np.inf
+        _, rank, column = best_of_each_row(scores, n)
+        return pd.DataFrame(
+            {"rank": rank, "item": self.interactions_.items[column], "score": scores[0, column]}
+        )
+
+    def _features_of(self, data: Interactions) -> list[pd.DataFrame]:
+        """The further argument, if any, for the ``fit`` of a model inside this one."""
+        return (
+            [pd.DataFrame(self.item_features_.toarray(), data.items)] if self.item_features_.shape[1] else []
         )
 
     def _unseen_scores(self, rows: Array) -> Iterator[tuple[Array, Array]]:

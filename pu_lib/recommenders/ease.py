@@ -7,7 +7,7 @@ from pu_lib._common import Array, check_positive
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.gram import blocks, regularised_inverse
-from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
+from pu_lib.recommenders.side_information import check_power, check_weights, stacked, weighted_likes
 
 
 class EASE(Recommender):
@@ -25,6 +25,8 @@ class EASE(Recommender):
         Each user's dislikes are a further user, likewise.
     strength_power : float from -1 to 1
         A like counts its strength, over the geometric mean of its user's, to this power.
+    popularity_scaling : float from -1 to 1
+        Each item's score is divided by its like count to this power. It is ours, to match the LS-SVM's.
 
     References
     ----------
@@ -37,6 +39,8 @@ class EASE(Recommender):
     ['soul']
     """
 
+    popularity_scaling = 0.0  # for subclasses whose own __init__ does not set it
+
     def __init__(
         self,
         regularization: float = 100.0,
@@ -44,15 +48,19 @@ class EASE(Recommender):
         feature_weight: float = 1.0,
         dislike_weight: float = 0.0,
         strength_power: float = 0.0,
+        popularity_scaling: float = 0.0,
     ) -> None:
         self.regularization = regularization
         self.feature_weight = feature_weight
         self.dislike_weight = dislike_weight
         self.strength_power = strength_power
+        self.popularity_scaling = popularity_scaling
 
     def learn(self, data: Interactions) -> None:
         check_positive("regularization", self.regularization)
         check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
+        check_power("popularity_scaling", self.popularity_scaling)
+        self.scale_ = np.maximum(data.matrix.sum(axis=0), 1) ** -self.popularity_scaling
         self.likes_ = weighted_likes(data, self.strength_power)
         A = stacked(
             self.likes_, self.dislike_weight * data.dislikes, self.feature_weight * self.item_features_.T
@@ -73,6 +81,6 @@ class EASE(Recommender):
     def score_new(self, liked: csr_array) -> Array:
         x = liked.toarray()
         if self.on_items_side_:
-            return x - liked @ self.inverse_ / self.diagonal_
+            return (x - liked @ self.inverse_ / self.diagonal_) * self.scale_
         projected = (self.X_ @ (self.inverse_ @ (liked @ self.X_).toarray().T)).T
-        return x - (x - projected) / self.diagonal_
+        return (x - (x - projected) / self.diagonal_) * self.scale_

@@ -6,30 +6,24 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Seed, check_count, check_positive
+from pu_lib._common import Array, Seed, check_positive
 from pu_lib.datasets.interactions import Interactions, as_list, positions
-from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.lssvm_design import Design
 from pu_lib.recommenders.lssvm_limits import check_memory, checked_solver
-from pu_lib.recommenders.lssvm_search import complete, try_settings
+from pu_lib.recommenders.lssvm_search import (
+    best_trial,
+    complete,
+    try_settings,
+    validation_split,
+    warn_if_behind_popularity,
+)
 from pu_lib.recommenders.lssvm_users import new_users
 from pu_lib.recommenders.side_information import UNTUNED, check_power, check_weights
+from pu_lib.recommenders.with_popularity import blend
 
 BLEND_AT_ONE_PICK = 2.0  # chosen in notebook 10
-
-
-def standardise(values: Array) -> Array:
-    """Mean 0 and standard deviation 1 over the catalogue, or all 0 if the values are equal."""
-    spread = values.std(axis=-1, keepdims=True)
-    return (values - values.mean(axis=-1, keepdims=True)) / np.where(spread > 1e-12, spread, np.inf)
-
-
-def blend(scores: Array, like_counts: Array, weight: float) -> Array:
-    return standardise(scores) + weight * standardise(like_counts) if weight else scores
 
 
 class LSSVMRecommender(Recommender):
@@ -43,7 +37,7 @@ class LSSVMRecommender(Recommender):
     c_pos, c_neg : float above 0, optional
         The costs C₊ and C₋. One that is not given is chosen by nDCG@10 on a hidden fifth of each
         user's rows. If fewer than 20 users have an item to hide, it warns and takes C₋ = 0.01 and
-        C₊ = 3·C₋.
+        C₊ = 3·C₋. It also warns if popularity does better there: then see ``WithPopularity``.
     random_state : int, optional
         Seeds that validation split.
     feature_weight : float, 0 or more, optional
@@ -109,21 +103,13 @@ class LSSVMRecommender(Recommender):
 
     def learn(self, data: Interactions) -> None:
         given = {name: getattr(self, name) for name in ("c_pos", "c_neg", *UNTUNED)}
-        self._check_options(given)
-        is_searched = self.c_pos is None or self.c_neg is None
-        design = Design(data, self.item_features_, self.popularity_scaling, self.popularity_weighting)
-        check_memory(
-            design,
-            is_searched if self.dislike_weight is None else self.dislike_weight > 0,
-            self.memory_limit_gb,
-        )
-
+        design = self._checked_design(data, self.item_features_)
         self.validation_ = pd.DataFrame(columns=["c_pos", "c_neg", "ndcg10"])
-        if is_searched:
-            rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-            self.validation_ = try_settings(design, given, rng)
-        if not self.validation_.empty:
-            given |= self.validation_.loc[self.validation_["ndcg10"].idxmax()].to_dict()
+        is_searched = self.c_pos is None or self.c_neg is None
+        if is_searched and (split := validation_split(data, given, self.random_state)):
+            self.validation_ = try_settings(design, given, split)
+            given |= best_trial(self.validation_)
+            warn_if_behind_popularity(given["ndcg10"], split)
         setting = complete(given, {})
         self.c_pos_, self.c_neg_, self.feature_weight_, self.dislike_weight_, self.strength_power_ = (
             setting.values()
@@ -162,17 +148,11 @@ class LSSVMRecommender(Recommender):
         DataFrame
             ``rank``, ``item`` and ``score``.
         """
-        check_is_fitted(self, "interactions_")
-        check_count("n", n)
-        catalogue = self.interactions_.items
-        items = np.unique(positions(catalogue, liked, "item"))
-        weight = BLEND_AT_ONE_PICK / max(len(items), 1) if popularity_weight == "auto" else popularity_weight
+        row = self._row_of_likes(liked)
+        weight = BLEND_AT_ONE_PICK / max(row.nnz, 1) if popularity_weight == "auto" else popularity_weight
         if weight != 0:
             check_positive('popularity_weight (unless 0 or "auto")', weight)
-        scores = blend(self.score_new(self._as_row(items)), self._design.like_counts, weight)
-        scores[0, items] = -np.inf
-        _, rank, column = best_of_each_row(scores, n)
-        return pd.DataFrame({"rank": rank, "item": catalogue[column], "score": scores[0, column]})
+        return self._list_for(row, blend(self.score_new(row), self._design.like_counts, weight), n)
 
     def explain(self, user: Any, item: Any) -> pd.DataFrame:
         """Split a score exactly into what each of the user's likes adds to it.
@@ -197,25 +177,25 @@ class LSSVMRecommender(Recommender):
         table = pd.DataFrame({"item": self.interactions_.items[liked], "contribution": parts[:, 0]})
         return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
-    def _contributions(self, row_or_likes: int | Array, columns: Array) -> tuple[Array, Array]:
+    def _contributions(self, row_or_likes: int | csr_array, columns: Array) -> tuple[Array, Array]:
         """A fitted or a new user's likes, and what each adds to each of these items."""
         user = (
-            new_users(self._as_row(row_or_likes))
-            if isinstance(row_or_likes, np.ndarray)
+            new_users(row_or_likes)
+            if isinstance(row_or_likes, csr_array)
             else self._design.known_users(np.array([row_or_likes]))
         )
         return user.items[user.is_like], self._solver.contributions(user, columns)
 
-    def _as_row(self, likes: Array) -> csr_array:
-        return csr_array(
-            (np.ones(len(likes)), likes, [0, len(likes)]), shape=(1, len(self.interactions_.items))
-        )
-
-    def _check_options(self, given: dict[str, Any]) -> None:
+    def _checked_design(self, data: Interactions, features: csr_array) -> Design:
         for name in "c_pos", "c_neg":
-            if given[name] is not None:
-                check_positive(name, given[name])
-        check_weights(*(0 if given[name] is None else given[name] for name in UNTUNED))
+            if getattr(self, name) is not None:
+                check_positive(name, getattr(self, name))
+        check_weights(*(getattr(self, name) or 0 for name in UNTUNED))
         check_positive("memory_limit_gb", self.memory_limit_gb)
         check_power("popularity_scaling", self.popularity_scaling)
         check_power("popularity_weighting", self.popularity_weighting)
+        design = Design(data, features, self.popularity_scaling, self.popularity_weighting)
+        is_searched = self.c_pos is None or self.c_neg is None
+        with_dislikes = is_searched if self.dislike_weight is None else self.dislike_weight > 0
+        check_memory(design, with_dislikes, self.memory_limit_gb)
+        return design

@@ -7,23 +7,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils import check_random_state
 
-from pu_lib._common import Array
-from pu_lib.evaluation.hold_out import hold_out
-from pu_lib.evaluation.search import Axis, Setting, search
-from pu_lib.evaluation.validation import evaluate_rows
+from pu_lib._common import Array, Seed, compact_csr
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.hold_out import By, HoldOut, hold_out
+from pu_lib.evaluation.search import Setting, search
+from pu_lib.evaluation.validation import USERS_TO_CHOOSE, evaluate_rows
 from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import Popularity
 from pu_lib.recommenders.lssvm_design import Design
+from pu_lib.recommenders.settings import COSTS, further_axes
 from pu_lib.recommenders.shared_lssvm import SharedLSSVM
-from pu_lib.recommenders.side_information import UNTUNED, side_axes
+from pu_lib.recommenders.side_information import UNTUNED
 
-# Ours: round figures within a step or two of what notebook 08's search finds on its three data sets.
-STATED_C_NEG, STATED_RATIO = 0.01, 3.0
-COST_AXES = {"c_neg": Axis(STATED_C_NEG, 3, 1e-6, 100), "ratio": Axis(STATED_RATIO, 3, 0.1, 1000)}
+STATED_C_NEG, STATED_RATIO = COSTS["c_neg"].start, float(COSTS["ratio"].start)
 # Ours: docs/benchmarks.md compares the choices with those of a longer search.
 COST_TRIALS, TRIALS_PER_FURTHER_SETTING = 9, 4
-# Ours: fewer users choose by noise, and more only take longer.
-MIN_VALIDATION_USERS, MAX_VALIDATION_USERS = 20, 1000
+MAX_VALIDATION_USERS = 1000  # ours: more only take longer
 Given = dict[str, Any]  # None where a setting was left out
 
 
@@ -59,29 +60,52 @@ class Trial(Recommender):
         return self.design.scored_batches(solver, rows)
 
 
-def try_settings(design: Design, given: Given, rng: np.random.Generator) -> pd.DataFrame:
-    """Each setting that was tried, with its ``ndcg10`` on a hidden fifth. Empty if the data is too small."""
-    split = hold_out(design.data, rng)
-    rows = np.sort(rng.permutation(split.tested_rows)[:MAX_VALIDATION_USERS])
-    if len(rows) < MIN_VALIDATION_USERS:
+def validation_split(
+    data: Interactions, given: Given, random_state: Seed, by: By = "random"
+) -> HoldOut | None:
+    """A hidden fifth, of a sample of the users if they are many. None, with a warning, if they are too few."""
+    rng = np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+    split = hold_out(data, rng, by=by)
+    rows = rng.permutation(split.tested_rows)[:MAX_VALIDATION_USERS]
+    if len(rows) < USERS_TO_CHOOSE:
         stated = complete(given, {})
         warnings.warn(
             f"The data is too small to choose costs: {len(rows)} users have an item to validate on, and "
-            f"{MIN_VALIDATION_USERS} are needed. Using c_pos={stated['c_pos']:g} and c_neg={stated['c_neg']:g}.",
-            stacklevel=5,
+            f"{USERS_TO_CHOOSE} are needed. Using c_pos={stated['c_pos']:g} and c_neg={stated['c_neg']:g}.",
+            stacklevel=4,
         )
-        return pd.DataFrame(columns=["c_pos", "c_neg", "ndcg10"])
+        return None
+    is_sampled = np.isin(np.arange(len(split.train.users)), rows)
+    return replace(split, hidden=compact_csr(split.hidden * is_sampled[:, None]))
 
+
+def trial_on(split: HoldOut, design: Design) -> Trial:
     features = design.features[design.data.items.get_indexer(split.train.items)]
-    trial = Trial(replace(design, data=split.train, features=features))
-    further = {
-        name: axis for name, axis in side_axes(design.data, features.nnz > 0).items() if given[name] is None
-    }
-    axes = ({"ratio": COST_AXES["ratio"]} if given["c_pos"] or given["c_neg"] else COST_AXES) | further
+    return Trial(replace(design, data=split.train, features=features))
+
+
+def try_settings(design: Design, given: Given, split: HoldOut) -> pd.DataFrame:
+    """Each setting that was tried, with its ``ndcg10``."""
+    trial, present = trial_on(split, design), further_axes(design.data, design.features.nnz > 0)
+    further = {name: axis for name, axis in present.items() if given[name] is None}
+    axes = ({"ratio": COSTS["ratio"]} if given["c_pos"] or given["c_neg"] else COSTS) | further
 
     def quality(point: Setting) -> float:
-        return float(evaluate_rows(trial.at(complete(given, point)), split, rows)["ndcg10"].mean())
+        return float(evaluate_rows(trial.at(complete(given, point)), split)["ndcg10"].mean())
 
     trials = search(quality, axes, COST_TRIALS + TRIALS_PER_FURTHER_SETTING * len(further), in_turn=True)
     tried = pd.DataFrame(complete(given, point) | {"ndcg10": ndcg} for point, ndcg in trials)
     return tried[["c_pos", "c_neg", *further, "ndcg10"]]
+
+
+def best_trial(trials: pd.DataFrame) -> Setting:
+    return trials.loc[trials["ndcg10"].idxmax()].to_dict()
+
+
+def warn_if_behind_popularity(ndcg: float, split: HoldOut) -> None:
+    if (rival := evaluate_rows(Popularity().fit(split.train), split)["ndcg10"].mean()) > ndcg:
+        warnings.warn(
+            f"Popularity finds more hidden likes than the LS-SVM on this data: nDCG@10 is {rival:.3f} against "
+            f"{ndcg:.3f}. Lean on it, with Tuned(WithPopularity(LSSVMRecommender())).",
+            stacklevel=4,
+        )

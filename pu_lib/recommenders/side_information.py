@@ -9,23 +9,9 @@ from scipy.sparse import csr_array, vstack
 
 from pu_lib._common import check_positive, compact_csr
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.evaluation.search import Axis
 
 # Ours. Unsearched, features count as much as a user, dislikes only bar items, and strengths are ignored.
 UNTUNED = {"feature_weight": 1.0, "dislike_weight": 0.0, "strength_power": 0.0}
-SIDE_AXES = {
-    "feature_weight": Axis(1, 2, 0.01, 100),
-    "dislike_weight": Axis(0, 0.5, 0, 4, linear=True),
-    "strength_power": Axis(0, 0.25, -1, 1, linear=True),
-}
-
-
-def side_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
-    """The settings that this data gives a meaning."""
-    present = has_features, data.dislikes.nnz > 0, data.strengths is not None
-    return {
-        name: axis for (name, axis), is_present in zip(SIDE_AXES.items(), present, strict=True) if is_present
-    }
 
 
 def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Interactions, csr_array]:

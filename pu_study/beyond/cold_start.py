@@ -14,7 +14,7 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.ranking import best_of_each_row, list_quality
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.lssvm import standardise
+from pu_lib.recommenders.with_popularity import standardise
 from pu_study.beyond import modern
 
 # All ours. With 25 likes, some are left to find after 20 picks.

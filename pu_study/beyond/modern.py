@@ -17,7 +17,7 @@ from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import LSSVMRecommender
-from pu_lib.recommenders.lssvm_search import COST_AXES
+from pu_lib.recommenders.settings import COSTS as COST_AXES
 
 # All ours, and fixed before any test score was seen.
 TEST_SEED = 0

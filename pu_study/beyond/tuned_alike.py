@@ -11,7 +11,8 @@ from pu_lib._common import progress
 from pu_lib.evaluation.search import Setting, best_setting, search
 from pu_lib.evaluation.validation import too_small_to_compare as too_small_to_compare
 from pu_lib.recommenders.als import has_implicit
-from pu_lib.recommenders.side_information import SIDE_AXES, side_axes
+from pu_lib.recommenders.settings import FURTHER as SIDE_AXES
+from pu_lib.recommenders.settings import further_axes as side_axes
 from pu_study.beyond import modern
 
 AXES = {

@@ -96,7 +96,7 @@ def reasons(
     data = model.interactions_
     names, because = catalogue.names(data.items).to_numpy(), []
     for _, rows in progress(lists.groupby((lists["rank"] == 1).cumsum()), "finding reasons"):
-        who = np.unique(data.items.get_indexer(liked)) if liked else data.users.get_loc(rows["user"].iloc[0])
+        who = model._row_of_likes(liked) if liked else data.users.get_loc(rows["user"].iloc[0])
         likes, parts = model._contributions(who, data.items.get_indexer(rows["item"]))
         for part in parts.round(12).T:
             strongest = np.argsort(-part, kind="stable")[:N_REASONS]

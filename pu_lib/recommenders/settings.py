@@ -1,0 +1,67 @@
+"""The one table of each model's settings: where a search starts, how it steps, and where it must stop."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.search import Axis
+
+# All ours, and round figures. The LS-SVM's search varies the ratio C₊/C₋, and not C₊.
+COSTS = {"c_neg": Axis(0.01, 3, 1e-6, 100), "ratio": Axis(3, 3, 0.1, 1000)}
+SCALING = {"popularity_scaling": Axis(0, 0.15, -1, 1, linear=True)}
+HALF_LIFE = {"half_life": Axis(90, 3, 0.1, 36500)}
+FURTHER = {
+    "feature_weight": Axis(1, 2, 0.01, 100),
+    "dislike_weight": Axis(0, 0.5, 0, 4, linear=True),
+    "strength_power": Axis(0, 0.25, -1, 1, linear=True),
+}
+SETTINGS = {
+    "Popularity": HALF_LIFE,
+    "WithPopularity": {"weight": Axis(0.25, 4, high=16, zero_under=0.1)} | HALF_LIFE,
+    "Neighbours": {"n_neighbors": Axis(32, 2, low=1, whole=True)},
+    "EASE": {"regularization": Axis(100, 3)} | SCALING | FURTHER,
+    "LSSVMRecommender": COSTS | SCALING | FURTHER,
+    # Time grows with the square of the factors.
+    "ALS": {"regularization": Axis(10, 3), "alpha": Axis(4, 3), "factors": Axis(64, 2, 1, 1024, whole=True)}
+    | FURTHER,
+    "BPR": {
+        "factors": Axis(32, 2, 1, 256, whole=True),
+        "regularization": Axis(0.01, 3, high=1),
+        "learning_rate": Axis(0.01, 3, high=0.3),
+    },
+}
+
+
+def further_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
+    """The further settings to which this data gives a meaning."""
+    present = has_features, data.dislikes.nnz > 0, data.strengths is not None
+    return {name: FURTHER[name] for name, is_present in zip(FURTHER, present, strict=True) if is_present}
+
+
+def axes_of(model: Any, data: Interactions, has_features: bool, by: str) -> dict[str, Axis]:
+    """The settings of one of our models, and of the model inside it, that can matter here."""
+    ours = [cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib.")]
+    idle = FURTHER.keys() - further_axes(data, has_features).keys() | (
+        set() if by == "date" else {"half_life"}
+    )
+    axes = {name: axis for name, axis in SETTINGS.get(ours[0], {}).items() if name not in idle}
+    if ours[0] == "WithPopularity":
+        axes |= {
+            f"model__{name}": axis for name, axis in axes_of(model.model, data, has_features, by).items()
+        }
+    return axes
+
+
+def arguments(point: Mapping[str, Any]) -> dict[str, Any]:
+    """A point of a search as a model's arguments, in which a ratio beside a C₋ has become a C₊."""
+    found = dict(point)
+    for prefix in [name.removesuffix("c_neg") for name in point if name.endswith("c_neg")]:
+        if f"{prefix}ratio" in found:
+            found[f"{prefix}c_pos"] = float(f"{found.pop(f'{prefix}ratio') * found[f'{prefix}c_neg']:.6g}")
+    return found
+
+
+def at(model: Any, point: Mapping[str, Any]) -> Any:
+    """A copy of the model, at a point of its search."""
+    return deepcopy(model).set_params(**deepcopy(arguments(point)))

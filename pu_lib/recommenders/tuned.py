@@ -1,0 +1,168 @@
+"""Choosing any recommender's settings on likes that are hidden from it."""
+
+import warnings
+from collections.abc import Mapping
+from math import prod
+from numbers import Integral, Real
+from typing import Any
+
+import pandas as pd
+from scipy.sparse import csr_array
+from sklearn.model_selection import ParameterGrid
+from sklearn.utils.validation import check_is_fitted
+
+from pu_lib._common import Array, Matrix, check_count, progress
+from pu_lib.datasets.interactions import Interactions, as_list
+from pu_lib.evaluation.hold_out import By, HoldOut, hold_out
+from pu_lib.evaluation.search import Axis, Quality, Trials, best_setting, search
+from pu_lib.evaluation.splits import generator
+from pu_lib.evaluation.validation import USERS_TO_CHOOSE, check_recommender, ndcg_by_user, users_tested
+from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import Popularity
+from pu_lib.recommenders.settings import arguments, at, axes_of
+
+# Ours. Fewer users than this get up to three random splits, whose mean is steadier than one.
+ENOUGH_USERS, MOST_SPLITS = 1500, 3
+TRIALS_FOR_AN_AXIS = 6  # ours: a search with fewer takes the axes in turn, or it might never reach the last
+
+
+def validation_splits(data: Interactions, by: By = "random", random_state: Any = 0) -> list[HoldOut]:
+    seed = random_state if isinstance(random_state, Integral) else generator(random_state).integers(2**31)
+    n_splits = min(MOST_SPLITS, -(-ENOUGH_USERS // len(data.users))) if by == "random" else 1
+    return [hold_out(data, [seed, 1 + number], by=by) for number in range(n_splits)]
+
+
+def validation_quality(
+    model: Recommender, splits: list[HoldOut], features: pd.DataFrame | None = None
+) -> Quality:
+    """A function from a setting to its nDCG@10."""
+    return lambda setting: float(ndcg_by_user(at(model, setting), splits, features).mean().mean())
+
+
+class Tuned(Recommender):
+    """Any recommender, at the settings that do best on a validation split of the data that it is fitted to.
+
+    A validation split hides a fifth of the training rows. So inside ``compare`` the test plays no part in the
+    choice. Each trial fits the model at one setting and measures nDCG@10. The best is then fitted to all rows.
+
+    Parameters
+    ----------
+    model : Recommender
+        It is copied. The parameters that are not searched keep its values.
+    space : dict of parameter to list of values, optional
+        Each list is in order, and it warns if the best number is at an end. ``model__name`` is a parameter of
+        a model inside ``model``. If the budget cannot cover every combination, the search starts in the middle
+        and steps towards better settings. Our own models need no space: their search has no edge.
+    budget : int
+        The most trials. Give rivals the same.
+    by : {"random", "time", "date"}
+        How to split, as in ``hold_out``. Use what the test uses.
+    random_state : int
+        Seeds the split.
+
+    Attributes
+    ----------
+    best_params_ : dict
+        The chosen setting.
+    best_model_ : Recommender
+        The model at that setting, fitted to all the data.
+    trials_ : DataFrame
+        Each setting that was tried, in order, with its ``ndcg10``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pu_lib import Neighbours
+    >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
+    >>> Tuned(Neighbours(), budget=3).fit(two_tastes).trials_["n_neighbors"].tolist()
+    [32, 64, 16]
+    """
+
+    def __init__(
+        self,
+        model: Recommender,
+        space: Mapping[str, Any] | None = None,
+        *,
+        budget: int = 12,
+        by: By = "random",
+        random_state: int = 0,
+    ) -> None:
+        self.model = model
+        self.space = space
+        self.budget = budget
+        self.by = by
+        self.random_state = random_state
+
+    def learn(self, data: Interactions) -> None:
+        check_recommender(self.model, "model")
+        check_count("budget", self.budget)
+        features, splits = self._features_of(data), validation_splits(data, self.by, self.random_state)
+        check_enough_users(splits)
+        quality = validation_quality(self.model, splits, *features)
+        if self.space is not None:
+            trials = try_lists(quality, self.space, self.budget)
+        elif axes := axes_of(self.model, data, bool(features), self.by):
+            trials = try_axes(quality, axes, self.budget)
+        elif type(self.model) is Popularity:
+            trials = [({}, quality({}))]
+        else:
+            name = type(self.model).__name__
+            raise ValueError(
+                f'Say which settings of {name} to try, as in Tuned(model, {{"size": [1, 3, 10]}}).'
+            )
+        self.trials_ = pd.DataFrame(arguments(setting) | {"ndcg10": ndcg} for setting, ndcg in trials)
+        self.best_params_ = arguments(best_setting(trials))
+        self.best_model_ = at(self.model, self.best_params_).fit(data, *features)
+
+    def score_known(self, rows: Array) -> Matrix:
+        return self.best_model_.score_known(rows)
+
+    def score_new(self, liked: csr_array) -> Matrix:
+        return self.best_model_.score_new(liked)
+
+    def recommend_new(self, liked: Any, n: int = 10) -> pd.DataFrame:
+        check_is_fitted(self, "interactions_")
+        return self.best_model_.recommend_new(liked, n)
+
+
+def check_enough_users(splits: list[HoldOut]) -> None:
+    if any(split.hidden.nnz == 0 for split in splits):
+        raise ValueError(
+            "The data is too small to tune on: a user needs five rows, so that one can be hidden."
+        )
+    if (n_users := len(users_tested(splits))) < USERS_TO_CHOOSE:
+        warnings.warn(
+            f"Only {n_users} users have a like to validate on, so luck chooses the settings.", stacklevel=4
+        )
+
+
+def try_axes(quality: Quality, axes: Mapping[str, Axis], budget: int) -> Trials:
+    return search(quality, axes, budget, in_turn=budget < TRIALS_FOR_AN_AXIS * len(axes))
+
+
+def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials:
+    if not isinstance(space, Mapping) or not all(map(as_list, space.values())):
+        raise ValueError(f'space must be a dict of lists, such as {{"size": [1, 3, 10]}}, not {space!r}.')
+    lists = {name: as_list(values) for name, values in space.items()}
+
+    def setting(places: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: values[places[name]] for name, values in lists.items()}
+
+    if prod(map(len, lists.values())) <= budget:
+        grid = ParameterGrid({name: range(len(values)) for name, values in lists.items()})
+        trials = [(places, quality(setting(places))) for places in progress(grid, "trying settings")]
+    else:
+        ends = {name: len(values) - 1 for name, values in lists.items()}
+        axes = {
+            name: Axis(end // 2, max(end // 4, 1), 0, end, linear=True, whole=True)
+            for name, end in ends.items()
+        }
+        trials = try_axes(lambda places: quality(setting(places)), axes, budget)
+
+    for name, value in setting(best := best_setting(trials)).items():
+        is_number = isinstance(value, Real) and not isinstance(value, bool)
+        if is_number and len(lists[name]) > 1 and best[name] in (0, len(lists[name]) - 1):
+            warnings.warn(
+                f"The best {name}, {value}, is at an end of its list. If it can, go further.", stacklevel=4
+            )
+    return [(setting(places), ndcg) for places, ndcg in trials]

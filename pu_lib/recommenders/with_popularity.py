@@ -1,0 +1,78 @@
+"""Leaning on popularity, which knows more than a personal model where users have few likes."""
+
+from copy import deepcopy
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pu_lib._common import Array, check_positive
+from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.validation import check_recommender
+from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import popularity
+
+
+def standardise(values: Array) -> Array:
+    """Mean 0 and standard deviation 1 over the catalogue, or all 0 if the values are equal.
+
+    Minus infinity counts as the row's lowest finite value.
+    """
+    if (is_unlisted := values == -np.inf).any():
+        lowest = values.min(axis=-1, keepdims=True, where=~is_unlisted, initial=np.inf)
+        values = np.where(is_unlisted, np.nan_to_num(lowest, posinf=0), values)
+    spread = values.std(axis=-1, keepdims=True)
+    return (values - values.mean(axis=-1, keepdims=True)) / np.where(spread > 1e-12, spread, np.inf)
+
+
+def blend(scores: Array, like_counts: Array, weight: float) -> Array:
+    return standardise(scores) + weight * standardise(like_counts) if weight else scores
+
+
+class WithPopularity(Recommender):
+    """Any recommender, leaning on popularity: the score is z(model) + weight · z(popularity).
+
+    z subtracts the mean over the catalogue and divides by the standard deviation, so that scores of different
+    units can be added. An item that the model would not list counts as its lowest score.
+
+    Parameters
+    ----------
+    model : Recommender
+        It is copied.
+    weight : float, 0 or more
+        At 0 the scores are the model's own, and at 16 the order is nearly popularity's. ``Tuned`` can choose it.
+    half_life : float above 0, optional
+        In days, as for ``Popularity``.
+
+    Attributes
+    ----------
+    model_ : Recommender
+        The fitted copy.
+
+    Examples
+    --------
+    >>> from pu_lib import Neighbours
+    >>> likes = [[1, 0, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]]
+    >>> data = Interactions(likes, range(4), ["jazz", "soul", "pop"])
+    >>> WithPopularity(Neighbours(), weight=4).fit(data).recommend(0)["item"].tolist()
+    ['pop', 'soul']
+    """
+
+    def __init__(self, model: Recommender, *, weight: float = 1.0, half_life: float | None = None) -> None:
+        self.model = model
+        self.weight = weight
+        self.half_life = half_life
+
+    def learn(self, data: Interactions) -> None:
+        check_recommender(self.model, "model")
+        if self.weight != 0:
+            check_positive("weight (unless 0)", self.weight)
+        self.like_counts_ = popularity(data, self.half_life)
+        self.model_ = deepcopy(self.model).fit(data, *self._features_of(data))
+
+    def score_known(self, rows: Array) -> Array:
+        scores = self.model_._as_array(self.model_.score_known(rows), np.size(rows))
+        return blend(scores, self.like_counts_, self.weight)
+
+    def score_new(self, liked: csr_array) -> Array:
+        scores = self.model_._as_array(self.model_.score_new(liked), liked.shape[0])
+        return blend(scores, self.like_counts_, self.weight)

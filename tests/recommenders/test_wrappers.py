@@ -1,0 +1,244 @@
+"""Tuned, PerUser and WithPopularity, around our models and around a reader's."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import zscore
+from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from pu_lib import (
+    ALS,
+    BPR,
+    EASE,
+    BiasedLSSVM,
+    Interactions,
+    LSSVMRecommender,
+    Neighbours,
+    PerUser,
+    Popularity,
+    Recommender,
+    Tuned,
+    TwoStep,
+    WithPopularity,
+    compare,
+    evaluate,
+    hold_out,
+)
+from pu_lib.recommenders.tuned import validation_splits
+from pu_study.runner.simulated import simulated_movielens, taste_groups
+
+DATA = taste_groups(40, 90, 3, 1.0, (8, 16), seed=0)
+MOVIES = simulated_movielens(40, 80)
+ROWS = MOVIES.ratings.assign(seconds=1e9 + np.random.default_rng(0).random(len(MOVIES.ratings)) * 3e7)
+RATED = Interactions.from_frame(ROWS, rating="rating", min_rating=3, time="seconds")
+APPEAL = 0.4 / np.arange(1, 401) ** 0.6
+NO_TASTE = Interactions(np.random.default_rng(0).random((80, 400)) < APPEAL, range(80), range(400))
+
+
+class Noisy(Recommender):
+    """EASE, with more noise the further ``a`` is from 7 and ``b`` from 2."""
+
+    def __init__(self, a=0, b=2):
+        self.a, self.b = a, b
+
+    def learn(self, data):
+        self.ease_ = EASE(10).fit(data)
+
+    def score_new(self, liked):
+        noise = np.random.default_rng(0).normal(size=liked.shape)
+        return self.ease_.score_new(liked) + 0.04 * (abs(self.a - 7) + abs(self.b - 2)) * noise
+
+
+def test_tuned_tries_a_small_grid_whole_and_refits_the_best():
+    tuned = Tuned(given := Noisy(), {"a": [0, 7, 20]}).fit(DATA)
+    plain = [
+        np.mean([evaluate(Noisy(a).fit(s.train), s)["ndcg10"].mean() for s in validation_splits(DATA)])
+        for a in (0, 7, 20)
+    ]
+    assert tuned.trials_["ndcg10"].tolist() == pytest.approx(plain)
+    assert tuned.best_params_ == {"a": 7} and vars(given) == {"a": 0, "b": 2}
+    assert (tuned.scores() == Noisy(7).fit(DATA).scores()).all()
+    assert clone(tuned).get_params()["model__b"] == 2
+
+
+def test_tuned_walks_a_large_grid_of_nested_settings_within_its_budget():
+    space = {"model__a": range(-9, 12, 4), "model__b": [-6, -2, 2, 6, 10]}
+    tuned = Tuned(WithPopularity(Noisy(), weight=0), space, budget=9).fit(DATA)
+    assert len(tuned.trials_) == 9 and tuned.best_params_ == {"model__a": 7, "model__b": 2}
+
+
+def test_a_best_value_at_an_end_warns():
+    with pytest.warns(UserWarning, match="best a, 7, is at an end"):
+        Tuned(Noisy(), {"a": [-9, 0, 7]}).fit(DATA)
+
+
+def test_our_models_need_no_space_and_search_what_the_data_has():
+    def searched(model, data, *features, by="random"):
+        return set(Tuned(model, budget=1, by=by).fit(data, *features).best_params_)
+
+    assert searched(LSSVMRecommender(), DATA) == {"c_pos", "c_neg", "popularity_scaling"}
+    assert searched(EASE(), RATED, MOVIES.genres) - searched(EASE(), DATA) == {
+        "feature_weight",
+        "dislike_weight",
+    }
+    assert searched(WithPopularity(Neighbours()), RATED, by="date") == {
+        "weight",
+        "half_life",
+        "model__n_neighbors",
+    }
+    assert searched(WithPopularity(Noisy()), RATED) == {"weight"}
+    assert (searched(Popularity(), RATED, by="date"), searched(Popularity(), RATED)) == ({"half_life"}, set())
+
+
+def test_features_reach_the_innermost_model():
+    inner = EASE(3, feature_weight=2)
+    wrapped = Tuned(WithPopularity(inner, weight=0), {"weight": [0]}).fit(RATED, MOVIES.genres)
+    assert wrapped.scores() == pytest.approx(inner.fit(RATED, MOVIES.genres).scores())
+
+
+def test_where_popularity_wins_the_lssvm_warns_and_the_search_leans_on_it():
+    with pytest.warns(UserWarning, match="WithPopularity"):
+        LSSVMRecommender().fit(NO_TASTE)
+    assert Tuned(WithPopularity(LSSVMRecommender()), budget=4).fit(NO_TASTE).best_params_["weight"] >= 1
+    with warnings.catch_warnings(action="error"):
+        LSSVMRecommender().fit(DATA)
+
+
+@pytest.mark.parametrize("inner", [EASE(10), Neighbours(3)], ids=str)
+@pytest.mark.parametrize("half_life", [None, 30])
+def test_the_blend_is_the_plain_one(inner, half_life):
+    likes = ROWS[ROWS["rating"] >= 3]
+    ages = (ROWS["seconds"].max() - likes["seconds"]) / 86400
+    counts = (0.5 ** (ages / (half_life or np.inf))).groupby(likes["item"]).sum()
+    own = clone(inner).fit(RATED).scores()
+    floored = [np.maximum(row, row[np.isfinite(row)].min()) for row in own]
+    blended = WithPopularity(inner, weight=2, half_life=half_life).fit(RATED)
+    assert blended.scores() == pytest.approx(zscore(floored, axis=1) + 2 * zscore(counts.to_numpy()))
+    assert (WithPopularity(inner, weight=0).fit(RATED).scores() == own).all()
+    dates = ROWS.assign(date=pd.to_datetime(ROWS["seconds"], unit="s", utc=True))
+    for data in RATED, Interactions.from_frame(dates, rating="rating", min_rating=3, time="date"):
+        assert Popularity(half_life=half_life).fit(data).scores()[0] == pytest.approx(counts.to_numpy())
+
+
+@pytest.mark.parametrize("unit", [1000, 1 / 86400])
+def test_times_that_cannot_be_seconds_warn(unit):
+    data = Interactions.from_frame(ROWS.assign(seconds=ROWS["seconds"] * unit), time="seconds")
+    with pytest.warns(UserWarning, match="seconds since 1970"):
+        Popularity(half_life=30).fit(data)
+
+
+def test_a_biased_lssvm_for_each_user_is_the_recommender():
+    slow, quick = PerUser(BiasedLSSVM(0.7, 0.05)).fit(DATA), LSSVMRecommender(0.7, 0.05).fit(DATA)
+    assert np.abs(slow.scores() - quick.scores()).max() < 1e-8
+    pd.testing.assert_frame_equal(
+        slow.recommend_new(DATA.items[:3]), quick.recommend_new(DATA.items[:3], 10, 0)
+    )
+
+
+def test_any_classifier_enters_compare():
+    classifiers = {
+        "two_step": TwoStep(),
+        "dense_only": GaussianNB(),
+        "tree": DecisionTreeClassifier(max_depth=2),
+    }
+    table = compare({name: PerUser(classifier) for name, classifier in classifiers.items()}, hold_out(DATA))
+    assert (table["ndcg10"] > 0.05).all()
+
+
+def test_users_without_a_classifier_get_popularity_and_one_warning():
+    A = DATA.matrix.toarray()
+    A[0], A[1] = 0, 1
+    with pytest.warns(UserWarning, match="2 of 40 users") as caught:
+        model = PerUser(BiasedLSSVM()).fit(Interactions(A, DATA.users, DATA.items))
+    assert len(caught) == 1 and (model.scores()[:2] == A.sum(axis=0)).all()
+
+
+@pytest.mark.filterwarnings("ignore:No classifier")
+@pytest.mark.parametrize(
+    "model",
+    [
+        Popularity(),
+        Neighbours(),
+        EASE(),
+        PerUser(BiasedLSSVM()),
+        Tuned(EASE(), budget=1),
+        WithPopularity(EASE()),
+    ],
+    ids=str,
+)
+def test_any_model_serves_a_newcomer_and_one_row(model):
+    scores = model.fit(DATA).score_new(row := DATA.matrix[[0]])[0]
+    listed = model.recommend_new(DATA.items[row.indices], n=3)
+    assert listed["score"].tolist() == pytest.approx(sorted(np.delete(scores, row.indices))[:-4:-1])
+    assert model.recommend_new([])["item"].equals(Popularity().fit(DATA).recommend_new([])["item"])
+    assert model.score_known(3) == pytest.approx(model.scores(DATA.users[3]))
+
+
+def test_the_lssvm_with_no_likes_and_no_blend_lists_the_most_liked():
+    model = LSSVMRecommender(0.9, 0.1).fit(DATA)
+    assert model.recommend_new([], 5, 0)["item"].equals(model.recommend_new([], 5)["item"])
+    assert model.score_known(3) == pytest.approx(model.scores(DATA.users[3]))
+
+
+def test_ease_divides_its_scores_by_a_power_of_popularity():
+    expected = EASE(10).fit(DATA).scores() / DATA.matrix.sum(axis=0) ** 0.3
+    assert EASE(10, popularity_scaling=0.3).fit(DATA).scores() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("model", "refused"),
+    [
+        (LSSVMRecommender(0.1, 0.03), {"c_pos": 1e9, "c_neg": 1e9}),
+        (EASE(), {"regularization": 1e-300}),
+        (WithPopularity(EASE()), {"model__regularization": -1}),
+    ],
+    ids=str,
+)
+def test_a_refused_refit_leaves_the_old_model(model, refused):
+    before = model.fit(DATA).recommend()
+    twins = Interactions(np.tile(DATA.matrix.toarray()[:9], (2, 1)), range(18), DATA.items)
+    with pytest.raises(ValueError):
+        model.set_params(**refused).fit(twins)
+    pd.testing.assert_frame_equal(model.recommend(), before)
+
+
+def test_excluding_an_id_of_the_wrong_type_warns():
+    as_text = Interactions(DATA.matrix, DATA.users, DATA.items.astype(str))
+    with pytest.warns(UserWarning, match="not excluded.*text"):
+        Popularity().fit(as_text).recommend(exclude=[DATA.items[2]])
+
+
+@pytest.mark.parametrize("model", [LSSVMRecommender(), Tuned(EASE(), budget=3), BPR(iterations=2)], ids=str)
+def test_a_numpy_seed_is_the_same_seed(model):
+    if isinstance(model, BPR):
+        pytest.importorskip("implicit")
+    plain, numpy = (
+        clone(model).set_params(random_state=seed).fit(DATA).scores() for seed in (7, np.int64(7))
+    )
+    assert (plain == numpy).all()
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (Tuned(Noisy()), "which settings of Noisy"),
+        (Tuned(EASE), "instance of a Recommender"),
+        (Tuned(EASE(), {"regularization": []}), "dict of lists"),
+        (Tuned(EASE(), {"lambda": [1, 2]}), "lambda"),
+        (Tuned(EASE(), budget=0), "budget"),
+        (Tuned(ALS(), by="date"), "needs times"),
+        (WithPopularity(EASE(), weight=-1), "weight"),
+        (WithPopularity(TwoStep()), "Recommender"),
+        (Popularity(half_life=30), "half_life needs times"),
+        (PerUser(TwoStep), "instance"),
+        (PerUser(BiasedLSSVM(-1)), "No user's classifier.*c_pos"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_is_refused_by_name(model, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        model.fit(DATA)
