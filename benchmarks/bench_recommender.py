@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.recommenders.als import ALS
 from pu_lib.recommenders.base import Recommender
-from pu_study.beyond import modern
+from pu_study.beyond import contest
 from pu_study.cli import main
 
 RIDGE_USERS = 100
@@ -68,11 +68,11 @@ def tuned_times() -> pd.DataFrame:
     cheapest = pd.read_csv(RESULTS / "tuned_cheapest_als.csv", index_col="dataset")["setting"]
     rows = []
     for name, load in DATASETS.items():
-        train, settings = modern.final_split(load()).train, tuned_settings(name)
+        train, settings = contest.final_split(load()).train, tuned_settings(name)
         contenders = {
-            method: partial(fit_and_list, modern.build(method, settings.get(method, {})), train)
+            method: partial(fit_and_list, contest.build(method, settings.get(method, {})), train)
             for method in ("popularity", "cf", "ease", "als", "lssvm")
-        } | {"als_cheapest": partial(fit_and_list, modern.build("als", json.loads(cheapest[name])), train)}
+        } | {"als_cheapest": partial(fit_and_list, contest.build("als", json.loads(cheapest[name])), train)}
         slowest = {"als": contenders.pop("als")}
         seconds = median_seconds(contenders, 3) | median_seconds(slowest, 1)
         rows += [{"dataset": name, "method": method, "seconds": time} for method, time in seconds.items()]

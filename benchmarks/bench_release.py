@@ -15,7 +15,7 @@ from harness import DATASETS, RESULTS
 from scipy.sparse import save_npz
 
 from pu_lib import LSSVMRecommender, compare
-from pu_study.beyond.modern import final_split
+from pu_study.beyond.contest import final_split
 
 RELEASE, ROOT = "a78b13c", RESULTS.parent.parent
 LISTING_TURNS, SEARCH_TURNS = 9, 3

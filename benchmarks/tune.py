@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from pu_lib import LSSVMRecommender, load_coat, load_lastfm, load_movielens
-from pu_study.beyond import coat_scores, cold_start_settings, modern, side_information
+from pu_study.beyond import coat_scores, cold_start_settings, contest, side_information
 from pu_study.beyond.cheapest_als import cheapest_level
 from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.beyond.tuned_alike import By
@@ -27,25 +27,25 @@ KEYS = ["dataset", "split", "method"]
 
 
 def recommender(dataset: str, method: str) -> Results:
-    split = modern.final_split(DATASETS[dataset]())
-    results = {"tuning_trials": modern.tune(method, split.train)}
+    split = contest.final_split(DATASETS[dataset]())
+    results = {"tuning_trials": contest.tune(method, split.train)}
     if method == "als":
-        setting = modern.chosen_settings(results["tuning_trials"])[method]
-        results["tuned_als_users"] = modern.compare({method: modern.build(method, setting)}, split)
+        setting = contest.chosen_settings(results["tuning_trials"])[method]
+        results["tuned_als_users"] = contest.compare({method: contest.build(method, setting)}, split)
     return results
 
 
 def slow_rows(dataset: str) -> Results:
     models = {"lssvm_paper": DirectMethod(N_FEATURES[dataset]), "lssvm_default": LSSVMRecommender()}
-    return {"tuned_other_users": modern.compare(models, modern.final_split(DATASETS[dataset]()))}
+    return {"tuned_other_users": contest.compare(models, contest.final_split(DATASETS[dataset]()))}
 
 
 def cheapest_als(dataset: str) -> Results:
-    split = modern.final_split(DATASETS[dataset]())
+    split = contest.final_split(DATASETS[dataset]())
     setting = cheapest_level(split.train, tuned_settings(dataset)["als"])
     return {
         "tuned_cheapest_als": pd.DataFrame([{"setting": json.dumps(setting)}]),
-        "tuned_other_users": modern.compare({"als_cheapest": modern.build("als", setting)}, split),
+        "tuned_other_users": contest.compare({"als_cheapest": contest.build("als", setting)}, split),
     }
 
 
@@ -115,12 +115,12 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=list(jobs_of([])))
     parser.add_argument("--datasets", nargs="+", choices=[*DATASETS, "coat"], default=[*DATASETS, "coat"])
     parser.add_argument(
-        "--methods", nargs="+", choices=list(modern.AXES), help="run only notebook 08's search for these"
+        "--methods", nargs="+", choices=list(contest.AXES), help="run only notebook 08's search for these"
     )
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()
     os.environ["PU_WORKERS"] = "1"  # the jobs are what is spread over processes
-    parts = jobs_of(options.methods or list(modern.AXES))
+    parts = jobs_of(options.methods or list(contest.AXES))
     for part in options.only or (["recommenders"] if options.methods else parts):
         jobs = (delayed(run)(job) for job in parts[part] if job.args[0] in options.datasets)
         for results in Parallel(options.workers, return_as="generator_unordered")(jobs):

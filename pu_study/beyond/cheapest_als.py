@@ -5,7 +5,7 @@ import pandas as pd
 from pu_lib import Interactions
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
-from pu_study.beyond.modern import validation_ndcg, validation_splits
+from pu_study.beyond.contest import validation_ndcg, validation_splits
 
 # Ours: fewer factors get a short search of their own, and then fewer iterations are tried.
 FACTORS, ITERATIONS, TRIALS = (16, 32, 64, 128, 256, 512), (3, 5, 10), 5

@@ -11,7 +11,7 @@ from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.validation import of_catalogue
 from pu_study import intervals
-from pu_study.beyond import modern
+from pu_study.beyond import contest
 from pu_study.beyond.tuned_alike import By, tune_in_steps
 
 BUDGET = 20  # ours
@@ -29,7 +29,7 @@ INFORMATION = {
 def all_of(movielens: MovieLens) -> Interactions:
     """Likes, dislikes and times. A like's strength is its stars."""
     return Interactions.from_frame(
-        movielens.ratings, rating="rating", min_rating=modern.LIKE_FROM, strength="rating", time="timestamp"
+        movielens.ratings, rating="rating", min_rating=contest.LIKE_FROM, strength="rating", time="timestamp"
     )
 
 
@@ -40,7 +40,7 @@ def movie_features(movielens: MovieLens) -> pd.DataFrame:
 
 
 def final_split(data: Interactions, by: By) -> HoldOut:
-    return hold_out(data, modern.TEST_SEED, by=by)
+    return hold_out(data, contest.TEST_SEED, by=by)
 
 
 def tune(
@@ -54,12 +54,12 @@ def tune(
 
 def ndcg(method: str, setting: str, split: HoldOut, features: pd.DataFrame | None) -> pd.DataFrame:
     features = None if features is None else of_catalogue(features, split)
-    model = modern.build(method, json.loads(setting)).fit(split.train, features)
+    model = contest.build(method, json.loads(setting)).fit(split.train, features)
     return evaluate(model, split)[["user", "ndcg10"]]
 
 
 def arguments(setting: str) -> dict[str, Any]:
-    return modern.arguments(json.loads(setting))
+    return contest.arguments(json.loads(setting))
 
 
 def short_search(cases: Mapping[tuple[str, By], HoldOut], features: pd.DataFrame) -> pd.DataFrame:

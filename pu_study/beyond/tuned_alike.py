@@ -13,14 +13,14 @@ from pu_lib.evaluation.validation import too_small_to_compare as too_small_to_co
 from pu_lib.recommenders.als import has_implicit
 from pu_lib.recommenders.settings import FURTHER as SIDE_AXES
 from pu_lib.recommenders.settings import further_axes as side_axes
-from pu_study.beyond import modern
+from pu_study.beyond import contest
 
 AXES = {
-    "cf": modern.AXES["cf"],
-    "ease": modern.AXES["ease"],
+    "cf": contest.AXES["cf"],
+    "ease": contest.AXES["ease"],
     # Notebook 08's search found no use for popularity_weighting.
-    "lssvm": {name: axis for name, axis in modern.AXES["lssvm"].items() if name != "popularity_weighting"},
-    "als": {name: axis for name, axis in modern.AXES["als"].items() if name != "factors"},
+    "lssvm": {name: axis for name, axis in contest.AXES["lssvm"].items() if name != "popularity_weighting"},
+    "als": {name: axis for name, axis in contest.AXES["als"].items() if name != "factors"},
 }
 # Ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
 FACTORS = (128, 32, 256, 512)
@@ -44,14 +44,14 @@ def tune_in_steps(
     Likes get ``budget`` trials. Each further step gets half as many, and starts from the step before.
     In a hurry there is one validation split, and only the last step is finished and reported.
     """
-    splits, axes = modern.validation_splits(train, by, 1 if in_a_hurry else None), AXES[method]
+    splits, axes = contest.validation_splits(train, by, 1 if in_a_hurry else None), AXES[method]
     further = {} if method == "cf" else side_axes(train, features is not None and features.shape[1] > 0)
     fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
     measured: dict[frozenset, float] = {}
 
     def quality(point: Setting) -> float:
         if (key := frozenset((fixed | point).items())) not in measured:
-            measured[key] = modern.validation_ndcg(method, fixed | point, splits, features).mean()
+            measured[key] = contest.validation_ndcg(method, fixed | point, splits, features).mean()
         return measured[key]
 
     best: Setting = {}
@@ -78,5 +78,5 @@ def tuned_models(
         for method in progress(installed_methods(), "tuning methods")
     }
     return {
-        method: modern.build(method, setting) for method, setting in {"popularity": {}, **settings}.items()
+        method: contest.build(method, setting) for method, setting in {"popularity": {}, **settings}.items()
     }

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions
-from pu_study.beyond import cheapest_als, modern, tuned_alike
+from pu_study.beyond import cheapest_als, contest, tuned_alike
 from pu_study.beyond.direct_method import DirectMethod
 from pu_study.paper1.methods import plain_estimator
 from pu_study.runner.simulated import simulated_movielens, taste_groups
@@ -35,7 +35,7 @@ def test_no_peer_gets_fewer_trials_or_less_information(monkeypatch):
         tried.setdefault(method, []).append(setting)
         return pd.Series([-sum(abs(value - 0.7) for value in setting.values())])
 
-    monkeypatch.setattr(modern, "validation_ndcg", ndcg)
+    monkeypatch.setattr(contest, "validation_ndcg", ndcg)
     for method in "lssvm", "ease", "als":
         steps = dict(tuned_alike.tune_in_steps(method, data, movies.genres, "random", 8))
         assert list(steps) == ["likes", "feature_weight", "dislike_weight", "strength_power"]

@@ -1,0 +1,3 @@
+"""``modern``, as released notebooks call it."""
+
+from pu_study.beyond.contest import *  # noqa: F403
