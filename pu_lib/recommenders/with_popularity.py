@@ -1,5 +1,6 @@
 """Leaning on popularity, which knows more than a personal model where users have few likes."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 
 import numpy as np
@@ -70,9 +71,18 @@ class WithPopularity(Recommender):
         self.model_ = deepcopy(self.model).fit(data, *self._features_of(data))
 
     def score_known(self, rows: Array) -> Array:
-        scores = self.model_._as_array(self.model_.score_known(rows), np.size(rows))
-        return blend(scores, self.like_counts_, self.weight)
+        return blend(
+            self.model_._as_array(self.model_.score_known(rows), np.size(rows)),
+            self.like_counts_,
+            self.weight,
+        )
 
     def score_new(self, liked: csr_array) -> Array:
         scores = self.model_._as_array(self.model_.score_new(liked), liked.shape[0])
         return blend(scores, self.like_counts_, self.weight)
+
+    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        if type(self) is not WithPopularity:  # a subclass may have its own score_known
+            return super()._scored_batches(rows)
+        batches = self.model_._scored_batches(rows)  # the LS-SVM's own batches are quicker
+        return ((batch, blend(scores, self.like_counts_, self.weight)) for batch, scores in batches)

@@ -5,18 +5,23 @@ import math
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from pu_lib import LSSVMRecommender, hold_out
+from pu_lib import LSSVMRecommender, WithPopularity, hold_out
 from pu_lib._common import check_count, check_positive, progress
 from pu_lib.datasets.interactions import positions
 from pu_lib.evaluation.validation import too_small_to_compare
+from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
 from pu_lib.recommenders.lssvm_limits import TooLarge
+from pu_lib.recommenders.lssvm_search import complete
+from pu_lib.recommenders.side_information import with_features
+from pu_lib.recommenders.with_popularity import standardise
 from pu_study.commands.catalogue import Catalogue, add_catalogue_options, advice, print_csv, read_catalogue
 from pu_study.commands.reading import add_reading_options, as_read, read_likes
+from pu_study.commands.recommend_search import search
 from pu_study.show import spreadsheet
 from pu_study.titles import closeness, matching_titles
 
@@ -26,6 +31,10 @@ SETTINGS = {
     "feature_weight": "how much the features of --items count",
     "dislike_weight": "how much other users' dislikes count",
     "strength_power": "how much --strength-column counts, from -1 to 1",
+}
+LEAN = {
+    "popularity_weight": "how far lists lean on popularity; 0 gives more of the same (with --like: 2 over the likes)",
+    "half_life": "in days: popularity counts a like of that age half",
 }
 N_REASONS, N_NEAR_MATCHES = 3, 5
 
@@ -63,68 +72,104 @@ def listed(names: pd.Series) -> str:
     )
 
 
-def fit(options: argparse.Namespace, catalogue: Catalogue) -> LSSVMRecommender:
-    given = {name: getattr(options, name) for name in SETTINGS}
+def warn_of_idle_flags(options: argparse.Namespace, catalogue: Catalogue) -> None:
+    is_searched, weight = options.c_pos is None or options.c_neg is None, options.popularity_weight
+    may_lean = weight != 0 and (weight is not None or is_searched or options.like)
+    has_effect = {
+        "feature_weight": (catalogue.features is not None, "features from --items"),
+        "dislike_weight": (catalogue.likes.dislikes.nnz > 0, "rows under --min-rating"),
+        "strength_power": (catalogue.likes.strengths is not None, "--strength-column"),
+        "strength_column": (
+            is_searched or options.strength_power is not None,
+            "a search or --strength-power",
+        ),
+        "half_life": (may_lean, "a --popularity-weight above 0"),
+        "time_column": (uses_time(options), "--by date, --by time or --half-life"),
+        # The flags that a search prints are added to the same command, and that should not warn.
+        "by": (is_searched or weight is not None or options.like, "a search, which giving both costs skips"),
+    }
+    for name, (has_one, needs) in has_effect.items():
+        if getattr(options, name) is not None and not has_one:
+            warnings.warn(f"{flag(name)} has no effect without {needs}.", stacklevel=1)
+
+
+def uses_time(options: argparse.Namespace) -> bool:
+    return options.by in ("time", "date") or options.half_life is not None
+
+
+def choose_settings(options: argparse.Namespace, catalogue: Catalogue) -> dict[str, Any]:
+    """The flags' values, with what was left out searched unless both costs are given."""
+    given = {name: getattr(options, name) for name in [*SETTINGS, *LEAN]}
+    model = LSSVMRecommender(
+        **{name: given[name] for name in SETTINGS}, memory_limit_gb=options.memory_limit_gb
+    )
     try:
-        model = LSSVMRecommender(**given, memory_limit_gb=options.memory_limit_gb).fit(
-            catalogue.likes, catalogue.features
-        )
+        design = model._checked_design(*with_features(catalogue.likes, catalogue.features))
     except TooLarge as error:
         enough = math.ceil(error.gigabytes * 10) / 10
         raise MemoryError(
             f"{advice(error, options.memory_limit_gb)}, or --memory-limit-gb {enough:g} if you have that much."
         ) from None
-    print(f"Costs: c_pos={model.c_pos_:g}, c_neg={model.c_neg_:g}.", file=sys.stderr)
-    if len(model.validation_):
-        chosen = [
-            f"{flag(name)} {getattr(model, name + '_'):.12g}"
-            for name in SETTINGS
-            if name in model.validation_
-        ]
-        print(f"To skip the search next time, add: {' '.join(chosen)}", file=sys.stderr)
-    elif options.strength_column and options.strength_power is None:
+    is_searched = options.c_pos is None or options.c_neg is None
+    chosen = search(design, given, options.by or "random", not options.like) if is_searched else {}
+    settings = given | chosen | complete(given | chosen, {})
+    print(f"Costs: c_pos={settings['c_pos']:g}, c_neg={settings['c_neg']:g}.", file=sys.stderr)
+    if chosen:
+        flags = " ".join(f"{flag(name)} {value:.12g}" for name, value in chosen.items())
+        print(f"To skip the search next time, add: {flags}", file=sys.stderr)
+    elif is_searched and options.strength_column and options.strength_power is None:
         warnings.warn(
             "Nothing was searched, so the strengths are not used. Set --strength-power.", stacklevel=1
         )
-    return model
+    return settings
 
 
-def reasons(
-    model: LSSVMRecommender, lists: pd.DataFrame, liked: list[str], catalogue: Catalogue
-) -> list[str]:
-    """For each row, the likes that add most to its score."""
-    data = model.interactions_
-    names, because = catalogue.names(data.items).to_numpy(), []
-    for _, rows in progress(lists.groupby((lists["rank"] == 1).cumsum()), "finding reasons"):
-        who = model._row_of_likes(liked) if liked else data.users.get_loc(rows["user"].iloc[0])
-        likes, parts = model._contributions(who, data.items.get_indexer(rows["item"]))
-        for part in parts.round(12).T:
-            strongest = np.argsort(-part, kind="stable")[:N_REASONS]
-            because.append("; ".join(names[likes[strongest[part[strongest] > 0]]]))
-    return because
-
-
-def for_a_new_user(model: LSSVMRecommender, liked: list[str], options: argparse.Namespace) -> pd.DataFrame:
-    weight: Any = "auto" if options.popularity_weight is None else options.popularity_weight
-    if weight == "auto":
+def fit(options: argparse.Namespace, catalogue: Catalogue, n_liked: int) -> WithPopularity:
+    settings = choose_settings(options, catalogue)
+    weight = settings["popularity_weight"]
+    if weight is None and n_liked:
+        weight = BLEND_AT_ONE_PICK / n_liked
         print(
             "With few likes the list leans on popularity, which finds the most likes on average. "
             "For more of the same, add --popularity-weight 0.",
             file=sys.stderr,
         )
-    return model.recommend_new(liked, options.n, weight).assign(user="new")[["user", "rank", "item", "score"]]
+    lssvm = LSSVMRecommender(
+        **{name: settings[name] for name in SETTINGS}, memory_limit_gb=options.memory_limit_gb
+    )
+    model = WithPopularity(lssvm, weight=weight or 0, half_life=settings["half_life"])
+    return model.fit(catalogue.likes, catalogue.features)
+
+
+def reasons(model: WithPopularity, lists: pd.DataFrame, liked: list[str], catalogue: Catalogue) -> list[str]:
+    """For each row, the likes that add most to its score, after popularity if that adds more than all of them."""
+    data, lssvm = model.interactions_, cast(LSSVMRecommender, model.model_)
+    names, because = catalogue.names(data.items).to_numpy(), []
+    lean, label = (
+        model.weight * standardise(model.like_counts_),
+        "recent popularity" if model.half_life else "popularity",
+    )
+    for _, rows in progress(lists.groupby((lists["rank"] == 1).cumsum()), "finding reasons"):
+        who = lssvm._row_of_likes(liked) if liked else data.users.get_loc(rows["user"].iloc[0])
+        likes, parts = lssvm._contributions(who, columns := data.items.get_indexer(rows["item"]))
+        is_popular = (lean[columns] > np.maximum(rows["score"] - lean[columns], 0)) | (len(likes) == 0)
+        for part, popular in zip(parts.round(12).T, is_popular, strict=True):
+            strongest = np.argsort(-part, kind="stable")[:N_REASONS]
+            because.append("; ".join([label] * popular + [*names[likes[strongest[part[strongest] > 0]]]]))
+    return because
 
 
 def recommend(options: argparse.Namespace) -> int:
     check_count("-n", options.n)
-    if options.popularity_weight is not None and not options.like:
-        raise ValueError("--popularity-weight applies to a new user's list, so it needs --like.")
+    if options.half_life is not None:
+        check_positive("--half-life", options.half_life)
     if options.popularity_weight:
         check_positive("--popularity-weight (unless 0)", options.popularity_weight)
     if options.output:
         spreadsheet.check_output(options.output, [options.file, options.items])
 
-    catalogue = read_catalogue(options, read_likes(options))
+    catalogue = read_catalogue(options, read_likes(options, need_time=uses_time(options)))
+    warn_of_idle_flags(options, catalogue)
     likes = catalogue.likes
     positions(likes.users, options.user or (), "user")
     users = options.user or likes.users
@@ -141,8 +186,11 @@ def recommend(options: argparse.Namespace) -> int:
     if caution := too_small_to_compare(hold_out(likes)):
         warnings.warn(caution, stacklevel=1)
 
-    model = fit(options, catalogue)
-    lists = for_a_new_user(model, liked, options) if liked else model.recommend(users, options.n)
+    model = fit(options, catalogue, len(set(liked)))
+    if liked:
+        lists = model.recommend_new(liked, options.n).assign(user="new")[["user", "rank", "item", "score"]]
+    else:
+        lists = model.recommend(users, options.n)
     lists["score"] = lists["score"].round(8) + 0
     if options.items:
         lists["title"] = catalogue.names(lists["item"]).to_numpy()
@@ -171,7 +219,7 @@ def add_commands(commands: Any) -> None:
         help="a new user's like, by id or title; repeat it",
     )
     command.add_argument("-n", type=int, default=10, help="items for each user (default: 10)")
-    command.add_argument("--why", action="store_true", help="name the likes that count most")
+    command.add_argument("--why", action="store_true", help="name the likes that count most, or popularity")
     command.add_argument(
         "--output", type=Path, metavar="FILE", help="save as CSV or .xlsx, for a spreadsheet"
     )
@@ -181,16 +229,16 @@ def add_commands(commands: Any) -> None:
     command.add_argument(
         "--item", "--ite", "--it", "--i", type=str.strip, dest="item_column", help=argparse.SUPPRESS
     )
+    command.add_argument("--h", action="help", help=argparse.SUPPRESS)
     command.add_argument("--m", type=float, dest="min_rating", help=argparse.SUPPRESS)
 
     model = command.add_argument_group("the model", "Settings that are left out are searched.")
-    for name, meaning in SETTINGS.items():
+    for name, meaning in (SETTINGS | LEAN).items():
         model.add_argument(flag(name), type=float, metavar="X", help=meaning)
     model.add_argument(
-        "--popularity-weight",
-        type=float,
-        metavar="W",
-        help="with --like: 0 gives more of the same (default: 2 over the likes)",
+        "--by",
+        choices=["random", "time", "date"],
+        help="how the search hides likes (default: random); date searches --half-life too",
     )
     model.add_argument(
         "--memory-limit-gb", type=float, default=4.0, metavar="G", help="for the inverse (default: 4)"

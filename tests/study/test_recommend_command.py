@@ -4,11 +4,12 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from pu_lib import LSSVMRecommender, Popularity, compare, hold_out, read_interactions
+from pu_lib import LSSVMRecommender, Popularity, WithPopularity, compare, read_interactions, repeated_hold_out
 from pu_study.cli import main
 from pu_study.runner.simulated import simulated_movielens
 
@@ -106,10 +107,17 @@ def test_nothing_rated_is_listed_and_the_printed_flags_give_the_same_lists(movie
     first, account = capsys.readouterr()
     assert table(first)[["user", "item"]].astype(int).merge(data.ratings).empty and "genres" in account
     flags = account.split("next time, add: ")[1].splitlines()[0].split()
-    assert flags[::2] == ["--c-pos", "--c-neg", "--feature-weight", "--dislike-weight", "--strength-power"]
+    assert flags[::2] == [
+        "--c-pos",
+        "--c-neg",
+        "--feature-weight",
+        "--dislike-weight",
+        "--strength-power",
+        "--popularity-weight",
+    ]
     assert main(["recommend", *arguments, *flags]) == 0
     second, account = capsys.readouterr()
-    assert second == first and "next time" not in account
+    assert second == first and "next time" not in account and "no effect" not in account
 
 
 def test_why_names_the_largest_contributions(file, capsys):
@@ -128,9 +136,9 @@ def test_a_like_may_be_a_title(movies, capsys):
 
     by_id = like("1")[1]
     assert like("the matrix")[1] == by_id != like("1", "--popularity-weight", "0")[1]
-    assert list(table(by_id))[4:] == ["title", "because"] and "Matrix, The (1999)" in set(
-        table(by_id)["because"]
-    )
+    assert list(table(by_id))[4:] == ["title", "because"]
+    assert "popularity; Matrix, The (1999)" in set(table(by_id)["because"])
+    assert set(table(like("1", "--popularity-weight", "0")[1])["because"]) == {"Matrix, The (1999)"}
     assert like("Hamlet (1996)")[0] == 0
     for typed, hint in ("Hamlet", "(id 2)"), ("The Matrics", "Did you mean 'Matrix, The (1999)'"):
         status, out, err = like(typed)
@@ -149,16 +157,95 @@ def test_released_abbreviations_still_work(file):
     assert main(["recommend", file, "--item", "item", "--m", "4"]) == 0
 
 
-@pytest.mark.parametrize("by", ["random", "time"])
-def test_compare_prints_a_row_for_each_method(movies, capsys, by, monkeypatch):
-    monkeypatch.setattr("pu_study.beyond.tuned_alike.FACTORS", (8, 4))
-    assert main(["compare", *movies[1], "--by", by]) == 0
-    rows = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="method")
-    assert rows.index[:4].tolist() == ["popularity", "cf", "ease", "lssvm"]
+@pytest.mark.filterwarnings("ignore:half_life")
+@pytest.mark.parametrize(("by", "n_splits"), [("random", 2), ("time", 1), ("date", 1)])
+def test_compare_prints_a_row_for_each_method(movies, capsys, by, n_splits, monkeypatch):
+    monkeypatch.setattr("pu_study.commands.compare.BUDGET", 2)
+    monkeypatch.setattr("pu_study.commands.compare.FOR_A_FURTHER_SETTING", 0)
+    shuffle_times(movies[1][0])
+    assert main(["compare", *movies[1], "--by", by, "--splits", str(n_splits)]) == 0
+    out, err = capsys.readouterr()
+    rows = pd.read_csv(io.StringIO(out), index_col="method")
+    assert rows.index.drop("popularity_recent", errors="ignore")[:4].tolist() == [
+        "popularity",
+        "cf",
+        "ease",
+        "lssvm",
+    ]
+    assert ("popularity_recent" in rows.index) == (by == "date") and err.count(
+        "cf: WithPopularity"
+    ) == n_splits
     data = read_interactions(movies[1][0], min_rating=3, time_column="timestamp")
-    expected = compare({"popularity": Popularity()}, hold_out(data, by=by))["ndcg10"][0]
-    assert rows["ndcg10"].tolist() == pytest.approx((expected + rows["gap"]).tolist(), abs=1e-5)
-    assert (rows["gap_low"] < rows["gap_high"])[1:].all()
+    expected = compare({"popularity": Popularity()}, repeated_hold_out(data, n_splits, by=by)).iloc[0]
+    assert rows["ndcg10"].tolist() == pytest.approx((expected["ndcg10"] + rows["gap"]).tolist(), abs=1e-5)
+    assert (rows["gap_low"] < rows["gap_high"])[1:].all() and f"Testing {expected['users']} users" in err
+
+
+def shuffle_times(path):
+    rows = pd.read_csv(path)
+    rows.assign(timestamp=10**9 + np.random.default_rng(0).permutation(len(rows)) * 10**4).to_csv(
+        path, index=False
+    )
+
+
+@pytest.fixture
+def fashions(tmp_path):
+    """Nobody has a taste: a like is of an item that was new at the time."""
+    rng, path = np.random.default_rng(0), tmp_path / "fashions.csv"
+    days = rng.integers(300, size=1500)
+    dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")
+    items = days // 100 * 100 + np.minimum(rng.zipf(1.3, 1500), 99)
+    pd.DataFrame({"user": rng.integers(120, size=1500), "item": items, "date": dates}).to_csv(
+        path, index=False
+    )
+    return str(path)
+
+
+@pytest.mark.parametrize("by", ["random", "date"])
+def test_with_no_taste_to_find_the_lists_lean_on_popularity_and_say_so(fashions, capsys, by):
+    arguments = ["recommend", fashions, "--by", by, "--why"]
+    assert main(arguments) == 0
+    first, account = capsys.readouterr()
+    flags = account.split("next time, add: ")[1].splitlines()[0].split()
+    chosen = dict(zip(flags[::2], map(float, flags[1::2]), strict=True))
+    assert chosen["--popularity-weight"] >= 1 and ("--half-life" in chosen) == (by == "date")
+    assert table(first)["because"].str.contains("popularity").mean() > 0.5
+    assert main([*arguments, *flags]) == 0
+    second, account = capsys.readouterr()
+    assert second == first and "Warning" not in account
+
+    assert main([*arguments, "--popularity-weight", "0"]) == 0
+    out, account = capsys.readouterr()
+    assert "Popularity finds more" in account and "popularity" not in out
+
+
+def test_given_settings_give_the_librarys_lists(fashions, capsys):
+    data, lssvm = read_interactions(fashions, time_column="date"), LSSVMRecommender(0.1, 0.03)
+    lean = ["--popularity-weight", "2", "--half-life", "30"]
+    for flags, expected in (
+        ([], lssvm.fit(data).recommend()),
+        (["--like", "1", "--like", "2"], lssvm.recommend_new(["1", "2"])),
+        (lean, WithPopularity(lssvm, weight=2, half_life=30).fit(data).recommend()),
+    ):
+        assert main(["recommend", fashions, *COSTS, *flags]) == 0
+        scores = table(capsys.readouterr().out)["score"].astype(float)
+        assert scores.tolist() == pytest.approx(expected["score"].tolist(), abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "idle",
+    [
+        "--feature-weight 2",
+        "--dislike-weight 1",
+        "--strength-power 1",
+        "--time-column date",
+        "--half-life 9",
+        "--by date",
+    ],
+)
+def test_a_flag_with_no_effect_warns(fashions, capsys, idle):
+    assert main(["recommend", fashions, *COSTS, *idle.split()]) == 0
+    assert f"{idle.split()[0]} has no effect" in capsys.readouterr().err
 
 
 def test_compare_refuses_too_little_data(file, capsys):
