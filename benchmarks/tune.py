@@ -1,6 +1,6 @@
 """`make tune`: every search for settings, and the runs that are too long for a notebook.
 
-ALS is always tested here, because it is slow and its package is optional.
+Each part needs the results of those before it.
 """
 
 import argparse
@@ -9,44 +9,47 @@ import os
 from functools import partial
 
 import pandas as pd
-from harness import DATASETS, tuned_settings, update_results
+from harness import DATASETS, RESULTS, tuned_settings, update_results
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from pu_lib import LSSVMRecommender, load_coat, load_lastfm, load_movielens
-from pu_study.beyond import coat_scores, cold_start_settings, contest, side_information
+from pu_lib import Interactions, load_coat, load_lastfm, load_movielens, repeated_hold_out
+from pu_lib.evaluation.hold_out import By
+from pu_study.beyond import coat_scores, cold_start_settings, contest, more_than_likes
 from pu_study.beyond.cheapest_als import cheapest_level
-from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
-from pu_study.beyond.tuned_alike import By
 from pu_study.paper1.every_user import confirm
 from pu_study.paper2.every_user import measure_everyone
 from pu_study.paper2.protocol import drop_rare_movies
 
 Results = dict[str, pd.DataFrame]
 KEYS = ["dataset", "split", "method"]
+TESTED = [*contest.TUNED, "als_cheapest", "popularity", "lssvm_default", "lssvm_paper_costs", "lssvm_paper"]
+# Released notebooks read these methods' scores in the first split.
+FIRST_SPLIT = {"als": "tuned_als_users"} | dict.fromkeys(
+    ["als_cheapest", "lssvm_default", "lssvm_paper"], "tuned_other_users"
+)
 
 
 def recommender(dataset: str, method: str) -> Results:
-    split = contest.final_split(DATASETS[dataset]())
-    results = {"tuning_trials": contest.tune(method, split.train)}
-    if method == "als":
-        setting = contest.chosen_settings(results["tuning_trials"])[method]
-        results["tuned_als_users"] = contest.compare({method: contest.build(method, setting)}, split)
-    return results
-
-
-def slow_rows(dataset: str) -> Results:
-    models = {"lssvm_paper": DirectMethod(N_FEATURES[dataset]), "lssvm_default": LSSVMRecommender()}
-    return {"tuned_other_users": contest.compare(models, contest.final_split(DATASETS[dataset]()))}
+    return {"tuning_trials": contest.tune(method, contest.final_split(DATASETS[dataset]()).train)}
 
 
 def cheapest_als(dataset: str) -> Results:
-    split = contest.final_split(DATASETS[dataset]())
-    setting = cheapest_level(split.train, tuned_settings(dataset)["als"])
-    return {
-        "tuned_cheapest_als": pd.DataFrame([{"setting": json.dumps(setting)}]),
-        "tuned_other_users": contest.compare({"als_cheapest": contest.build("als", setting)}, split),
-    }
+    setting = cheapest_level(contest.final_split(DATASETS[dataset]()).train, tuned_settings(dataset)["als"])
+    return {"tuned_cheapest_als": pd.DataFrame([{"setting": json.dumps(setting)}])}
+
+
+def five_splits(dataset: str, method: str) -> Results:
+    cheapest = pd.read_csv(RESULTS / "tuned_cheapest_als.csv", index_col="dataset")["setting"][dataset]
+    model = contest.contenders(dataset, tuned_settings(dataset) | {"als_cheapest": json.loads(cheapest)})[
+        method
+    ]
+    scores = contest.on_each_split(
+        model, repeated_hold_out(DATASETS[dataset](), random_state=contest.TEST_SEED)
+    )
+    first = scores[scores["number"] == 1].drop(columns="number").assign(method=method)
+    results = {"tuned_contest": contest.by_user(scores).assign(method=method)}
+    return results | ({FIRST_SPLIT[method]: first} if method in FIRST_SPLIT else {})
 
 
 def paper1(dataset: str) -> Results:
@@ -63,25 +66,31 @@ def cold_start(_: str) -> Results:
     return {"tuned_cold_start": cold_start_settings.tune_all(load_movielens())}
 
 
-def more_than_likes(dataset: str, by: By, method: str) -> Results:
+def everything_in(dataset: str) -> tuple[Interactions, pd.DataFrame | None]:
     if dataset == "lastfm":
-        data, features = load_lastfm(plays=True), None
-    else:
-        data, features = (
-            side_information.all_of(movies := load_movielens()),
-            side_information.movie_features(movies),
-        )
-    split = side_information.final_split(data, by)
-    chosen = side_information.tune(method, split, features, by).assign(split=by)
-    if method != "als":
-        return {"tuned_side_information": chosen}
-    users = pd.concat(
-        side_information.ndcg(method, row.setting, split, features).assign(
-            split=by, method=method, information=row.information
-        )
-        for row in chosen.itertuples()
+        return load_lastfm(plays=True), None
+    return more_than_likes.all_of(movies := load_movielens()), more_than_likes.movie_features(movies)
+
+
+def side_information(dataset: str, by: By, method: str) -> Results:
+    data, features = everything_in(dataset)
+    (first,) = more_than_likes.splits_of(data, by, 1)
+    return {"tuned_side_information": more_than_likes.tune(method, first.train, features, by)}
+
+
+def side_information_test(dataset: str, by: By, method: str) -> Results:
+    data, features = everything_in(dataset)
+    chosen = pd.read_csv(RESULTS / "tuned_side_information.csv").set_index(KEYS).loc[[(dataset, by, method)]]
+    scores = more_than_likes.scores_at(chosen.reset_index(), more_than_likes.splits_of(data, by), features)
+    in_first = scores.pop("first")
+    first = scores.assign(ndcg10=in_first).dropna()
+    return {"tuned_side_information_users": scores} | (
+        {"tuned_side_information_als": first} if method == "als" else {}
     )
-    return {"tuned_side_information": chosen, "tuned_side_information_als": users}
+
+
+def by_date(_: str) -> Results:
+    return {"tuned_by_date": more_than_likes.in_windows(more_than_likes.all_of(load_movielens()))}
 
 
 def coat(_: str) -> Results:
@@ -90,16 +99,24 @@ def coat(_: str) -> Results:
 
 def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
     """The parts in the order in which they must run. Each job's first argument is its data set."""
-    cases = [(*case, method) for method in side_information.METHODS for case in side_information.CASES]
+    pairs = [(dataset, method) for method in methods for dataset in DATASETS]
+    cases = [
+        (*case, method)
+        for method in methods
+        if method in more_than_likes.METHODS
+        for case in more_than_likes.CASES
+    ]
     return {
-        "recommenders": [partial(recommender, dataset, method) for dataset in DATASETS for method in methods],
+        "recommenders": [partial(recommender, *pair) for pair in pairs if pair[1] in contest.TUNED],
         "cheapest_als": [partial(cheapest_als, dataset) for dataset in DATASETS],
-        "slow_rows": [partial(slow_rows, dataset) for dataset in DATASETS],
+        "slow_rows": [partial(five_splits, *pair) for pair in pairs],
         "paper1": [partial(paper1, dataset) for dataset in ("delicious", "lastfm")],
         "paper2": [partial(paper2, "movielens")],
         "cold_start": [partial(cold_start, "movielens")],
         "coat": [partial(coat, "coat")],
-        "side_information": [partial(more_than_likes, *case) for case in cases],
+        "side_information": [partial(side_information, *case) for case in cases],
+        "side_information_test": [partial(side_information_test, *case) for case in cases],
+        "by_date": [partial(by_date, "movielens")],
     }
 
 
@@ -114,14 +131,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(jobs_of([])))
     parser.add_argument("--datasets", nargs="+", choices=[*DATASETS, "coat"], default=[*DATASETS, "coat"])
-    parser.add_argument(
-        "--methods", nargs="+", choices=list(contest.AXES), help="run only notebook 08's search for these"
-    )
+    parser.add_argument("--methods", nargs="+", choices=TESTED, help="only these, in notebooks 08 and 14")
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()
     os.environ["PU_WORKERS"] = "1"  # the jobs are what is spread over processes
-    parts = jobs_of(options.methods or list(contest.AXES))
-    for part in options.only or (["recommenders"] if options.methods else parts):
+    parts = jobs_of(options.methods or TESTED)
+    for part in options.only or (["recommenders", "slow_rows"] if options.methods else parts):
         jobs = (delayed(run)(job) for job in parts[part] if job.args[0] in options.datasets)
         for results in Parallel(options.workers, return_as="generator_unordered")(jobs):
             for name, frame in results.items():

@@ -14,7 +14,7 @@ HOMES = {
     "intervals": "pu_study.intervals",
     "locations": "pu_study.runner.locations",
     "methods": "pu_study.paper1.methods",
-    "modern": "pu_study.beyond.modern",
+    "modern": "pu_study.released.modern",
     "paper1": "pu_study.released.paper1",
     "paper2": "pu_study.paper2.protocol",
     "paper_figures": "pu_study.show.paper_figures",

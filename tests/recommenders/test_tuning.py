@@ -10,6 +10,7 @@ from pu_lib import evaluate, hold_out
 from pu_lib.evaluation.ranking import list_quality
 from pu_lib.evaluation.search import Axis, best_setting, search
 from pu_lib.recommenders.ease import EASE
+from pu_lib.recommenders.settings import SETTINGS
 from pu_study.beyond import contest
 from pu_study.runner.locations import SOURCE
 from pu_study.runner.simulated import taste_groups
@@ -49,6 +50,6 @@ def test_no_committed_choice_lies_on_an_edge_that_the_search_could_widen():
         tried = pd.DataFrame(map(json.loads, rows["setting"]))
         assert len(tried) <= contest.BUDGET
         for name, value in contest.chosen_settings(rows)[method].items():
-            axis = contest.AXES[method][name]
+            axis = SETTINGS[type(contest.build(method, {})).__name__][name]
             inside = tried[name].min() < value < tried[name].max()
             assert inside or value in (axis.low, axis.high), (dataset, method, name)

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions
-from pu_study.beyond import cheapest_als, contest, tuned_alike
+from pu_lib.recommenders.settings import FURTHER
+from pu_study.beyond import cheapest_als, more_than_likes
 from pu_study.beyond.direct_method import DirectMethod
 from pu_study.paper1.methods import plain_estimator
 from pu_study.runner.simulated import simulated_movielens, taste_groups
@@ -18,11 +19,11 @@ def test_the_papers_method_is_the_pipeline_of_notebook_04():
 
 
 def test_the_cheapest_als_is_the_smallest_that_is_level(monkeypatch):
-    def ndcg(_, setting, splits):
-        too_small = setting["factors"] < 64 or setting.get("iterations", 15) < 5
-        return pd.Series(np.random.default_rng(0).random(100) - 0.1 * too_small)
+    def ndcg(model, splits):
+        too_small = model.factors < 64 or model.iterations < 5
+        return pd.DataFrame(np.random.default_rng(0).random(100) - 0.1 * too_small)
 
-    monkeypatch.setattr(cheapest_als, "validation_ndcg", ndcg)
+    monkeypatch.setattr(cheapest_als, "ndcg_by_user", ndcg)
     setting = cheapest_als.cheapest_level(DATA, {"regularization": 10, "alpha": 4, "factors": 512})
     assert (setting["factors"], setting["iterations"]) == (64, 5)
 
@@ -31,14 +32,14 @@ def test_no_peer_gets_fewer_trials_or_less_information(monkeypatch):
     movies, tried = simulated_movielens(30, 100), {}
     data = Interactions.from_frame(movies.ratings, rating="rating", min_rating=3.5, strength="rating")
 
-    def ndcg(method, setting, splits, features):
-        tried.setdefault(method, []).append(setting)
-        return pd.Series([-sum(abs(value - 0.7) for value in setting.values())])
+    def ndcg(model, splits, features):
+        tried.setdefault(type(model).__name__, []).append(setting := model.get_params())
+        return pd.DataFrame([-sum(abs(value - 0.7) for value in setting.values())])
 
-    monkeypatch.setattr(contest, "validation_ndcg", ndcg)
-    for method in "lssvm", "ease", "als":
-        steps = dict(tuned_alike.tune_in_steps(method, data, movies.genres, "random", 8))
-        assert list(steps) == ["likes", "feature_weight", "dislike_weight", "strength_power"]
-        assert [steps["likes"][name] for name in list(steps)[1:]] == [0, 0, 0]
-        assert all(steps["strength_power"][name] > 0 for name in list(steps)[1:])
-    assert len(tried["lssvm"]) <= min(len(tried["als"]), len(tried["ease"]) + 1, 8 + 3 * 5)
+    monkeypatch.setattr(more_than_likes, "ndcg_by_user", ndcg)
+    for method in more_than_likes.METHODS:
+        steps = dict(more_than_likes.tune_in_steps(method, data, movies.genres, "random", 8))
+        assert list(steps) == ["likes", "features", "dislikes", "all"]
+        assert [steps["likes"][name] for name in FURTHER] == [0, 0, 0]
+        assert all(steps["all"][name] > 0 for name in FURTHER)
+    assert len(tried["ALS"]) >= len(tried["LSSVMRecommender"]) == len(tried["EASE"]) == 8 + 3 * 5

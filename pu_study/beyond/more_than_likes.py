@@ -1,0 +1,155 @@
+"""Notebook 14's experiments: what each kind of information is worth, and a test by date."""
+
+import json
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from pu_lib import EASE, Interactions, LSSVMRecommender, Popularity, Tuned, WithPopularity
+from pu_lib.datasets.loaders import MovieLens
+from pu_lib.evaluation.hold_out import By, HoldOut, hold_out, repeated_hold_out
+from pu_lib.evaluation.search import Setting, best_setting, search
+from pu_lib.evaluation.validation import ndcg_by_user
+from pu_lib.recommenders.settings import FURTHER, axes_of
+from pu_lib.recommenders.tuned import validation_splits
+from pu_study import intervals
+from pu_study.beyond import contest
+
+# All ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
+BUDGET, FACTORS = 20, (128, 32, 256, 512)
+N_WINDOWS, SHARE_IN_WINDOWS = 12, 0.6
+CASES: list[tuple[str, By]] = [("movielens", "random"), ("movielens", "time"), ("lastfm", "random")]
+METHODS = ["ease", "als", "lssvm"]
+# Strengths come last, so by then everything is in.
+INFORMATION = dict(zip(["likes", *FURTHER], ["likes", "features", "dislikes", "all"], strict=True))
+
+
+def all_of(movielens: MovieLens) -> Interactions:
+    """Likes, dislikes and times. A like's strength is its stars."""
+    return Interactions.from_frame(
+        movielens.ratings, rating="rating", min_rating=contest.LIKE_FROM, strength="rating", time="timestamp"
+    )
+
+
+def movie_features(movielens: MovieLens) -> pd.DataFrame:
+    """The 19 genres, and a flag for each five years of release."""
+    year = movielens.titles.str.extract(r"\((\d{4})\)\s*$")[0].astype(float)
+    return movielens.genres.join(pd.get_dummies((year // 5 * 5).astype("Int64"), prefix="from", dtype=int))
+
+
+def tune_in_steps(
+    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int
+) -> Iterator[tuple[str, Setting]]:
+    """Each kind of information and the best setting with it. A step gets half the budget, and starts from the last."""
+    splits, table = (
+        validation_splits(train, by),
+        axes_of(contest.MODELS[method], train, features is not None, by),
+    )
+    further = [name for name in table if name in FURTHER]
+    fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
+    axes = {name: axis for name, axis in table.items() if name not in fixed}
+    sizes = [{"factors": n} for n in FACTORS if method == "als"]
+
+    def quality(point: Setting) -> float:
+        return ndcg_by_user(contest.build(method, fixed | point), splits, features).mean(axis=1).mean()
+
+    best: Setting = {}
+    for step in ["likes", *further]:
+        if best:
+            axes = {step: table[step]} | {
+                name: replace(axis, start=best[name]) for name, axis in axes.items()
+            }
+        best = best_setting(search(quality, axes, budget // 2 + 1 if best else budget, in_turn=True))
+        yield INFORMATION[step], fixed | max((best | size for size in sizes), key=quality, default=best)
+
+
+def tune(
+    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int = BUDGET
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"split": by, "method": method, "information": kind, "setting": json.dumps(setting)}
+        for kind, setting in tune_in_steps(method, train, features, by, budget)
+    )
+
+
+def splits_of(data: Interactions, by: By, n_splits: int = 5) -> list[HoldOut]:
+    """There is only one split by time."""
+    return repeated_hold_out(data, n_splits if by == "random" else 1, by=by, random_state=contest.TEST_SEED)
+
+
+def scores_at(chosen: pd.DataFrame, splits: Sequence[HoldOut], features: pd.DataFrame | None) -> pd.DataFrame:
+    """Each user's mean nDCG@10 at each chosen setting, and that in the ``first`` split."""
+    frames = []
+    for row in chosen.to_dict("records"):
+        ndcg = ndcg_by_user(contest.build(row["method"], json.loads(row.pop("setting"))), splits, features)
+        frames.append(pd.DataFrame(row | {"ndcg10": ndcg.mean(axis=1), "first": ndcg.iloc[:, 0]}).round(4))
+    return pd.concat(frames).reset_index()
+
+
+def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12) -> pd.DataFrame:
+    """Each user's mean nDCG@10 by date. In every window each method is tuned anew, by date, on what came before."""
+    searched = {
+        "popularity_recent": Popularity(),
+        "ease": EASE(),
+        "lssvm": LSSVMRecommender(),
+        "ease_recent": WithPopularity(EASE()),
+        "lssvm_recent": WithPopularity(LSSVMRecommender()),
+    }
+    models = {"popularity": Popularity()} | {
+        name: Tuned(x, budget=budget, by="date") for name, x in searched.items()
+    }
+    windows = repeated_hold_out(data, n_windows, by="date", share=SHARE_IN_WINDOWS)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Only .* users")  # the lesson says so
+        ndcg = {name: ndcg_by_user(model, windows).mean(axis=1) for name, model in models.items()}
+    return pd.concat(ndcg, names=["method"]).rename("ndcg10").reset_index()
+
+
+def summarise(per_user: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each method beside the LS-SVM with the same information, and its ``gain`` over the LS-SVM on likes alone."""
+    per_user = per_user.sort_values(
+        "information", key=lambda kinds: kinds.map([*INFORMATION.values()].index), kind="stable"
+    )
+    per_user = per_user.sort_values(["dataset", "split"], ascending=[False, True], kind="stable")
+    keys = ["dataset", "split", "user"]
+    start = (
+        per_user.query("method == 'lssvm' and information == 'likes'")
+        .set_index(keys)["ndcg10"]
+        .rename("start")
+    )
+    gains = per_user.join(start, on=keys).eval("gain = ndcg10 - start")
+    by = ["dataset", "split", "information"]
+    return (
+        intervals.with_gaps(per_user, by, "ndcg10", "lssvm", "minus_lssvm"),
+        intervals.means(gains, [*by, "method"], ["gain"]),
+    )
+
+
+def results(
+    study: Any, datasets: Sequence[str], splits: Sequence[str], kinds: Sequence[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """``summarise``, of the scores from ``make tune``. Stand-ins get a short contest."""
+
+    def short_contest(name: str, by: By) -> Iterator[pd.DataFrame]:
+        data = all_of(study.movielens()) if name == "movielens" else study.interactions(name, plays=True)
+        features = movie_features(study.movielens()) if name == "movielens" else None
+        for method in "ease", "lssvm":
+            chosen = tune(method, hold_out(data, by=by).train, features, by, budget=2)
+            yield scores_at(chosen.assign(dataset=name), splits_of(data, by, 1), features)
+
+    cases = [(name, by) for name, by in CASES if name in datasets and by in splits]
+    scores = study.committed(
+        "tuned_side_information_users",
+        stand_in=lambda: pd.concat(frame for case in cases for frame in short_contest(*case)),
+    )
+    return summarise(scores.query("dataset in @datasets and split in @splits and information in @kinds"))
+
+
+def by_date(study: Any) -> pd.DataFrame:
+    """``in_windows`` on MovieLens, from ``make tune``. The stand-in gets a short run."""
+    return study.committed(
+        "tuned_by_date", stand_in=lambda: in_windows(all_of(study.movielens()), 2, budget=2)
+    )
