@@ -2,9 +2,11 @@
 
 from importlib import import_module
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
@@ -27,6 +29,13 @@ def from_implicit(module: str) -> Any:
         ) from error
 
 
+def usable_threads(threads: int) -> int:
+    """``implicit`` crashes on a negative number, and on a huge one."""
+    if not isinstance(threads, Integral) or threads < -1:
+        raise ValueError(f"threads must be a whole number, or -1 for all cores, not {threads!r}.")
+    return min(threads, cpu_count()) if threads > 0 else cpu_count()
+
+
 def factor_scores(model: Any, rows: Array) -> Array:
     return (model.user_factors[np.atleast_1d(rows)] @ model.item_factors.T).astype(float)
 
@@ -43,13 +52,15 @@ class ALS(Recommender):
     regularization : float above 0
         The ridge penalty on them.
     alpha : float above 0
-        The confidence in a like, against 1 for a blank. The last three options multiply it.
+        The confidence in a like, against 1 for a blank. The last three options multiply it, but never
+        take it under a blank's.
     threads : int
-        How many to use.
+        How many to use, or -1 for all cores.
     iterations : int
         The rounds of alternation. The default is ``implicit``'s.
     feature_weight : float, 0 or more
-        Each column of ``item_features`` is a further user, who has each item this much.
+        Each column of ``item_features`` is a further user, who has each item this much. Its negative
+        values make a second user, who has the items at that end of the scale.
     dislike_weight : float, 0 or more
         Each user's dislikes are a further user, likewise.
     strength_power : float from -1 to 1
@@ -94,9 +105,12 @@ class ALS(Recommender):
         check_positive("alpha", self.alpha)
         check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
         likes = weighted_likes(data, self.strength_power)
+        features = self.feature_weight * self.item_features_.T
         confidence = stacked(
-            likes, self.dislike_weight * data.dislikes, self.feature_weight * self.item_features_.T
+            likes, self.dislike_weight * data.dislikes, features.maximum(0), (-features).maximum(0)
         )
+        # implicit multiplies these by alpha, and would trust a product under 1 less than a blank.
+        confidence.data = np.maximum(confidence.data, min(1 / self.alpha, 1))
         als = from_implicit("als")
         # implicit runs its own threads, and asks that BLAS run none.
         with threadpool_limits(1, "blas"):
@@ -105,7 +119,7 @@ class ALS(Recommender):
                 self.regularization,
                 self.alpha,
                 iterations=self.iterations,
-                num_threads=self.threads,
+                num_threads=usable_threads(self.threads),
                 random_state=0,
             )
             self.model_.fit(csr_matrix(confidence, dtype=np.float32), show_progress=False)
