@@ -6,10 +6,8 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import version
 
-from pu_study.commands import compare, course, recommend, study
-from pu_study.runner.lifetime import Terminated
+from pu_study.signals import Terminated, on_signal, stop, uninterrupted
 
 
 def leave_ascii_locale() -> None:
@@ -19,6 +17,12 @@ def leave_ascii_locale() -> None:
 
 
 def build_parser() -> argparse.ArgumentParser:
+    # These take a second or two, and an import that is interrupted may end in some other error.
+    with uninterrupted():
+        from importlib.metadata import version
+
+        from pu_study.commands import compare, course, recommend, study
+
     parser = argparse.ArgumentParser(
         prog="pu-lib", description="Positive-unlabeled learning for recommenders."
     )
@@ -30,22 +34,44 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    if arguments is None:
-        leave_ascii_locale()
-    options = build_parser().parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+def flush_output() -> None:
     try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
+        raise
+
+
+def report_unless_disk_error(failure: "sys.UnraisableHookArgs") -> None:
+    """On a full disk, a file that a library left open fails a second time when Python closes it."""
+    if not isinstance(failure.exc_value, OSError):
+        sys.__unraisablehook__(failure)
+
+
+def run(arguments: Sequence[str] | None) -> int:
+    try:
+        options = build_parser().parse_args(arguments)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
             return int(options.run(options))
+    finally:
+        flush_output()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        leave_ascii_locale()
+        sys.unraisablehook = report_unless_disk_error
+    try:
+        with on_signal(stop):
+            return run(arguments)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on exit
         return 141
     except (ValueError, OSError, MemoryError, RuntimeError) as error:
         print(f"pu-lib: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt as stop:
+    except KeyboardInterrupt as interruption:
         print("\npu-lib: interrupted. Files from before are whole.", file=sys.stderr)
-        return 143 if isinstance(stop, Terminated) else 130
+        return 143 if isinstance(interruption, Terminated) else 130

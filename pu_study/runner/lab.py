@@ -11,6 +11,7 @@ import nbformat
 
 from pu_lib.datasets.sources import data_home
 from pu_study.runner.locations import SOURCE, home, source_notebooks
+from pu_study.signals import Terminated
 
 START_PAGE = SOURCE / "notebooks" / "start_here.md"
 # JupyterLab would open a Markdown file in its editor, where links do not work.
@@ -53,5 +54,9 @@ def open_lab(jupyter_options: Sequence[str]) -> int:
         while True:
             try:
                 return lab.wait()
+            except Terminated:
+                lab.terminate()
+                lab.wait()
+                raise
             except KeyboardInterrupt:
                 continue  # JupyterLab gets Ctrl-C too, and asks before it stops

@@ -17,12 +17,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pu_study.signals import uninterrupted
+
 PREFIX = ".running-"
 POLL_SECONDS = 0.2
-
-
-class Terminated(KeyboardInterrupt):
-    """SIGTERM, which ends a run as Ctrl-C does."""
 
 
 def is_abandoned(scratch: Path) -> bool:
@@ -47,27 +45,10 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
     """Ctrl-C and SIGTERM only free the lock, and are raised at the end: asyncio cannot take them in mid-step."""
     parent.mkdir(parents=True, exist_ok=True)
     remove_dead_runs(parent)
-    received: list[int] = []
     with tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent, ignore_cleanup_errors=True) as scratch:
         lock = FileLock(Path(scratch, "lock"))
-        lock.acquire()
-
-        def stop(number: int, _: object) -> None:
-            received.append(number)
-            lock.release()
-
-        heeded = [
-            number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN
-        ]
-        before = {number: signal.signal(number, stop) for number in heeded}
-        try:
+        with lock, uninterrupted(meanwhile=lock.release):
             yield Path(scratch)
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)
-            lock.release()
-            if received:
-                raise (Terminated if received[0] == signal.SIGTERM else KeyboardInterrupt) from None
 
 
 def supervise(scratch: Path, command: Sequence[str]) -> None:

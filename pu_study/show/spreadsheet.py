@@ -1,5 +1,6 @@
 """Files for a spreadsheet, in which text never turns into a formula."""
 
+import io
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from pu_lib.datasets.tables.files import SHEET_ROWS
+from pu_study.signals import uninterrupted
 
 CELL_CHARACTERS = 32_767  # the most that Excel holds
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -31,13 +33,16 @@ def text_only(frame: pd.DataFrame) -> pd.DataFrame:
     return safe.rename(columns=defuse)
 
 
-def write_xlsx(frame: pd.DataFrame, path: Path) -> None:
-    with pd.ExcelWriter(path, engine="openpyxl") as writer:
-        frame.to_excel(writer, index=False)
-        for row in writer.book.active.iter_rows():
-            for cell in row:
-                if isinstance(cell.value, str):
-                    cell.data_type = "s"
+def as_xlsx(frame: pd.DataFrame) -> bytes:
+    # Not in a "with", which would go on to save half a book after Ctrl-C.
+    writer = pd.ExcelWriter(content := io.BytesIO(), engine="openpyxl")
+    frame.to_excel(writer, index=False)
+    for row in writer.book.active.iter_rows():
+        for cell in row:
+            if isinstance(cell.value, str):
+                cell.data_type = "s"
+    writer.close()
+    return content.getvalue()
 
 
 def is_workbook(path: Path) -> bool:
@@ -88,7 +93,9 @@ def put_in_place(draft: Path, target: Path) -> None:
         with suppress(AttributeError, PermissionError):  # Windows has no chown, and few may use it
             os.chown(draft, old.st_uid, old.st_gid)
         if old.st_nlink > 1 or (draft.stat().st_uid, draft.stat().st_gid) != (old.st_uid, old.st_gid):
-            shutil.copyfile(draft, target)
+            content = draft.read_bytes()
+            draft.unlink()  # so that there is room for it, even on a disk that is nearly full
+            target.write_bytes(content)
             return
     draft.replace(target)
 
@@ -102,7 +109,8 @@ def save(frame: pd.DataFrame, path: Path) -> None:
             check_fits_a_sheet(
                 len(frame), [*frame.columns, *frame.select_dtypes(exclude="number").to_numpy().flat]
             )
-            write_xlsx(frame, draft)
+            draft.write_bytes(as_xlsx(frame))
         else:
             text_only(frame).to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\n")
-        put_in_place(draft, target)
+        with uninterrupted():
+            put_in_place(draft, target)
