@@ -8,6 +8,8 @@ import seaborn as sns
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from pu_study.show.fonts import fonts_for
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ as well.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY, BLACK, BROWN = "#888888", "#000000", "#8C6D31"
@@ -107,12 +109,18 @@ def stamp(figure: Figure, text: str) -> None:
 
 
 def save(figure: Figure, stem: Path) -> None:
-    figure.savefig(stem.with_suffix(".png"), dpi=130, metadata={"Software": None})
-    figure.savefig(
-        stem.with_suffix(".pdf"), metadata={"CreationDate": None, "Creator": None, "Producer": None}
-    )
+    with fonts_for(figure):
+        figure.savefig(stem.with_suffix(".png"), dpi=130, metadata={"Software": None})
+        figure.savefig(
+            stem.with_suffix(".pdf"), metadata={"CreationDate": None, "Creator": None, "Producer": None}
+        )
 
 
 def show(figure: Figure, alt: str = "") -> None:
-    display(figure, metadata={"image/png": {"alt": alt}} if alt else None)
+    with fonts_for(figure) as boxes:
+        display(figure, metadata={"image/png": {"alt": alt}} if alt else None)
+    if boxes:
+        print(
+            f"Letters such as {min(boxes)} show as boxes. Install a font that has them, such as one of Noto's."
+        )
     plt.close(figure)
