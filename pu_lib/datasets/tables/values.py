@@ -68,6 +68,8 @@ def number_parser(texts: Iterable[str], role: str, separator: str | None) -> Cal
         warn(f"The {role} {min(kept)!r} {doubt} It is read as decimal. {cure}")
 
     def parse(text: str) -> float:
+        if text.isdecimal() and len(text) < 20:  # for speed: epoch times are nearly all different
+            return float(text)
         text = filled(text, role)
         if MAYBE_THOUSANDS.fullmatch(text):
             if len(marks) == 1 and text[-4] not in marks:
