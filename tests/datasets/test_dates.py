@@ -99,6 +99,11 @@ def test_a_year_of_two_digits_is_last(times, form):
     assert times([moment.strftime(form) for moment in moments]) == moments
 
 
+def test_one_mistyped_date_does_not_make_numbers_of_the_rest_in_silence(times):
+    with pytest.warns(UserWarning, match="ordered as numbers, but may be dates"):
+        times(["25112022", "05012023", "31022023"])
+
+
 def test_a_given_format_overrules_the_guess(times):
     assert times(["01/02/2024 13h +0100"], time_format="%d/%m/%Y %Hh %z") == MOMENTS[2:]
     assert times([1122023], time_format="%d%m%Y") == [datetime(2023, 12, 1)]

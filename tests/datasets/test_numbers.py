@@ -46,7 +46,7 @@ def test_a_workbook_s_number_is_never_in_doubt(plays):
 
 
 def test_numbers_among_features_follow_the_same_rule(tmp_path):
-    (path := tmp_path / "items.csv").write_text('id\tprice\tcopies\n1\t1,200\t1,200\n2\t950\t"2,000,000"\n')
+    (path := tmp_path / "items.csv").write_text('id\ttime\tcopies\n1\t1,200\t1,200\n2\t950\t"2,000,000"\n')
     items = read_items(path)
     assert items.features.loc["1"].to_dict() == {"copies: 1200": 1, "copies: 2e+06": 0}
-    assert "Left out 'price' (the price '1,200' is ambiguous" in items.description
+    assert "Left out 'time' (the time value '1,200' is ambiguous" in items.description

@@ -24,6 +24,7 @@ ROUNDED = re.compile(r"\s*\d([.,]\d{1,5})?[eE]\+\d\d\s*")  # a spreadsheet shows
 LATEST_SECOND = 1e11  # the year 5138; a larger number counts thousandths, or less
 LATEST_BELIEVABLE_SECOND = 4.1e9  # the year 2099
 EARLIEST_SECOND = 1e8  # 1973; among dates, a smaller number is more likely a year, or a spreadsheet's day
+YEAR_LAST = re.compile(r"\d{3,4}(19|20)\d\d")
 DIGIT_FORMATS = [
     *(day + clock for day in ("%Y%m%d", "%d%m%Y", "%m%d%Y") for clock in ("", "%H%M", "%H%M%S")),
     *("%y%m%d", "%d%m%y", "%m%d%y"),
@@ -82,11 +83,8 @@ def dates_in_digits(column: Column) -> Array | None:
                     fits[form] = moments
     if len(fits) == 1 and "%Y" in (form := next(iter(fits))):
         return fits[form]
-    if fits:
-        warn(
-            f"Times such as {column.texts[0]!r} are ordered as plain numbers, though they may be dates. "
-            f"If they are, give time_format=, as {' or '.join(map(repr, fits))}."
-        )
+    if fits or 2 * len(list(filter(YEAR_LAST.fullmatch, column.texts))) > len(column.texts):
+        warn(f"Times such as {column.texts[0]!r} are ordered as numbers, but may be dates. {FORMAT_ADVICE}")
     return None
 
 
@@ -159,13 +157,9 @@ def settle_days(examples: dict[str, str], column: Column) -> dict[str, date]:
         if len(meanings := sorted({str(days[day]) for days in orders.values()})) > 1:
             raise refusal(day, f"is ambiguous: it may be {' or '.join(meanings)}, and no row settles it.")
     days = next(iter(orders.values()))
-    year_first = {
-        day: day_in_order(fields[day], "ymd") for day in examples if "".join(fields[day]).isdecimal()
-    }
+    year_first = {d: day_in_order(fields[d], "ymd") for d in examples if "".join(fields[d]).isdecimal()}
     if all(year_first.values()) and (day := next((d for d in year_first if year_first[d] != days[d]), "")):
-        warn(
-            f"The time {examples[day]!r} is read as {days[day]}, though it may be {year_first[day]}. {FORMAT_ADVICE}"
-        )
+        warn(f"{examples[day]!r} is read as {days[day]}, though it may be {year_first[day]}. {FORMAT_ADVICE}")
     return days
 
 

@@ -42,6 +42,7 @@ def chosen(names: list[str], name: str | int) -> int:
 def find_item_layout(readings: list[Reading], sought: Sought) -> Layout:
     """The header names an id or a title. Failing that, the first row is a header unless it holds an id."""
     headers, given = [], patterns(sought.id_column, sought.title_column, sought.known_as)
+    expected = ID_NAMES + TITLES + given
     key = int(str(sought.id_column)) - 1 if str(sought.id_column).isdecimal() else 0
 
     def holds_an_id(row: list[str]) -> bool:
@@ -52,12 +53,8 @@ def find_item_layout(readings: list[Reading], sought: Sought) -> Layout:
     for reading in readings:
         widest = 1
         for line, row in possible_headers(reading, len(readings) == 1):
-            n_filled = sum(bool(cell.strip()) for cell in row)
-            if (
-                n_filled > widest
-                and columns_matching(row, ID_NAMES + TITLES + given)
-                and not holds_an_id(row)
-            ):
+            n_filled, is_named = sum(bool(cell.strip()) for cell in row), columns_matching(row, expected)
+            if n_filled > widest and is_named and not holds_an_id(row):
                 headers.append((reading, line, row))
                 break
             widest = max(widest, n_filled)
@@ -71,21 +68,17 @@ def find_item_layout(readings: list[Reading], sought: Sought) -> Layout:
 
 
 def id_candidates(names: list[str], sought: Sought) -> dict[int, float]:
-    """Columns that may hold the ids, likeliest first, each with the weight of a liked item that it holds."""
+    """Columns that may hold the ids, each with what a liked item in it counts for. The earlier wins a tie."""
     if sought.id_column is not None:
         return {chosen(names, sought.id_column): 1}
     ids = [i for pattern in ID_NAMES for i in columns_matching(names, [pattern])]
     ids = ids or [i for i, name in enumerate(names) if names_an_id(name)]
-    first_named, titles = (
-        next(i for i, name in enumerate(names) if name.strip()),
-        columns_matching(names, TITLES),
-    )
+    first_named = next(i for i, name in enumerate(names) if name.strip())
+    titles = columns_matching(names, TITLES)
     # pandas and R leave the first column unnamed, whether it holds ids or row numbers.
-    weights = dict.fromkeys(ids, 1.0) or {
-        i: 1 if names[i].strip() else 0.5 for i in (first_named, 0) if i not in titles
-    }
+    first = {i: 1 if i == first_named else 0.5 for i in (first_named, 0) if i not in titles}
     same_name = dict.fromkeys(columns_matching(names, patterns(sought.known_as)), 2.0)
-    return same_name | weights | dict.fromkeys(titles, 1.0) | same_name
+    return (dict.fromkeys(ids, 1.0) or first) | dict.fromkeys(titles, 1.0) | same_name
 
 
 def find_ids(layout: Layout, columns: dict[int, Column], sought: Sought) -> int:
@@ -105,18 +98,15 @@ def find_ids(layout: Layout, columns: dict[int, Column], sought: Sought) -> int:
     for i in others if known else ():
         is_as_good = held[i] > held[best] if weights[best] > 1 else held[i] >= held[best]
         if is_as_good and len(texts[i]) >= len(texts[best]) and columns[i].texts != columns[best].texts:
-            warn(
-                f"The items' ids are taken from {names[best]!r}, but {names[i]!r} fits too. Choose with id_column=."
-            )
+            warn(f"Ids are taken from {names[best]!r}, but {names[i]!r} fits too. Choose with id_column=.")
     return best
 
 
 def check_zeros(ids: set[str], known: set[str]) -> None:
     """A spreadsheet saves 0195153448 as 195153448, and one item would then count as two."""
     unmatched = {text.lstrip("0"): text for text in sorted(known - ids) if text.isdecimal()}
-    if twin := min(
-        (text for text in ids - known if text.isdecimal() and text.lstrip("0") in unmatched), default=""
-    ):
+    twins = [text for text in ids - known if text.isdecimal() and text.lstrip("0") in unmatched]
+    if twin := min(twins, default=""):
         doubt = (
             f"the id {twin!r} in the table of items is {unmatched[twin.lstrip('0')]!r} in the likes, so it would "
             "count as two items. If a spreadsheet dropped the zeros, store the ids as text in both files."

@@ -77,7 +77,7 @@ def features_of(column: pd.Series, name: str, separator: str | None) -> pd.DataF
         features = values.str.lower().map(FLAGS).to_frame(name)
     elif (are_numbers := values.map(is_number)).mean() >= 0.9:
         try:
-            numbers = values[are_numbers].map(number_parser(values, name, separator))
+            numbers = values[are_numbers].map(number_parser(values, f"{name} value", separator))
         except BadTable as error:
             raise NoFeature(str(error).rstrip(".")) from None
         features = indicators(binned(numbers), name)
