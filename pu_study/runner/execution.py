@@ -50,6 +50,7 @@ def own_kernel(scratch: Path, *, supervised: bool = False) -> dict[str, str]:
         "JUPYTER_PATH": str(scratch),
         "IPYTHONDIR": str(scratch / "ipython"),
         "OMP_NUM_THREADS": "1",  # notebooks spread their work over processes
+        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or an older ipykernel starts with four lines on debugging
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         # After Ctrl-C, joblib would list at length what it has cleaned up.
         "PYTHONWARNINGS": ",".join(
