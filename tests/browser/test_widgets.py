@@ -13,6 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from pu_study.runner.locations import source_notebooks
+from pu_study.show.widgets import DOUBLE_CLICK_SECONDS
 
 MINUTES = 60_000
 expect.set_options(timeout=MINUTES)
@@ -110,8 +111,58 @@ def test_picking_titles_changes_the_list(page, run_in_lab, request, data):
         expect(page.locator(".picker-picks")).to_contain_text(title)
         expect(answer).not_to_have_text(lists[-1])
         expect(answer).not_to_contain_text(title)
+        page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
     page.locator(".picker-picks button").last.click()
     expect(answer).to_have_text(lists[-1])
+
+
+PICKER = """
+import numpy as np, pandas as pd
+from pu_lib import EASE, Interactions
+from pu_study.lesson import Picker
+
+titles = ["Godfather, The (1972)", "Tokyo Godfathers (2003)", "Godfather: Part II, The (1974)", "Heat (1995)"]
+titles += [f"Movie {number}" for number in range(20)]
+likes = Interactions(np.random.default_rng(0).random((30, 24)) < 0.3, range(30), range(24))
+Picker(EASE().fit(likes), pd.Series([*titles, "Unloved (2009)"]))"""
+NAMES = """
+from pu_study.lesson import plots
+from pu_study.show import style
+
+figure, (ax,) = plots.panels(["Most liked"])
+plots.bars(ax, pd.Series(1, ["宇多田ヒカル", "방탄소년단"]))
+style.show(figure)"""
+
+
+def test_the_picker_takes_keys_and_double_clicks_and_any_script_plots_quietly(page, run_in_lab):
+    run_in_lab("10", [new_code_cell(PICKER), new_code_cell(NAMES)])
+    box, picks = page.get_by_placeholder("Search titles"), page.locator(".picker-picks button")
+    best = page.locator(".picker-matches > *").first
+
+    box.press_sequentially("godfather 2\n")  # faster than the kernel answers
+    expect(picks).to_have_text(["Godfather: Part II, The (1974)"])
+    expect(box).to_have_value("")
+    box.press("Enter")
+    for typed, reason in {"godfather 2": "already picked", "unloved": "nobody in the data likes it"}.items():
+        box.fill(typed)
+        expect(best).to_contain_text(reason)
+        box.press("Enter")
+        page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
+        expect(box).to_have_value(typed)
+
+    box.fill("heat")
+    expect(best).to_have_text("Heat (1995)")
+    best.dblclick(delay=80)
+    expect(box).to_have_value("")
+    expect(box).to_be_focused()
+    page.keyboard.type("tokyo")
+    expect(best).to_have_text("Tokyo Godfathers (2003)")
+    expect(picks).to_have_text(["Godfather: Part II, The (1974)", "Heat (1995)"])
+
+    plot = page.locator(".jp-CodeCell .jp-Cell-outputArea").last
+    expect(plot.locator("img")).to_have_count(1)
+    expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+    expect(plot).to_have_text(re.compile(r"^\s*(Letters such as . show as boxes[^\n]*)?\s*$"))
 
 
 KNOB = """
