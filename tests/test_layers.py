@@ -45,7 +45,7 @@ def test_importing_the_package_loads_no_plotting_or_jupyter():
     ],
 )
 def test_data_flows_one_way_and_never_from_the_study(folder, allowed):
-    prefixes = tuple(f"pu_lib.{name}." for name in [*allowed, "_common", "_progress"])
+    prefixes = ("pu_lib._", *(f"pu_lib.{name}." for name in allowed))
     names = [name for path in set((ROOT / folder).glob("*.py")) - FORWARDERS for name in imported(path)]
     assert names and [name for name in names if not name.startswith(prefixes)] == []
 

@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pu_lib._common import Array, Matrix, Seed, compact_csr
+from pu_lib._released_pickles import ReleasedPickles
 from pu_lib.learners.text_columns import naming_text_columns
 
 
@@ -77,7 +78,7 @@ def guarded(fit: Callable[..., Any]) -> Callable[..., Any]:
     return guarded_fit
 
 
-class PUClassifier(ClassifierMixin, BaseEstimator):
+class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
     """The base of a classifier of positive and unlabeled rows.
 
     A subclass supplies ``fit``, which starts with ``read_training``, and ``decision_function``, which
