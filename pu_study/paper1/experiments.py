@@ -1,4 +1,4 @@
-"""Notebook 07's runs of paper 1's protocol, on several data sets at once."""
+"""The appendix's runs of paper 1's protocol, on several data sets at once."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -34,6 +34,27 @@ class Experiments:
             users, methods = draw_users(data, n_users, self.seed), methods_for(name) | dict(also or {})
             scores = cross_validate(data, users, methods, seed=self.seed, use_counts=True, **options)
             frames.append(scores.assign(dataset=name, group=groups_of(data, scores["user"])))
+        return pd.concat(frames, ignore_index=True)
+
+    def run_cured(
+        self, uncured: pd.DataFrame, methods_for: Callable[[str], dict], also: Mapping
+    ) -> pd.DataFrame:
+        """What ``run(..., cure_catalogue=True)`` gives for the users of ``uncured``, in less time.
+
+        The cure takes no item from an echo user's test, so their scores in ``uncured`` stand.
+        """
+        frames = []
+        for name, data in self.data.items():
+            methods, before = methods_for(name) | dict(also), uncured[uncured["dataset"] == name]
+            kept = before[(before["group"] == "echo") & before["method"].isin(list(methods))]
+            new = {key: method for key, method in methods.items() if key not in set(kept["method"])}
+            parts = [
+                cross_validate(data, users, to_run, seed=self.seed, use_counts=True, cure_catalogue=True)
+                for group, to_run in [("echo", new), ("other", methods)]
+                if to_run and len(users := before.loc[before["group"] == group, "user"].unique())
+            ]
+            scores = pd.concat([kept, *parts]).sort_values("user", kind="stable", key=data.users.get_indexer)
+            frames.append(scores.assign(dataset=name, group=groups_of(data, scores["user"]).to_numpy()))
         return pd.concat(frames, ignore_index=True)
 
 

@@ -10,6 +10,7 @@ from pu_lib.evaluation.splits import stratified_folds
 from pu_study import intervals
 from pu_study.paper1 import protocol as paper1
 from pu_study.paper1 import small_samples
+from pu_study.paper1.experiments import Experiments, the_four
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Fold
 from pu_study.paper1.methods import PAPER_SETTINGS, on_best_columns, plain_estimator
@@ -129,4 +130,15 @@ def test_choosing_among_noise_is_optimistic_and_choosing_a_clear_winner_is_not()
     )
     assert small_samples.optimism(noise + [9, 0, 0, 0, 0], 20, seed=0)["optimism"] == pytest.approx(
         0, abs=0.02
+    )
+
+
+def test_keeping_the_echo_users_scores_changes_no_cured_result():
+    experiments = Experiments({"lastfm": LASTFM}, seed=0)
+    also = {"popularity": Fold.popularity}
+    uncured = experiments.run(the_four, 8)
+    assert set(uncured["group"]) == {"echo", "other"}
+    pd.testing.assert_frame_equal(
+        experiments.run_cured(uncured, the_four, also),
+        experiments.run(the_four, 8, also, cure_catalogue=True),
     )
