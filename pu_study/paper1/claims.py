@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pu_study.paper1.every_user import WRONG_SHARE
-from pu_study.verdicts import AllOf, Check, Evidence, Fact, judge, judge_beside_controls
+from pu_study.verdicts import AllOf, Check, Evidence, Fact, judge, judge_beside_controls, verdict_of
 
 NOTICEABLE = 0.01  # ours: one more hit in ten lists. The smallest lead over CF that the paper prints is 0.04.
 FOUR = {"cf": "CF", "two_step_cart": "CART", "two_step_lssvm": "two-step LS-SVM", "direct_lssvm": "direct"}
@@ -111,6 +111,12 @@ def parts(roles: pd.DataFrame) -> list[dict[str, str]]:
 
         return judge_beside_controls(claim, f"In the paper's protocol, {test}", rule, with_it, POPULARITY)
 
+    at_first = verdict_of(
+        [
+            Check(label, users["biased_costs"] - users["equal_costs"], 0)
+            for label, users in groups(roles).items()
+        ]
+    )
     return [
         helps(
             "Feature selection helps",
@@ -121,7 +127,9 @@ def parts(roles: pd.DataFrame) -> list[dict[str, str]]:
         helps(
             "Two separate costs are why the direct method wins",
             "precision@10 at the pilot's best costs that favour positives, minus that at its best equal costs, "
-            f"is above {NOTICEABLE}, as a win must be. That margin was {LATE}. The grid's mildest ratio is 5",
+            f"is above {NOTICEABLE}. We changed this margin from 0 to {NOTICEABLE} after we had seen the result, "
+            "because so small a gain cannot explain a win. "
+            f"With a margin of 0 the verdict is '{at_first}'. The grid's mildest ratio is 5",
             "biased_costs",
             "equal_costs",
             NOTICEABLE,
