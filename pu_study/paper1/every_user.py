@@ -97,6 +97,11 @@ def confirm(
     return scores.reset_index().assign(dataset=dataset), cast.assign(dataset=dataset)
 
 
+def few_users(datasets: Mapping[str, Interactions]) -> pd.DataFrame:
+    """The table of ``confirm`` for a few users, which stands in for ``make tune``'s on simulated data."""
+    return pd.concat(confirm(name, data, n_pilot=3, n_users=10)[0] for name, data in datasets.items())
+
+
 def grouped(roles: pd.DataFrame) -> pd.DataFrame:
     group = np.where(roles["dataset"] != "delicious", "all", np.where(roles["echo"], "echo", "other"))
     return roles.assign(group=group).sort_values(["dataset", "group"])

@@ -1,4 +1,4 @@
-"""Notebook 07's figures, and its list of evidence."""
+"""The figures of notebook 07's appendix, and its list of evidence."""
 
 from collections.abc import Mapping
 from html import escape
