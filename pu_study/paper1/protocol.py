@@ -14,6 +14,7 @@ from pu_lib.evaluation.per_user import MIN_POSITIVES, draw_users, item_folds, me
 from pu_study.intervals import per_group
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Catalogue, Fold
+from pu_study.paper1.methods import MostPopular as MostPopular
 from pu_study.runner.parallel import Records, collect, method_columns
 
 
