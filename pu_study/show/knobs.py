@@ -4,10 +4,12 @@ import io
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import product
 from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
+import numpy as np
 from IPython import get_ipython
 from matplotlib_inline.backend_inline import flush_figures
 
@@ -60,8 +62,37 @@ def error_output(error: BaseException) -> dict[str, Any]:
     return {"output_type": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": lines}
 
 
+def spread(slider: widgets.SelectionSlider, most: int) -> list[Any]:
+    """At most ``most`` of a slider's values, or three: both ends, the present one, and evenly between."""
+    places = np.linspace(0, len(slider.options) - 1, max(most, 3)).round().astype(int)
+    if slider.index not in places:
+        places[1 + abs(places[1:-1] - slider.index).argmin()] = slider.index
+    return [slider.options[place] for place in sorted(set(places))]
+
+
 class Knobs(widgets.VBox):
     _ipython_display_ = None  # ipywidgets 7 has this in place of the method below
+    _draw: Callable[..., None]
+
+    def frames(self, most: int) -> dict[str, Any]:
+        """For the static book: the sliders, and what is shown at their positions, such as "0-3".
+
+        Steps are left out until there are about ``most`` frames.
+        """
+        sliders, frames = self.children[:-1], {}
+        steps = {slider.description: spread(slider, int(most ** (1 / len(sliders)))) for slider in sliders}
+        for chosen in product(*map(enumerate, steps.values())):
+            places, values = zip(*chosen, strict=True)
+            outputs: Outputs = []
+            with collecting(outputs):
+                self._draw(**dict(zip(steps, values, strict=True)))
+            frames["-".join(map(str, places))] = [one for one in outputs if one.get("name") != "stderr"]
+        return {
+            "frames": frames,
+            "labels": [(name, list(map(str, values))) for name, values in steps.items()],
+            "start": [steps[slider.description].index(slider.value) for slider in sliders],
+            "is_whole": all(len(steps[slider.description]) == len(slider.options) for slider in sliders),
+        }
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         outputs = list(self.children[-1].outputs)
@@ -100,4 +131,6 @@ def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> wi
     for slider in sliders.values():
         slider.observe(redraw, "value")
     redraw()
-    return Knobs([*sliders.values(), picture]).add_class("widget-interact")
+    box = Knobs([*sliders.values(), picture]).add_class("widget-interact")
+    box._draw = draw
+    return box

@@ -22,6 +22,9 @@ box = knobs(draw, n=([0, 1, 2], 1))
 box""",
     "moved": "slider, picture = box.children\nslider.value = 2\nprint(json.dumps(picture.outputs))",
     "mistake": "slider.value = 0\nprint(json.dumps(picture.outputs))",
+    "frames": """
+box = knobs(lambda a, b: print(a, b), a=(range(0, 90, 10), 30), b=("xy", "y"))
+print(json.dumps(box.frames(most=9)))""",
     "mistake at the start": "knobs(draw, n=([0, 1], 0))",
     "bars": """
 import pu_lib._progress as bars
@@ -60,6 +63,14 @@ def test_a_mistake_shows_its_traceback_and_no_old_picture(outputs):
     text, error = json.loads(outputs["mistake"][0].text)
     assert text["text"] == "n is 0\n" and "ZeroDivisionError" in error["traceback"][-1]
     assert outputs["mistake at the start"][-1].ename == "ZeroDivisionError"
+
+
+def test_frames_keep_each_slider_s_ends_and_start(outputs):
+    drawn = json.loads(outputs["frames"][0].text)
+    assert drawn["labels"] == [["a", ["0", "30", "80"]], ["b", ["x", "y"]]]
+    assert drawn["start"] == [1, 1] and not drawn["is_whole"]
+    shown = {key: output["text"].strip() for key, (output,) in drawn["frames"].items()}
+    assert shown == {"0-0": "0 x", "0-1": "0 y", "1-0": "30 x", "1-1": "30 y", "2-0": "80 x", "2-1": "80 y"}
 
 
 def test_a_cell_s_bars_share_one_line_which_is_cleared(outputs):
