@@ -17,12 +17,14 @@ extensions = [
     "sphinxcontrib.bibtex",
     "page_fixes",
 ]
-exclude_patterns = ["notebooks/assignments", "notebooks/start_here.md"]  # downloads, and the lab's own page
+exclude_patterns = ["notebooks/assignments", "notebooks/start_here.md"]  # downloads, and part of index.md
 
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
-myst_enable_extensions = ["dollarmath"]
+myst_enable_extensions = ["attrs_block", "dollarmath"]
 myst_heading_anchors = 3
+add_module_names = False
+toc_object_entries_show_parents = "hide"
 autodoc_typehints = "none"
 napoleon_custom_sections = [("Attributes", "params_style")]  # keeps the underscore of coef_
 # scikit-learn adds these to every estimator, with links into its own manual.
@@ -37,3 +39,4 @@ html_title = project
 html_theme_options = {"navbar_persistent": []}  # the sidebar has a search box already
 html_static_path = ["static"]
 html_css_files = ["book.css"]
+html_js_files = ["book.js"]

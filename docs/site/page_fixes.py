@@ -1,9 +1,11 @@
 """A Sphinx extension that fits pages written for JupyterLab and git hosts to the book."""
 
+import re
 from pathlib import Path
 
 import nbformat
 from docutils import nodes
+from sliders import replace_widgets
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.osutil import relative_uri
@@ -11,11 +13,19 @@ from sphinx.util.osutil import relative_uri
 REFERENCES = "notebooks/references"
 
 
+def stand_in_for_widgets(app: Sphinx, name: str, text: list[str]) -> None:
+    """Only the page changes. The file, which readers download, stays as it was committed."""
+    source = Path(app.env.doc2path(name))
+    if source.suffix == ".ipynb":
+        notebook = app.env.temp_data["notebook"] = nbformat.reads(text[0], 4)
+        replace_widgets(notebook, source.name, Path(app.outdir))
+        text[0] = nbformat.writes(notebook)
+
+
 def describe_figures(app: Sphinx, page: nodes.document) -> None:
     """myst-nb passes over the alt text that ``study.figure`` leaves in an output's metadata."""
-    source = Path(app.env.doc2path(app.env.docname))
-    if source.suffix == ".ipynb":
-        outputs = [output for cell in nbformat.read(source, 4).cells for output in cell.get("outputs", [])]
+    if notebook := app.env.temp_data.get("notebook"):
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
         figures = [output for output in outputs if "image/png" in output.get("data", {})]
         images = [image for image in page.findall(nodes.image) if "alt" not in image]
         for image, figure in zip(images, figures, strict=True):
@@ -46,6 +56,15 @@ def link_citations_and_assignments(app: Sphinx, page: nodes.document) -> None:
             )
 
 
+def keep_initials(
+    _app: Sphinx, _kind: str, _name: str, _thing: object, _options: object, lines: list[str]
+) -> None:
+    """docutils takes the "C." of "C. Elkan" for the letter of a list item."""
+    lines[:] = [re.sub(r"^(\s*)(?=[A-Z]\. )", r"\1\\", line) for line in lines]
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("source-read", stand_in_for_widgets)
+    app.connect("autodoc-process-docstring", keep_initials)
     for fix in describe_figures, enlarge_figures_on_a_tap, unlink_metrics, link_citations_and_assignments:
         app.connect("doctree-read", fix, priority=400)  # before Sphinx collects images and downloads
