@@ -6,28 +6,24 @@ from pathlib import Path
 
 import nbformat
 import yaml
+from api import api_pages, names_in_no_group
 from hatchling.builders.wheel import WheelBuilder
 from links import broken_links
 from references import PAGE, references_page
 from sphinx.cmd.build import main as sphinx
 
-import pu_lib
-
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-LESSONS, ASSIGNMENTS = "notebooks/[0-9]*.ipynb", "notebooks/assignments/*.ipynb"
-FILES = [LESSONS, ASSIGNMENTS, "notebooks/*.md", "docs/*.md", "figures/*.png", "CITATION.cff"]
+LESSONS, ASSIGNMENTS = "notebooks/*.ipynb", "notebooks/assignments/*.ipynb"
+FILES = [LESSONS, ASSIGNMENTS, "notebooks/*.md", "docs/*.md", "figures/*.png", "README.md", "CITATION.cff"]
 BIBLIOGRAPHY = "# References\n\n```{bibliography}\n:all:\n```\n"
 
 
-def api_reference() -> str:
-    entries = [
-        f".. autoclass:: pu_lib.{name}\n   :members:\n   :inherited-members: BaseEstimator, ClassifierMixin\n"
-        if isinstance(getattr(pu_lib, name), type)
-        else f".. autofunction:: pu_lib.{name}\n"
-        for name in pu_lib.__all__
-    ]
-    return "\n".join(["API reference\n=============\n", *entries])
+def first_page() -> str:
+    """Its own opening, and then the list of lessons with which the lab starts."""
+    start = (ROOT / "notebooks" / "start_here.md").read_text("utf-8")
+    lessons = start[start.index("\n## ") :].replace("](", "](notebooks/")
+    return (HERE / "index.md").read_text("utf-8") + lessons + (HERE / "contents.md").read_text("utf-8")
 
 
 def download_list(pattern: str) -> str:
@@ -56,6 +52,7 @@ def downloads_page(source: Path) -> str:
             title=citation["title"],
             authors=citation["authors"][0]["name"].replace("The", "the"),
             version=citation["version"],
+            year=citation["date-released"].year,
         )
     )
 
@@ -66,17 +63,18 @@ def gather(source: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     made = {
-        "index.md": (ROOT / "README.md").read_text("utf-8") + (HERE / "contents.md").read_text("utf-8"),
-        "docs/api.rst": api_reference(),
+        "index.md": first_page(),
         "docs/downloads.md": downloads_page(source),
         "notebooks/references.md": BIBLIOGRAPHY,
     }
-    for name, text in made.items():
+    for name, text in (made | api_pages()).items():
         (source / name).write_text(text, encoding="utf-8")
 
 
 def build(source: Path, site: Path) -> list[str]:
     """The faults that were found."""
+    if names := names_in_no_group():
+        return [f"Put {', '.join(names)} in a group of docs/site/api_groups.yml."]
     for folder in source, site:
         shutil.rmtree(folder, ignore_errors=True)
     gather(source)
