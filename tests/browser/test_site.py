@@ -1,18 +1,26 @@
+import base64
+import importlib
 import io
+import os
 import re
-import runpy
 import threading
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import nbformat
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
+import pu_lib
 from pu_lib._common import CHECKOUT
 from pu_study.runner.locations import source_notebooks
+from pu_study.runner.notebook_files import WIDGET_NOTE
 
 SITE = CHECKOUT / "build" / "site"
+LAPTOP, PHONE = 1280, 390
 
 
 @pytest.fixture
@@ -23,7 +31,12 @@ def site():
         server.shutdown()
 
 
-PAGES = [SITE / "index.html", *sorted(SITE.glob("docs/*.html")), *sorted(SITE.glob("notebooks/*.html"))]
+PAGES = [
+    SITE / "index.html",
+    SITE / "README.html",
+    *sorted(SITE.glob("docs/*.html")),
+    *sorted(SITE.glob("notebooks/*.html")),
+]
 # Scrolls to both ends of each formula's box, and gives those that still stick out of it.
 CUT_FORMULAS = """[...document.querySelectorAll('article mjx-math')].filter(math => {
     let box = math.parentElement;
@@ -34,30 +47,126 @@ CUT_FORMULAS = """[...document.querySelectorAll('article mjx-math')].filter(math
     const top = Math.min(...[...math.querySelectorAll('mjx-c')].map(part => part.getBoundingClientRect().top));
     return start < frame.left - 1 || inside().right > frame.right + 4 || top < frame.top - 1;
 }).map(math => math.parentElement.textContent)"""
+# What is cut at the right. On a phone a box may scroll, if it says so.
+TOO_WIDE = """mayScroll => [document.documentElement, ...document.querySelectorAll('article, article *')].filter(box =>
+    box.scrollWidth > box.clientWidth + 1 && !box.closest('mjx-assistive-mml')
+    && (box.matches('html, article') || getComputedStyle(box).overflowX != 'visible')
+    && !(mayScroll && getComputedStyle(box, '::before').content.includes('Scroll'))
+).map(box => `${box.tagName}.${box.className}: ${box.textContent.trim().slice(0, 60)}`)"""
+SETTLED = """async () => {
+    await window.MathJax?.startup?.promise;
+    for (let frame = 0; frame < 3; frame++) await document.fonts.ready, await new Promise(requestAnimationFrame);
+}"""
 
 
-def test_every_page_is_whole_on_a_phone(page, site):
+def test_every_page_is_whole_on_a_laptop_and_on_a_phone(page, site):
     faults, formulas, figures = [], 0, 0
     page.on("requestfailed", lambda request: faults.append(request.url))
     page.on("response", lambda response: response.status < 400 or faults.append(response.url))
-    page.set_viewport_size({"width": 390, "height": 800})
+    page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     for path in PAGES:
-        page.goto(f"{site}/{path.relative_to(SITE).as_posix()}", wait_until="networkidle")
+        page.goto(f"{site}/{path.relative_to(SITE).as_posix()}")
+        page.evaluate("document.querySelectorAll('article details').forEach(answer => answer.open = true)")
         expect(page.locator("article .math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
         found = {
-            "cut formulas": page.evaluate(CUT_FORMULAS),
-            "too wide": page.evaluate("document.querySelector('article').scrollWidth > 390"),
             "raw maths": page.locator("article p", has_text=re.compile(r"\$[^$]*\\[a-z]+[^$]*\$")).count(),
             "mail links": page.locator("a[href^='mailto:']").count(),
             "figures that a tap does not enlarge": page.locator("article img:not(a > img)").count(),
             "figures with no description": page.locator("article img:not([alt*=' '])").count(),
             "missing figures": page.evaluate("[...document.images].some(image => !image.naturalWidth)"),
+            "initials as list markers": page.locator("article ol:is(.upperalpha, .upperroman)").count(),
+            "notes meant for a notebook": page.get_by_text(WIDGET_NOTE).count(),
         }
+        for width in LAPTOP, PHONE:
+            page.set_viewport_size({"width": width, "height": 800})
+            page.evaluate(SETTLED)
+            found[f"too wide at {width}"] = page.evaluate(TOO_WIDE, width == PHONE)
+            found[f"cut formulas at {width}"] = page.evaluate(CUT_FORMULAS)
         faults += [f"{path.name}: {kind}: {value}" for kind, value in found.items() if value]
         formulas += page.locator("mjx-container").count()
         figures += page.locator("article img").count()
     assert not faults, "\n".join(faults)
     assert len(PAGES) > len(source_notebooks()) and formulas > 100 and figures > 40
+
+
+def test_88_characters_of_code_fit_on_a_laptop_and_a_longer_line_wraps(page, site):
+    page.set_viewport_size({"width": LAPTOP, "height": 800})
+    page.goto(f"{site}/notebooks/00_why_unlabeled.html")
+    height = "(code, length) => (code.textContent = 'x'.repeat(length), code.offsetHeight)"
+    short, full, long = (page.locator(".cell_input pre").first.evaluate(height, n) for n in (1, 88, 120))
+    assert short == full < long
+
+
+@pytest.mark.parametrize("width", [LAPTOP, PHONE])
+def test_the_first_screen_leads_to_lesson_00_and_the_download(page, site, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(site)
+    for target in "00_why_unlabeled", "downloads":
+        expect(page.locator(f"article a[href*='{target}']").first).to_be_in_viewport(ratio=1)
+
+
+def pixels(picture):
+    return np.asarray(Image.open(picture).convert("L"), dtype=float)
+
+
+def test_sliders_start_at_the_lesson_s_picture_and_move_with_no_server(page):
+    moved = set()
+    for lesson in source_notebooks():
+        cells = [
+            cell for cell in nbformat.read(lesson, 4).cells if "outputs" in cell and "knobs(" in cell.source
+        ]
+        if not cells:
+            continue
+        page.goto((SITE / "notebooks" / f"{lesson.stem}.html").as_uri())
+        if page.get_by_text("The sliders are missing").count() and not os.environ.get("PU_REQUIRE_DATA"):
+            continue
+        for cell, form in zip(cells, page.locator("form.sliders").all(), strict=True):
+            picture = form.locator("img").last
+            still = [out.data["image/png"] for out in cell.outputs if "image/png" in out.get("data", {})][-1]
+            start = pixels(SITE / "notebooks" / picture.get_attribute("src"))
+            assert abs(start - pixels(io.BytesIO(base64.b64decode(still)))).mean() < 0.1, lesson.name
+            for slider in form.locator("label").all():
+                before, control = picture.get_attribute("src"), slider.get_by_role("slider")
+                value = slider.locator("output").inner_text()
+                control.press("End" if control.input_value() == "0" else "Home")
+                expect(picture).not_to_have_attribute("src", before)
+                expect(slider.locator("output")).not_to_have_text(value)
+                assert picture.evaluate("image => image.naturalWidth")
+            moved.add(lesson.name[:2])
+    assert "00" in moved
+
+
+def test_the_picker_s_note_says_that_the_book_lacks_it(page, site):
+    page.goto(f"{site}/notebooks/10_cold_start.html")
+    expect(page.locator(".cell_output p", has_text="does not work in this book")).to_contain_text("picker")
+
+
+@pytest.fixture
+def site_module(monkeypatch):
+    monkeypatch.syspath_prepend(CHECKOUT / "docs" / "site")
+    return importlib.import_module
+
+
+def test_frames_run_only_the_code_that_they_need(site_module):
+    needed = [
+        "import plots",
+        "n = 2",
+        "rows = [0]",
+        "rows[0] = n",
+        "rows.append(1)",
+        "def f(x):\n    return rows",
+    ]
+    others = ["x = slow(rows)", "plots.dots(x)", "assert rows"]
+    last = "knobs(f, plots)"
+    assert site_module("needed_code").needed_code("\n".join([*needed, *others, last])) == "\n".join(
+        [*needed, last]
+    )
+
+
+def test_a_public_name_in_no_group_fails_the_build(site_module, monkeypatch, tmp_path):
+    monkeypatch.setattr(pu_lib, "__all__", [*pu_lib.__all__, "Stray"])
+    (fault,) = site_module("build").build(tmp_path / "source", tmp_path / "site")
+    assert "Stray" in fault
 
 
 def test_a_citation_leads_to_its_work(page, site):
@@ -79,8 +188,8 @@ def test_every_notebook_and_the_wheel_can_be_downloaded_and_no_solution(page, si
     assert not [path for path in SITE.rglob("*.ipynb") if b"BEGIN SOLUTION" in path.read_bytes()]
 
 
-def test_the_link_check_finds_a_missing_file_and_a_missing_place(tmp_path):
-    broken_links = runpy.run_path(CHECKOUT / "docs" / "site" / "links.py")["broken_links"]
+def test_the_link_check_finds_a_missing_file_and_a_missing_place(site_module, tmp_path):
+    broken_links = site_module("links").broken_links
     links = ["#here", "a.html#here", "https://example.org/", "b.html", "a.html#gone"]
     (tmp_path / "a.html").write_text('<p id="here">' + "".join(f'<a href="{link}"></a>' for link in links))
     assert broken_links(tmp_path) == ["a.html: broken link a.html#gone", "a.html: broken link b.html"]
