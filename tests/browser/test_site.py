@@ -110,6 +110,7 @@ def pixels(picture):
 
 
 def test_sliders_start_at_the_lesson_s_picture_and_move_with_no_server(page):
+    page.route(lambda url: url.startswith("file:"), lambda route: route.continue_())
     moved = set()
     for lesson in source_notebooks():
         cells = [
