@@ -62,6 +62,7 @@ def grade(options: argparse.Namespace) -> int:
         options.seconds,
         export_file=options.gradebook and options.gradebook.expanduser(),
         column=options.column,
+        with_feedback=options.feedback,
     )
     return 0
 
@@ -88,6 +89,14 @@ def add_commands(commands: Any) -> None:
             help="time allowed for each cell (default: 30)",
         )
     grading.add_argument(
-        "--gradebook", type=Path, metavar="FILE", help="Canvas's or Moodle's export; a filled copy is written"
+        "--gradebook",
+        type=Path,
+        metavar="FILE",
+        help="Canvas's or Moodle's export; a file to import is written",
     )
     grading.add_argument("--column", metavar="TITLE", help="its column to fill, if the titles do not tell")
+    grading.add_argument(
+        "--feedback",
+        action="store_true",
+        help="also write feedback.zip, and Moodle's comments, for the platform",
+    )

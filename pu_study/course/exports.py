@@ -1,16 +1,33 @@
 """The gradebook that Canvas or Moodle exports, kept so that every byte but a changed field is written back."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pu_study.course.uploads import MAX_FILE_BYTES
 
 BOM = "\ufeff"
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL)
-NUMBER = re.compile(r"\d+([.,]\d+)?")
+NUMBER = re.compile(
+    r"(?P<whole>\d+|\d{1,3}(?P<gap>[.,'’\s])(?:\d{2,3}(?P=gap))*\d{3})(?:(?P<point>[.,])(?P<rest>\d+))?"
+)
 MOODLE_ID = re.compile(r"\D+(\d+)")  # "Participant 123", in any language
-MOODLE_MAXIMUM = re.compile(r"\d+[.,]\d+")
+MOODLE_DATE = re.compile(r"-|(?=.*\d{4})(?=.*\d[:.]\d\d).{,80}")
+# Moodle answers "Grade can be changed" in the instructor's language.
+NO = re.compile(
+    "no|nein|non|não|nee|nej|nei|ei|ez|nie|ne|nē|nem|nu|jo|hayır|tidak|không|hindi|hapana"
+    "|нет|ні|не|όχι|לא|لا|خیر|نه|नहीं|ไม่|ไม่ใช่|否|いいえ|아니오|아니요",
+    re.IGNORECASE,
+)
+
+
+def as_number(text: str) -> tuple[float, str] | None:
+    """The value of 20.00, 1,000.00 or 1.000,00, and its decimal sign."""
+    if not (match := NUMBER.fullmatch(text)):
+        return None
+    whole = "".join(filter(str.isdigit, match["whole"]))
+    return float(f"{whole}.{match['rest'] or 0}"), match["point"] or "."
 
 
 @dataclass
@@ -23,15 +40,18 @@ class Table:
     ends: list[str]
 
     def get(self, row: int, column: int | None) -> str:
-        field = self.rows[row][column] if column is not None and column < len(self.rows[row]) else ""
-        return (field[1:-1].replace('""', '"') if field.startswith('"') else field).strip()
+        text = self.rows[row][column] if column is not None and column < len(self.rows[row]) else ""
+        return (text[1:-1].replace('""', '"') if text.startswith('"') else text).strip()
 
-    def put(self, row: int, column: int, number: str) -> None:
+    def put(self, row: int, column: int, text: str) -> None:
         fields = self.rows[row]
         fields += [""] * (column + 1 - len(fields))
-        fields[column] = (
-            f'"{number}"' if fields[column].startswith('"') or self.separator in number else number
-        )
+        is_quoted = fields[column].startswith('"') or re.search(f'["\\s{self.separator}]', text)
+        fields[column] = '"' + text.replace('"', '""') + '"' if is_quoted else text
+
+    def only(self, rows: Sequence[int], columns: Sequence[int]) -> "Table":
+        fields = [["".join(self.rows[row][column : column + 1]) for column in columns] for row in rows]
+        return Table(self.start, self.separator, fields, [self.ends[0]] * len(rows))
 
     def column(self, name: str) -> int | None:
         return next((at for at in self.columns() if self.get(0, at).casefold() == name.casefold()), None)
@@ -46,13 +66,26 @@ class Table:
 
 @dataclass
 class Export:
-    """``students`` maps a row to its id, and ``marks`` a column of marks to its title and its maximum."""
+    """``students`` maps a row to its id, and ``marks`` a column of marks to its title and its maximum.
+
+    ``inert`` holds the columns from which an import changes nothing, and ``comments`` is Moodle's for feedback.
+    """
 
     platform: str
     table: Table
     students: dict[int, str]
     name_column: int
     marks: dict[int, tuple[str, str]]
+    inert: list[int]
+    comments: int | None = None
+    locked: set[int] = field(default_factory=set)
+
+    def who(self, row: int) -> str:
+        return f"{self.table.get(row, self.name_column)} ({self.students[row]})"
+
+
+class HasAScale(ValueError):
+    pass
 
 
 def read_table(path: Path) -> Table:
@@ -64,11 +97,11 @@ def read_table(path: Path) -> Table:
         raise ValueError("it is not CSV in UTF-8")
     text = whole.removeprefix(BOM)
     separator = max(",;\t", key=re.sub(r'"[^"]*"', "", text).partition("\n")[0].count)
-    field = re.compile(rf'("(?:[^"]|"")*+"|(?!")[^{separator}\r\n]*)({separator}|\r\n|\n|\r|\Z)')
+    next_field = re.compile(rf'("(?:[^"]|"")*+"|(?!")[^{separator}\r\n]*)({separator}|\r\n|\n|\r|\Z)')
     table, place = Table(BOM * whole.startswith(BOM), separator, [], []), 0
     row: list[str] = []
     while place < len(text) or row:
-        if not (match := field.match(text, place)):
+        if not (match := next_field.match(text, place)):
             raise ValueError(f"row {len(table.rows) + 1} has a stray quote")
         row.append(match[1])
         place = match.end()
@@ -91,7 +124,9 @@ def as_canvas(table: Table) -> Export | None:
         for column in table.columns()
         if (match := CANVAS_ASSIGNMENT.fullmatch(table.get(0, column)))
     }
-    return Export("Canvas", table, students, 0, marks)
+    # The instructor's own columns, such as Notes, follow Section.
+    last = table.column("Section") or min(marks, default=1) - 1
+    return Export("Canvas", table, students, 0, marks, list(range(last + 1)))
 
 
 def as_moodle(table: Table) -> Export | None:
@@ -99,19 +134,31 @@ def as_moodle(table: Table) -> Export | None:
     students = {row: match[1] for row in rows if (match := MOODLE_ID.fullmatch(table.get(row, ids)))}
     if not students:
         return None
+    values = [{table.get(row, column) for row in students} for column in table.columns()]
     # In any language the maximum is the same decimal in every row, and the grade stands before it.
-    constant = [
-        column
-        for column in table.columns()
-        if len({table.get(row, column) for row in students}) == 1
-        and MOODLE_MAXIMUM.fullmatch(table.get(min(students), column))
-    ]
-    maximum = table.column("Maximum Grade") or max(constant, default=None)
+    constant = {column: text for column, (text, *others) in enumerate(values) if not others}
+    decimals = [column for column, text in constant.items() if as_number(text) and not text.isdigit()]
+    maximum = table.column("Maximum Grade") or max(decimals, default=None)
+    # A scale stands in its place, with a line for each of its steps.
+    lists = [column for column, text in constant.items() if "\n" in text]
+    if table.column("Scale") or (lists and (maximum is None or maximum + 1 in lists)):
+        raise HasAScale
     if maximum is None:
         return None
     grade = table.column("Grade") or maximum - 1
     marks = {grade: (table.get(0, grade), table.get(min(students), maximum))}
-    return Export("Moodle", table, students, table.column("Full name") or ids + 1, marks)
+
+    # The state of a marking workflow may stand between the maximum and "Grade can be changed".
+    changeable = [at] if (at := table.column("Grade can be changed")) else [maximum + 1, maximum + 2]
+    locked = {row for row in students for column in changeable if NO.fullmatch(table.get(row, column))}
+    # Only feedback follows the last date, which is that of the grade.
+    dates = [at for at in table.columns()[maximum + 1 :] if all(map(MOODLE_DATE.fullmatch, values[at]))]
+    feedback = table.columns()[dates[-1] + 1 :] if dates else range(0)
+    comments = table.column("Feedback comments") or (feedback[0] if len(feedback) == 1 else None)
+    inert = [column for column in table.columns() if column not in (grade, comments, *feedback)]
+    return Export(
+        "Moodle", table, students, table.column("Full name") or ids + 1, marks, inert, comments, locked
+    )
 
 
 def read_export(path: Path) -> Export:
@@ -120,6 +167,11 @@ def read_export(path: Path) -> Export:
         if export := as_canvas(table) or as_moodle(table):
             return export
         raise ValueError("it has neither Canvas's ID column, nor Moodle's identifiers and a maximum grade")
+    except HasAScale:
+        raise ValueError(
+            f"{path} is graded on a scale, which takes no numbers. "
+            "In Moodle, set the assignment's grade type to Point, and download the worksheet again."
+        ) from None
     except ValueError as error:
         raise ValueError(
             f"{path} is no gradebook: {error}. Give Canvas's gradebook export or Moodle's grading worksheet, "

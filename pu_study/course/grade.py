@@ -1,79 +1,80 @@
 """``pu-lib grade``: automatic marks from the checks, the others from the instructor, feedback and the gradebook."""
 
-import warnings
-from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from math import isnan
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from joblib import Memory
 
-from pu_study.course import gradebook, sheets
-from pu_study.course.automatic import Result, own_failures, run_checks, sections, side_by_side
+from pu_study.course import feedback, gradebook, sheets, slots
+from pu_study.course.code_marks import mark_all
 from pu_study.course.exports import Export, read_export
-from pu_study.course.kernel import KernelLost
-from pu_study.course.program import Program, assemble
-from pu_study.course.report import Report, report, write_feedback
+from pu_study.course.report import Report, report
+from pu_study.course.roster import Roster, find_rows
 from pu_study.course.sources import Source, read_sources
 from pu_study.course.submissions import Submission, find_submissions
+from pu_study.course.versions import fill_in_versions
 from pu_study.course.written import Folder, written_answers
 from pu_study.show import spreadsheet
 
 
-def mark_code(program: Program, source: Source, run: Callable[..., Result]) -> Result:
-    try:
-        result = run(program.steps, source.parts)
-    except KernelLost as error:
-        return Result(flags=[*program.flags, str(error)])
-    result.flags += program.flags
-    for tasks, checks in sections(source.parts):
-        if unclear := [task.name for task in tasks if task.name in program.unclear]:
-            earned = sum(result.earned.pop(check.name) for check in checks)
-            result.flags.append(
-                f"unclear: several cells answer {', '.join(unclear)} differently; the last would earn {earned:g}"
+def match_with(export: Export, submissions: list[Submission], columns: dict[str, int]) -> Roster:
+    for column in columns.values():
+        gradebook.maximum_of(export, column)  # an unclear one should show before the long part
+    roster = find_rows(dict.fromkeys(one.student for one in submissions), export)
+    for one in submissions:
+        if row := roster.strangers.get(one.student):
+            one.flags.append(
+                f"other name: the worksheet has {export.who(row)}, so that row is left as it was"
             )
-    return result
+    return roster
 
 
-def mark_all(
-    submissions: list[Submission], sources: dict[str, Source], seconds: int, out: Path
-) -> list[Result]:
-    memory = Memory(out / ".cache", verbose=0)  # a rerun, to take in marks, runs only the code that changed
-    run, try_source = (partial(memory.cache(work), seconds=seconds) for work in (run_checks, own_failures))
-    due = sorted({one.assignment for one in submissions if one.notebook})
-    failures = side_by_side(lambda name: try_source(sources[name].parts), due, "checking")
-    for name, found in zip(due, failures, strict=True):
-        for failure in found:
-            warnings.warn(f"The source of {name} fails its own check. {failure}", stacklevel=1)
-    # Assembled here, since Python 3.11 can fail if two threads parse code at once.
-    jobs = [
-        one.notebook and (assemble(one.notebook, sources[one.assignment]), sources[one.assignment])
-        for one in submissions
-    ]
-    return side_by_side(lambda job: mark_code(*job, run) if job else Result(), jobs, "marking")
+def keep_files(submissions: list[Submission], sources: dict[str, Source], out: Path) -> list[dict[str, Any]]:
+    """Copy what the instructor may need to open, and return the written answers."""
+    answers = []
+    for one in submissions:
+        folder = Folder(out, one.student.label)
+        answers += written_answers(one, sources[one.assignment], folder) if one.notebook else []
+        one.flags += [
+            f"file: {folder.document(file)}" for file in dict.fromkeys(one.documents + one.unmarked)
+        ]
+    return answers
 
 
 def write_gradebook(
     export: Export,
     columns: dict[str, int],
-    marked: list[tuple[Submission, Report]],
+    roster: Roster,
+    reports: list[Report],
     sources: dict[str, Source],
-    path: Path,
+    out: Path,
+    *,
+    with_feedback: bool,
 ) -> None:
-    for name in sorted({one.assignment for one, _ in marked} & sources.keys()):
-        totals = {
-            one.student: marks.total
-            for one, marks in marked
-            if one.assignment == name and ("missing" not in one.flags or not isnan(marks.total))
-        }
-        if name in columns:
-            print(*gradebook.fill(export, columns[name], sources[name], totals), sep="\n  ")
-        else:
-            print(f"{name}: no column, so no mark for {', '.join(student.label for student in totals)}.")
-    path.write_bytes(export.table.to_bytes())
-    print(f"Wrote {path}, for {export.platform} to import.")
+    with_comments = with_feedback and export.comments is not None
+    if with_feedback and not with_comments and export.platform == "Moodle":
+        print(
+            "The worksheet has no clear column for comments. Turn on Feedback comments in Moodle to get one."
+        )
+    for name in sorted({one.submission.assignment for one in reports} & sources.keys()):
+        due = [
+            one
+            for one in reports
+            if one.submission.assignment == name and not (one.submission.is_missing and isnan(one.total))
+        ]
+        if name not in columns:
+            print(f"{name}: no column, so no mark for {', '.join(one.row['student'] for one in due)}.")
+            continue
+        filled = gradebook.fill(
+            export, columns[name], sources[name], due, roster, with_comments=with_comments
+        )
+        print(*filled.notes, sep="\n  ")
+        table = gradebook.for_import(export, columns[name], filled.rows, with_comments=with_comments)
+        (path := out / f"import_{name}.csv").write_bytes(table.to_bytes())
+        print(f"Wrote {path}, for {export.platform} to import.")
+    (out / "gradebook.csv").write_bytes(export.table.to_bytes())
 
 
 def grade(
@@ -85,33 +86,35 @@ def grade(
     *,
     export_file: Path | None = None,
     column: str | None = None,
+    with_feedback: bool = False,
 ) -> None:
     sources = read_sources(source, seed)
-    written_file, overrides_file, filled_file = (
-        out / "written.xlsx",
-        out / "overrides.xlsx",
-        out / "gradebook.csv",
-    )
+    written_file, overrides_file = out / "written.xlsx", out / "overrides.xlsx"
     # A slip in any of these files should show before the long part.
     sheets.read_sheet(written_file, sheets.WRITTEN)
     sheets.read_sheet(overrides_file, sheets.OVERRIDES)
     export = read_export(export_file) if export_file else None
-    if export_file and filled_file.exists() and filled_file.samefile(export_file):
-        raise ValueError(f"The filled copy goes to {filled_file}. Keep the platform's export somewhere else.")
+    for name in "gradebook.csv", "feedback.zip", *(f"import_{name}.csv" for name in sources):
+        for given in filter(None, [export_file, place]):
+            if (out / name).exists() and given.exists() and given.samefile(out / name):
+                raise ValueError(f"This command writes {given}. Keep the platform's download somewhere else.")
 
     with ExitStack() as open_zips:
         submissions = find_submissions(place, sources, open_zips, leave_out=out)
-        columns = gradebook.choose_columns(export, submissions, sources, column) if export else {}
+        columns = slots.choose_columns(export, submissions, sources, column) if export else {}
+        if slot := slots.choose_slot(submissions, sources, export, column):
+            submissions = slots.keep_to_slot(submissions, sources, slot, is_named=column is not None)
+        roster = match_with(export, submissions, columns) if export else Roster()
         out.mkdir(parents=True, exist_ok=True)
-        answers = []
-        for one in submissions:
-            folder = Folder(out, one.student.label)
-            answers += written_answers(one, sources[one.assignment], folder) if one.notebook else []
-            one.flags += [f"file: {folder.document(file)}" for file in one.documents]
-    results = mark_all(submissions, sources, seconds, out)
+        results = mark_all(submissions, sources, seconds, out)
 
-    written = sheets.update_written(written_file, answers)
-    overrides = sheets.read_sheet(overrides_file, sheets.OVERRIDES)
+        overrides = sheets.read_sheet(overrides_file, sheets.OVERRIDES)
+        fill_in_versions(overrides, submissions, out)
+        answers = keep_files(submissions, sources, out)
+
+    overrides = sheets.follow_ids(overrides, submissions, overrides_file)
+    written = sheets.follow_ids(sheets.read_sheet(written_file, sheets.WRITTEN), submissions, written_file)
+    written = sheets.update_written(written_file, written, answers)
     reports = [
         report(one, result, sources.get(one.assignment), written, overrides)
         for one, result in zip(submissions, results, strict=True)
@@ -119,7 +122,7 @@ def grade(
     sheets.update_overrides(overrides_file, overrides, [part for one in reports for part in one.parts])
     marks = pd.DataFrame(one.row for one in reports)
     spreadsheet.save(marks, out / "marks.csv")
-    write_feedback(marks, out / "feedback")
+    feedback.write_texts(reports, out / "feedback")
 
     for row in marks[marks["flags"] != ""].itertuples():
         print(f"{row.student}, {row.assignment}: {row.flags}")
@@ -127,4 +130,6 @@ def grade(
     print(f"Wrote {out / 'marks.csv'}. {waiting} written answers await a mark in {written_file}.")
     print(f"To change any other mark, enter it in {overrides_file}. Then run this command again.")
     if export:
-        write_gradebook(export, columns, list(zip(submissions, reports, strict=True)), sources, filled_file)
+        write_gradebook(export, columns, roster, reports, sources, out, with_feedback=with_feedback)
+    if with_feedback:
+        feedback.write_zip(reports, out / "feedback.zip")

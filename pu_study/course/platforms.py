@@ -1,6 +1,7 @@
 """Telling whose each file is, from the names that Canvas, Moodle and nbgrader give them."""
 
 import re
+import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Collection
@@ -9,12 +10,14 @@ from dataclasses import dataclass, field
 from pu_study.course.uploads import Upload
 
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # some browsers add an ending
-MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<original>.*)")
+# The id is a participant's or a group's. The default group has none.
+MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<original>.*)")
 # An anonymous submission has no name, and a typed-in one has no file id.
 CANVAS = re.compile(
     r"(?:(?P<name>.*?)_)??(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]{5})_"
     r"(?:(?P<file_id>\d+)_(?P<original>.+)|(?:text|link)\.html)"
 )
+WORK = re.compile(r"\.(py|pdf|html?|zip)$", re.IGNORECASE)  # what is often handed in for a notebook
 LONGEST_NAME = 60  # so that it fits in a file's name, at three bytes a letter
 
 
@@ -25,18 +28,33 @@ class Student:
     label: str = field(compare=False)
     id: str
     platform: str = ""
+    name: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
 class HandedIn:
+    """``name`` is the student's name for the file. ``given_name`` is the platform's, for it or for what holds it."""
+
     upload: Upload
     name: str
     file_id: int = 0
     is_late: bool = False
+    given_name: str = ""
+
+
+def words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold()))
 
 
 def student_on(platform: str, match: re.Match[str]) -> Student:
-    return Student(f"{(match['name'] or '')[:LONGEST_NAME]} ({match['id']})".strip(), match["id"], platform)
+    name, id_ = match["name"] or "", match["id"]
+    label = f"{name[:LONGEST_NAME]} ({id_})".strip() if id_ else name[:LONGEST_NAME]
+    return Student(label, id_ or name, platform, name)
+
+
+def id_in(label: str) -> str | None:
+    match = re.search(r"\((\w+)\)$", label)
+    return match[1] if match else None
 
 
 def current_label(label: str) -> str:
@@ -50,7 +68,7 @@ def from_moodle(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]
     for upload in uploads:
         if match := next(filter(None, map(MOODLE.fullmatch, upload.path)), None):
             name = match["original"] if match.string == upload.path[-1] else upload.path[-1]
-            found[upload] = student_on("Moodle", match), HandedIn(upload, name)
+            found[upload] = student_on("Moodle", match), HandedIn(upload, name, given_name=match.string)
     return found
 
 
@@ -62,7 +80,7 @@ def from_canvas(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]
             is_file = depth == len(upload.path) - 1
             if (is_file or name.lower().endswith(".zip")) and (match := CANVAS.fullmatch(name)):
                 original = (match["original"] or "") if is_file else upload.path[-1]
-                file = HandedIn(upload, original, int(match["file_id"] or 0), bool(match["late"]))
+                file = HandedIn(upload, original, int(match["file_id"] or 0), bool(match["late"]), name)
                 folders[upload.path[:depth]][upload] = student_on("Canvas", match), file
                 break
     # In a folder that is one student's own, such a name is a coincidence.
@@ -105,6 +123,8 @@ def by_student(
         # Work that came by another way, and was put beside the platform's in a folder of its own.
         taken = {upload.path[0] for upload in owned}
         by_hand = [one for one in rest if one.path[0] not in taken and NOTEBOOK.search(one.path[-1])]
+        taken |= {upload.path[0] for upload in by_hand}
+        by_hand += [one for one in rest if one.path[0] not in taken and WORK.search(one.path[-1])]
         owned |= from_folders(by_hand, assignments, "submitted")
     is_course_folder = any("submitted" in upload.path for upload in owned)
     for upload in rest:

@@ -15,6 +15,9 @@ SOLUTION = re.compile(r"BEGIN\s+SOLUTION")
 def release(folder: Path, out: Path, seed: int | None, seconds: int) -> None:
     """Nothing is written unless every source is sound."""
     sources = list(read_sources(folder, seed).values())
+    if cells := [f"{one.name}, {name} {why}" for one in sources for name, why in one.unsupported.items()]:
+        advice = "Write out each test, and turn a task cell into a manually graded answer."
+        raise ValueError("\n  ".join(["Nothing was released, since these cannot be marked:", *cells, advice]))
     versions = {out / f"{source.name}.ipynb": nbformat.writes(source.handout) + "\n" for source in sources}
     for target, text in versions.items():
         if target.exists() and (out.samefile(folder) or SOLUTION.search(target.read_text("utf-8"))):
@@ -25,7 +28,11 @@ def release(folder: Path, out: Path, seed: int | None, seconds: int) -> None:
                 "Check that cell's type and markers."
             )
     failures = side_by_side(lambda source: own_failures(source.parts, seconds), sources, "checking")
-    lines = [f"{one.name}, {line}" for one, found in zip(sources, failures, strict=True) for line in found]
+    lines = [
+        f"{one.name}, {check}: {why}"
+        for one, found in zip(sources, failures, strict=True)
+        for check, why in found.items()
+    ]
     if lines:
         raise ValueError("\n  ".join(["Nothing was released, since a source fails its own checks:", *lines]))
     out.mkdir(parents=True, exist_ok=True)

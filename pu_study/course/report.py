@@ -1,16 +1,15 @@
 """Adding up a submission's marks. What could not be marked is left empty, and is never 0."""
 
+import warnings
 from dataclasses import dataclass
 from math import isnan, nan
-from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from pu_study.course.automatic import Result
 from pu_study.course.sheets import UNMARKED, Rows
 from pu_study.course.sources import Source, points_of
 from pu_study.course.submissions import Submission
+from pu_study.course.versions import NO_WORK, version_of
 from pu_study.course.written import plain
 
 LONGEST_MESSAGE = 600
@@ -18,11 +17,13 @@ LONGEST_MESSAGE = 600
 
 @dataclass
 class Report:
-    """``row`` is for marks.csv, and ``parts`` are for the sheet of overrides."""
+    """``row`` is for marks.csv, and ``parts`` are for the sheet of overrides. ``for_student`` has no flag."""
 
+    submission: Submission
     row: dict[str, Any]
     parts: list[dict[str, Any]]
     total: float
+    for_student: str
 
 
 def number(value: float, otherwise: str = "") -> str:
@@ -34,6 +35,10 @@ def line(name: str, mark: float, out_of: float | None, *remarks: str) -> str:
     return " ".join(filter(None, [f"{name}: {score}", *remarks]))
 
 
+def heading(assignment: str) -> str:
+    return f"Feedback on {assignment}"
+
+
 def report(
     submission: Submission, result: Result, source: Source | None, written: Rows, overrides: Rows
 ) -> Report:
@@ -41,15 +46,19 @@ def report(
     who = {"student": submission.student.label, "assignment": submission.assignment}
     checks, questions = (source.checks, source.questions) if source else ([], [])
     flags, feedback, parts = submission.flags + result.flags, [], []
+    work, outdated = version_of(submission), []
 
     def settle(part: str, earned: float, out_of: float | None, message: str = "") -> float:
-        parts.append(who | {"part": part, "out_of": out_of, "earned": earned})
         entry = overrides.get((who["student"], who["assignment"], part), UNMARKED)
+        judged = work if isnan(entry["mark"]) else entry.get("work") or work
+        parts.append(who | {"part": part, "out_of": out_of, "earned": earned, "work": judged})
+        if work not in (judged, NO_WORK):
+            outdated.append(part)
         if not isnan(entry["mark"]):
             flags.append(f"overridden: {part} is {entry['mark']:g}, and was {number(earned, 'empty')}")
             feedback.append(line(part, entry["mark"], out_of, "(set by the instructor)", entry["comment"]))
             return entry["mark"]
-        if entry["comment"] or part in result.earned:
+        if entry["comment"] or part in result.earned or (part == "total" and not isnan(earned)):
             remark = message and f"({plain(message, LONGEST_MESSAGE)})"
             feedback.append(line(part, earned, out_of, remark, entry["comment"]))
         return earned
@@ -63,23 +72,25 @@ def report(
         entry = written[who["student"], who["assignment"], question.name]
         feedback.append(line(question.name, entry["mark"], question.points, entry["comment"]))
         by_hand += entry["mark"]
-    total = settle("total", automatic + by_hand, points_of(checks + questions)) if source else nan
+    task_cells = source.task_cells if source else {}
+    by_hand += sum(settle(name, nan, points) for name, points in task_cells.items())
+    total = settle("total", automatic + by_hand, source.out_of) if source else nan
+    if outdated:
+        change = f"the work has changed since you overrode {', '.join(outdated)}"
+        flags.append(f"new work: {change}")
+        warnings.warn(
+            f"{who['student']}, {who['assignment']}: {change}. Your mark still holds. "
+            "Empty it, or confirm it by emptying the cell under 'work'.",
+            stacklevel=1,
+        )
     row = who | {
         "automatic": number(automatic) if source else "",
         "automatic_out_of": number(points_of(checks)),
         "written": number(by_hand, "unmarked"),
-        "written_out_of": number(points_of(questions)),
+        "written_out_of": number(points_of(questions) + sum(task_cells.values())),
         "total": number(total),
         "flags": "; ".join(flags),
         "feedback": "\n".join(feedback),
     }
-    return Report(row, parts, total)
-
-
-def write_feedback(marks: pd.DataFrame, folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    for student, rows in marks.groupby("student"):
-        parts = (
-            "\n".join(filter(None, [row.assignment, row.flags, row.feedback])) for row in rows.itertuples()
-        )
-        (folder / f"{student}.txt").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    for_student = "\n".join([heading(submission.assignment), *feedback]) if feedback else ""
+    return Report(submission, row, parts, total, for_student)

@@ -10,11 +10,12 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_solution, is_task
 
 SEED_LINE = re.compile(r"^SEED = (\d+)$", re.MULTILINE)
 BLANK = re.compile("YOUR (CODE|ANSWER) HERE")
 DEFINITION = re.compile(r"^(?:(?:def|class) +|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
+AUTOTEST = re.compile(r"^\s*#+\s*(HASHED\s+)?AUTOTEST\b", re.MULTILINE)
 # The steps of `nbgrader generate_assignment`, less those that need a course folder and its database.
 RELEASE_STEPS = [
     preprocessors.LockCells,
@@ -60,10 +61,13 @@ class Part:
 
 @dataclass(frozen=True)
 class Source:
+    """``task_cells`` holds the points of what nbgrader calls a task: work for which no cell holds the answer."""
+
     name: str
     parts: list[Part]
     handout: NotebookNode
     fingerprint: str
+    task_cells: dict[str, float]
 
     @property
     def checks(self) -> list[Part]:
@@ -72,6 +76,19 @@ class Source:
     @property
     def questions(self) -> list[Part]:
         return [part for part in self.parts if part.is_question]
+
+    @property
+    def out_of(self) -> float:
+        return points_of(self.checks + self.questions) + sum(self.task_cells.values())
+
+    @property
+    def unsupported(self) -> dict[str, str]:
+        """The cells that only nbgrader itself could mark, and why."""
+        return dict.fromkeys(self.task_cells, "is a task cell") | {
+            part.name or f"cell {number}": "has AUTOTEST lines"
+            for number, part in enumerate(self.parts, 1)
+            if part.is_code and AUTOTEST.search(part.text)
+        }
 
 
 def points_of(parts: list[Part]) -> float:
@@ -131,7 +148,9 @@ def read_source(path: Path, seed: int | None) -> Source:
     content = [(part.name, part.points, without_seed(part.text)) for part in parts if part.text.strip()]
     fingerprint = hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
     handout.metadata["pu_lib"] = {"source": fingerprint}
-    return Source(path.stem, parts, handout, fingerprint)
+    tags = [cell.metadata.nbgrader for cell in notebook.cells if is_task(cell) and not is_grade(cell)]
+    task_cells = {tag.grade_id: float(tag.get("points", 0)) for tag in tags}
+    return Source(path.stem, parts, handout, fingerprint, task_cells)
 
 
 def read_sources(folder: Path, seed: int | None) -> dict[str, Source]:

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pu_study.course.cells import Notebook, is_from, read_notebook
-from pu_study.course.platforms import NOTEBOOK, HandedIn, Student, by_student
+from pu_study.course.cells import Notebook, is_as_given, is_from, origins, read_notebook
+from pu_study.course.platforms import NOTEBOOK, WORK, HandedIn, Student, by_student, words
+from pu_study.course.program import attempts_at
 from pu_study.course.sources import Source, defined_in, seed_in
 from pu_study.course.uploads import list_uploads
 
@@ -16,12 +17,16 @@ from pu_study.course.uploads import list_uploads
 COPY_NUMBER = re.compile(r"(?:-| ?\(|_)(\d{1,2})\)?$")
 # A lesson or a scrap may define one of the functions. An assignment with no tags left still has a third of its cells.
 LEAST_SHARE = 0.25
-DOCUMENT = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg|pdf|docx?|odt)$", re.IGNORECASE)
+PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg)$", re.IGNORECASE)
+DOCUMENT = re.compile(rf"{PICTURE.pattern}|\.(pdf|docx?|odt)$", re.IGNORECASE)
 
 
 @dataclass
 class Submission:
-    """``notebook`` is None if it cannot be marked. ``assignment`` is the file's name if it fits none."""
+    """``notebook`` is None if it cannot be marked. ``assignment`` is the file's name if it fits none.
+
+    ``unmarked`` holds the files that may be work on this assignment, and were not marked.
+    """
 
     student: Student
     assignment: str
@@ -29,6 +34,11 @@ class Submission:
     file: HandedIn | None = None
     documents: list[HandedIn] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    unmarked: list[HandedIn] = field(default_factory=list)
+
+    @property
+    def is_missing(self) -> bool:
+        return "missing" in self.flags
 
 
 def share_found(notebook: Notebook, source: Source) -> float:
@@ -76,31 +86,83 @@ def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Sour
     return submission
 
 
+def has_answers(notebook: Notebook, source: Source) -> bool:
+    came_from = origins(notebook, source)
+    return any(attempts_at(part, notebook.cells, came_from) for part in source.parts if part.is_answer)
+
+
+def is_untouched(notebook: Notebook | None, source: Source) -> bool:
+    return notebook is not None and all(
+        (part and is_as_given(cell, part)) or not (cell.text.strip() or cell.pictures)
+        for cell, part in zip(notebook.cells, origins(notebook, source), strict=True)
+    )
+
+
+def lateness(file: HandedIn, student: Student) -> tuple[int, int]:
+    """Greater for a platform's later upload."""
+    number = COPY_NUMBER.search(Path(NOTEBOOK.sub(".ipynb", file.name)).stem) if student.platform else None
+    return file.file_id, int(number[1]) if number else 0
+
+
 def choose_copy(copies: list[Submission], source: Source) -> Submission:
-    """A whole notebook before a scrap, then a platform's latest upload, then the right name, then the top folder."""
+    """An untouched copy comes last, even after a broken one: marking it would give a 0 that may be wrong."""
 
     def rank(copy: Submission) -> tuple[int, ...]:
         assert copy.file
-        stem = NOTEBOOK.sub("", copy.file.name)
-        number = COPY_NUMBER.search(stem) if copy.student.platform else None
-        is_whole = bool(copy.notebook and share_found(copy.notebook, source) >= LEAST_SHARE)
         return (
-            bool(copy.notebook),
-            is_whole,
-            copy.file.file_id,
-            int(number[1]) if number else 0,
-            stem == source.name,
+            not is_untouched(copy.notebook, source),
+            bool(copy.notebook and has_answers(copy.notebook, source)),
+            not copy.notebook or has_answers(copy.notebook, source),
+            bool(copy.notebook and share_found(copy.notebook, source) >= LEAST_SHARE),
+            *lateness(copy.file, copy.student),
+            NOTEBOOK.sub("", copy.file.name) == source.name,
             -len(copy.file.upload.path),
         )
 
     chosen, *others = sorted(copies, key=rank, reverse=True)
-    names = [copy.file.name for copy in (chosen, *others) if copy.file]
+    files = [copy.file for copy in (chosen, *others) if copy.file]
+    names = [file.name for file in files]
     if any(rank(other) == rank(chosen) and other.notebook != chosen.notebook for other in others):
         flag = f"several copies: which of {', '.join(names)} counts is unclear, so keep one"
-        return Submission(chosen.student, chosen.assignment, flags=[flag])
+        return Submission(chosen.student, chosen.assignment, flags=[flag], unmarked=files)
     if others:
-        chosen.flags.append(f"several copies: {names[0]} was marked, and not {', '.join(names[1:])}")
+        chosen.flags.append(f"several copies: {names[0]} counts, and not {', '.join(names[1:])}")
+    chosen.unmarked = [copy.file for copy in copies if copy.file and not copy.notebook]
     return chosen
+
+
+def named_by(file: HandedIn, assignments: Collection[str]) -> set[str]:
+    return {name for name in assignments if f" {words(name)} " in f" {words(' '.join(file.upload.path))} "}
+
+
+def listed(files: list[HandedIn]) -> str:
+    return ", ".join(file.name or file.upload.path[-1] for file in files)
+
+
+def note_other_work(submission: Submission, files: list[HandedIn], source: Source) -> None:
+    """Keep and flag those of the files, none of them a notebook that can be marked, which may be the work."""
+    student, marked = submission.student, submission.file
+    if not submission.notebook or not marked:
+        submission.unmarked += files
+        if files and submission.is_missing:
+            submission.flags = [f"no notebook: handed in {listed(files)}"]
+        return
+    later = [
+        file
+        for file in submission.unmarked + files
+        if lateness(file, student) > lateness(marked, student) and not PICTURE.search(file.name)
+    ]
+    submission.unmarked += [
+        file for file in files if file in later or WORK.search(file.name) or NOTEBOOK.search(file.name)
+    ]
+    code = [file for file in submission.unmarked if not DOCUMENT.search(file.name)]
+    if code and is_untouched(submission.notebook, source):
+        submission.notebook = None
+        submission.flags.append(
+            f"no notebook: {marked.name} is untouched, and the work may be in {listed(code)}"
+        )
+    elif later:
+        submission.flags.append(f"later upload: {listed(later)} cannot be marked, so {marked.name} was")
 
 
 def find_submissions(
@@ -108,13 +170,23 @@ def find_submissions(
 ) -> list[Submission]:
     """One for each student and assignment, flagged "missing" where only others handed it in."""
     students = by_student(list_uploads(place, stack, leave_out), sources, place.resolve().stem)
-    copies = defaultdict(list)
+    copies, loose = defaultdict(list), defaultdict(list)
     for student, files in students.items():
         for file in files:
-            if NOTEBOOK.search(file.name):
-                submission = open_submission(student, file, sources)
+            submission = open_submission(student, file, sources) if NOTEBOOK.search(file.name) else None
+            if submission:
                 copies[student, submission.assignment].append(submission)
-    if not copies:
+            if file.upload.path[-1] and not (submission and submission.assignment in sources):
+                loose[student].append(file)
+    # With no notebook to tell, a platform's files are for the assignment that they name, or for the only one.
+    due = sources.keys() & {name for _, name in copies} or {
+        name
+        for student, files in loose.items()
+        for file in files
+        if student.platform
+        for name in (sources if len(sources) == 1 else named_by(file, sources))
+    }
+    if not copies and not due:
         raise ValueError(
             f"There is no submission in {place}. Give the zip from Canvas or Moodle, "
             "or a folder laid out as STUDENT/*.ipynb or STUDENT/ASSIGNMENT/*.ipynb."
@@ -122,7 +194,6 @@ def find_submissions(
     found = [
         choose_copy(some, sources[name]) if name in sources else some[0] for (_, name), some in copies.items()
     ]
-    due = sources.keys() & {submission.assignment for submission in found}
     found += [
         Submission(student, name, flags=["missing"])
         for student in students
@@ -131,4 +202,14 @@ def find_submissions(
     ]
     for submission in found:
         submission.documents = [file for file in students[submission.student] if DOCUMENT.search(file.name)]
+        if submission.assignment in due:
+            has_another = submission.is_missing and any((submission.student, name) in copies for name in due)
+            files = [
+                file
+                for file in loose[submission.student]
+                if submission.assignment in (named_by(file, due) or (set() if has_another else due))
+            ]
+            note_other_work(submission, files, sources[submission.assignment])
+        elif submission.file:
+            submission.unmarked = [submission.file]
     return sorted(found, key=lambda submission: (submission.student.label, submission.assignment))

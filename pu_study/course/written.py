@@ -15,6 +15,7 @@ from pu_study.course.sources import Part, Source, defined_in
 from pu_study.course.submissions import Submission
 
 LONGEST_ANSWER = 30_000  # a cell of Excel holds 32,767 characters
+LONGEST_SUFFIX = 10
 INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")
 
 
@@ -45,10 +46,13 @@ class Folder:
         return self.keep_as_new(image, mimetypes.guess_extension(kind) or ".img")
 
     def document(self, file: HandedIn) -> str:
+        name = file.name or file.upload.path[-1]
         try:
-            return f"{file.name}: {self.keep_as_new(file.upload.read(), Path(file.name).suffix.lower())}"
+            return (
+                f"{name}: {self.keep_as_new(file.upload.read(), Path(name).suffix.lower()[:LONGEST_SUFFIX])}"
+            )
         except ValueError as error:
-            return f"{file.name}: {error}"
+            return f"{name}: {error}"
 
     def shown(self, cell: Cell) -> str:
         text = INLINE_PICTURE.sub(lambda match: self.picture(match[1], match[2]), cell.text)

@@ -1,13 +1,17 @@
 """Making up what students hand in."""
 
+import io
 import json
+import subprocess
 import zipfile
 from functools import cache
 
 import nbformat
 import pandas as pd
+import pytest
 from openpyxl import load_workbook
 
+from pu_lib._common import CHECKOUT
 from pu_study.commands.course import PUBLIC
 from pu_study.course.sources import read_sources
 
@@ -65,6 +69,21 @@ def write_zip(path, files):
         for name, content in files.items():
             archive.writestr(name, as_bytes(content))
     return path
+
+
+def files_of(release, paths, folder):
+    archive = subprocess.run(
+        ["git", "archive", "--format=zip", release, *paths], cwd=CHECKOUT, capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip("This checkout lacks the history.")
+    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+    return folder
+
+
+def unzipped(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
 def read_marks(out):

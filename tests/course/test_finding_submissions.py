@@ -67,8 +67,8 @@ def test_an_nbgrader_course_folder_gives_only_what_was_submitted(handed_in):
 def test_canvas_namesakes_second_uploads_and_other_hand_ins(handed_in):
     assert handed_in(
         {
-            f"twin_1_10_{NAME}": solved(A),
-            f"twin_1_99_{A}-1.ipynb": blank(A),
+            f"twin_1_10_{NAME}": solved(A, "- both", "+ both"),
+            f"twin_1_99_{A}-1.ipynb": solved(A),
             "twin_LATE_2_11_hw_1_2_final.ipynb": solved(A),
             "typed_3_text.html": b"<p>Sorry</p>",
             f"wrongone_4_12_{NAME}": solved(B),
@@ -79,8 +79,8 @@ def test_canvas_namesakes_second_uploads_and_other_hand_ins(handed_in):
         ("twin (1)", B, None, ["missing"]),
         ("twin (2)", A, "hw_1_2_final.ipynb", ["renamed", "late"]),
         ("twin (2)", B, None, ["missing"]),
-        ("typed (3)", A, None, ["missing"]),
-        ("typed (3)", B, None, ["missing"]),
+        ("typed (3)", A, None, ["no notebook"]),
+        ("typed (3)", B, None, ["no notebook"]),
         ("wrongone (4)", A, None, ["broken"]),
         ("wrongone (4)", B, NAME, ["renamed"]),
     ]
@@ -88,17 +88,44 @@ def test_canvas_namesakes_second_uploads_and_other_hand_ins(handed_in):
 
 def test_which_of_several_copies_counts(handed_in):
     scrap = {"cells": [new_cell(cell_of(solved(A), "jaccard")["source"])]}
+    slip = solved(A, "- both", "+ both")
     files = {
-        1: {NAME: blank(A), f"{A} (2).ipynb": solved(A), f"{A} (1).ipynb": blank(A)},
-        2: {NAME: solved(A), f"{A}-Copy1.ipynb": blank(A)},
+        1: {NAME: slip, f"{A} (2).ipynb": solved(A), f"{A} (1).ipynb": slip},
+        2: {NAME: solved(A), f"{A}-Copy1.ipynb": slip},
         3: {"final.ipynb": solved(A), f"{A}-2.ipynb": scrap},
-        4: {"final.ipynb": solved(A), "really final.ipynb": blank(A)},
+        4: {"final.ipynb": solved(A), "really final.ipynb": slip},
     }
     rows = handed_in(
         {f"S_{n}_assignsubmission_file_/{name}": one for n in files for name, one in files[n].items()}
     )
     assert [row[2] for row in rows] == [f"{A} (2).ipynb", NAME, "final.ipynb", None]
     assert all("several copies" in row[3] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("work", "copy"),
+    [
+        ("one_1_5_final.ipynb", f"one_1_6_{NAME}"),
+        (f"One_1_assignsubmission_file/{NAME}", f"One_1_assignsubmission_file/{A} (1).ipynb"),
+        ("one/final.ipynb", f"one/{NAME}"),
+        ("one/final.ipynb", "one/other.ipynb"),
+        (f"submitted/one/{A}/mine/{NAME}", f"submitted/one/{A}/{NAME}"),
+    ],
+)
+def test_an_untouched_copy_comes_last(tmp_path, work, copy):
+    signed = blank(A)
+    signed["cells"].insert(0, new_cell("By Student One", "markdown"))
+    for untouched in blank(A), signed:
+        with ExitStack() as stack:
+            place = write_zip(tmp_path / "class.zip", {work: solved(A), copy: untouched})
+            (one,) = find_submissions(place, SOURCES, stack)
+        assert "/".join(one.file.upload.path) == work and one.notebook
+
+
+@pytest.mark.parametrize("work", [f"{A}-1.ipynb", "final.ipynb", "final.py"])
+def test_an_untouched_copy_is_not_marked_beside_work_that_cannot_be_read(handed_in, work):
+    rows = handed_in({f"one/{NAME}": blank(A), f"one/{work}": b'{"cells": ['})
+    assert rows[0][:3] == ("one", A, None)
 
 
 def test_a_backup_and_a_lesson_in_a_students_folder_take_nothing_away(handed_in):
@@ -123,7 +150,7 @@ def test_a_students_own_zip_is_opened(handed_in, tmp_path):
     own = write_zip(tmp_path / "own.zip", {f"work/{NAME}": solved(A)}).read_bytes()
     with pytest.warns(UserWarning, match="cannot be opened"):
         rows = handed_in({"one_1_5_work.zip": own, "two_2_6_work.zip": own[:99]})
-    assert rows == [("one (1)", A, NAME, []), ("two (2)", A, None, ["missing"])]
+    assert rows == [("one (1)", A, NAME, []), ("two (2)", A, None, ["no notebook"])]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,12 @@ from course_tools import SOURCES, A, B
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pu_study.course.exports import read_export, read_table
-from pu_study.course.gradebook import choose_columns, fill
+from pu_study.course.exports import Export, Table, read_export, read_table
+from pu_study.course.gradebook import fill
 from pu_study.course.platforms import Student
+from pu_study.course.report import Report
+from pu_study.course.roster import find_rows
+from pu_study.course.slots import choose_columns, choose_slot
 from pu_study.course.submissions import Submission
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Assignment A: neighbours (8),Current Score
@@ -35,12 +38,16 @@ def filled(tmp_path):
     def run(text, totals, encoding="utf-8", title=None, assignments=(A,), by_id=True):
         (tmp_path / "export.csv").write_bytes(text.encode(encoding))
         export = read_export(tmp_path / "export.csv")
-        students = {Student(f"S {id_}", id_, export.platform * by_id): total for id_, total in totals.items()}
+        names = {"1": "Student One", "2": "Zoë Twin", "3": "Zoë Twin"}
+        students = {
+            Student(f"S {id_}", id_, export.platform * by_id, names.get(id_, "")): total
+            for id_, total in totals.items()
+        }
         handed_in = [Submission(one, name, file=True) for one in students for name in assignments]
-        columns = choose_columns(export, handed_in, SOURCES, title)
-        notes = [
-            note for name, column in columns.items() for note in fill(export, column, SOURCES[name], students)
-        ]
+        roster, notes = find_rows(students, export), []
+        for name, column in choose_columns(export, handed_in, SOURCES, title).items():
+            reports = [Report(Submission(one, name), {}, [], total, "") for one, total in students.items()]
+            notes += fill(export, column, SOURCES[name], reports, roster, with_comments=False).notes
         return export.table.to_bytes().decode(encoding), "\n".join(notes)
 
     return run
@@ -76,6 +83,40 @@ def test_marks_are_scaled_to_the_platforms_maximum(filled):
     export = MOODLE.replace("20.00", "100.00")
     text, notes = filled(export.format("", "", ""), {"1": 17.5})
     assert text == export.format("87.5", "", "") and "Scaled from 20" in notes
+
+
+@pytest.mark.parametrize(
+    ("maximum", "mark"),
+    [("1,000.00", "875.5"), ("1.000,00", "875,5"), ("1\u202f000,00", "875,5"), ("1’000.00", "875.5"),
+     ("1000", "875.5"), ("1,00,000.00", "87550"), ("12,345.00", "10808.05")],
+)  # fmt: skip
+@pytest.mark.parametrize("export", [CANVAS, MOODLE], ids=["Canvas", "Moodle"])
+def test_a_maximum_with_thousands_is_scaled_to(filled, export, maximum, mark):
+    text, _ = filled(export.replace("20.00", f'"{maximum}"').format("", "", ""), {"1": 17.51})
+    assert any(mark in row for row in csv.reader(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("maximum", ['"1,000"', "(read only)", "1.2.3"])
+def test_an_unclear_maximum_is_refused(filled, maximum):
+    with pytest.raises(ValueError, match="which is unclear"):
+        filled(CANVAS.replace("20.00", maximum).format("", "", ""), {"1": 5})
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Ja", "Nein"), ("Oui", "Non"), ("Да", "Нет"), ("はい", "いいえ")])
+@pytest.mark.parametrize("workflow", ["", "Freigegeben,"])
+def test_a_locked_grade_is_kept_in_any_language(filled, yes, no, workflow):
+    export = GERMAN.replace("Bestwertung,", f"Bestwertung,{workflow}Änderbar,")
+    export = export.replace(",-", f",{workflow}{no}, -", 1).replace(",-", f",{workflow}{yes},-")
+    text, notes = filled(export.format(12, ""), {"1": 5, "2": 3})
+    assert text == export.format(12, 3) and "Locked, so not given 5" in notes
+
+
+@pytest.mark.parametrize("grade", ["", "1.0"])
+@pytest.mark.parametrize(("export", "maximum"), [(MOODLE, "20.00"), (GERMAN, '"20,00"')], ids=["en", "de"])
+def test_a_worksheet_with_a_scale_is_refused_as_such(filled, export, maximum, grade):
+    export = export.replace(maximum, '"2.0\n1.0"').replace("Maximum Grade", "Scale")
+    with pytest.raises(ValueError, match="graded on a scale"):
+        filled(export.format(grade, grade, grade), {"1": 5})
 
 
 def test_other_languages_keep_their_separators(filled):
@@ -116,9 +157,19 @@ def test_a_column_is_never_guessed(filled):
         filled(MOODLE.format("", "", ""), {"1": 5}, assignments=[A, B])
 
 
-def test_each_assignment_gets_its_own_column(filled):
+def test_a_named_column_takes_another_assignment_only_if_a_letter_is_all_that_speaks_against_it():
+    def slot(title, other):
+        table = Table("", ",", [], [])
+        export = Export("Canvas", table, {}, 0, {1: (title, ""), 2: (other, "")}, [])
+        return choose_slot([Submission(Student("S", "1", "Canvas"), A, file=True)], SOURCES, export, title)
+
+    assert slot("Assignment B", "Quiz") == A
+    assert slot("Assignment B", "Assignment A") == slot("Reliable negatives", "Quiz") == B
+
+
+def test_in_folders_each_assignment_gets_its_own_column(filled):
     export = CANVAS.replace("Quiz", B).format("", "", "")
-    assert "S,8,16," in filled(export, {"2": 16}, assignments=[A, B])[0]
+    assert "S,8,16," in filled(export, {"2": 16}, assignments=[A, B], by_id=False)[0]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """``pu-lib assignments`` and ``pu-lib grade``, with real kernels."""
 
 import json
+from math import nan
 
 import pytest
 from course_tools import SOURCES, A, B, blank, cell_of, enter, new_cell, read_marks, solved, write_folder
@@ -58,13 +59,13 @@ def test_fair_marks_and_odd_submissions(tmp_path):
         "slips in 1 and 2": (A, two_slips, "7", ""),
         "typo": (A, solved(A, "both = A", "both = = A"), "11", ""),
         "library in task 1": (B, solved(B, "return X @ np.log", library), "10", ""),
+        "no package": (A, solved(A, "both =", "import not_installed; both ="), "", "no package"),
         "unclear": (A, unclear, "", "unclear"),
         "crash": (A, solved(A, "both =", "__import__('os')._exit(1); both ="), "", "broken"),
         "late crash": (A, dies_at_the_end, "14", "broken"),
     }
-    marks = grade(
-        tmp_path, {f"{who}/{name}.ipynb": notebook for who, (name, notebook, *_) in students.items()}
-    )
+    files = {f"{who}/{name}.ipynb": notebook for who, (name, notebook, *_) in students.items()}
+    marks = grade(tmp_path, files, "--seconds", 300)  # a busy machine is slow to import scikit-learn
     got = {
         who.lstrip("'"): (row["automatic"], row["flags"].partition(":")[0]) for who, row in marks.iterrows()
     }
@@ -93,6 +94,19 @@ def test_a_solution_that_is_put_in_never_earns_its_own_marks():
         ("g = f + 1", "g = f + 1"), ("assert g == 2", None), ("assert f == 1 and g", None), ("g / 4", None),
     )  # fmt: skip
     assert list(result.earned.values()) == [0, 0, 2, 0, 0.5]
+
+
+def test_a_checks_last_line_is_its_mark_or_is_flagged():
+    marks = {
+        "np.int64(0)": 0, "np.float32(1.5)": 1.5, "np.array(1)": 1, "np.array([0.5], 'f')": 0.5, "1e-1": 0.1,
+        "Fraction(1, 2)": 0.5, "Decimal('0.5')": 0.5, "False": 0, "np.False_": 0, "np.zeros(2, bool)": 0,
+        "True": 2, "np.True_": 2, "None": 2, "'Well done'": 2, "np.arange(3)": 2, "2 + 1e-15": 2,
+        "-1": nan, "3": nan, "np.int8(3)": nan, "np.nan": nan, "np.inf": nan, "np.arange(2) > 0": nan,
+    }  # fmt: skip
+    imports = "import numpy as np; from fractions import Fraction; from decimal import Decimal"
+    result = run((imports, imports), *((line, None) for line in marks))
+    assert dict(zip(marks, result.earned.values(), strict=True)) == pytest.approx(marks, nan_ok=True)
+    assert [flag.partition(":")[0] for flag in result.flags] == ["out of range"] * 6
 
 
 def test_an_endless_cell_costs_only_its_own_check_and_one_that_cannot_be_stopped_is_killed(monkeypatch):

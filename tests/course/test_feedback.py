@@ -1,0 +1,77 @@
+"""``--feedback``: each student gets their own, in a form that the platform takes back."""
+
+import io
+from zipfile import ZipFile
+
+import nbformat
+import pytest
+from course_tools import enter, unzipped, write_zip
+from quiz import ENGLISH, GERMAN, folder_of, worksheet
+
+RIGHT = "Feedback on one\ncheck_one: 4 of 4\ntotal: 4 of 4\n"
+WRONG = "Feedback on one\ncheck_one: 0 of 4 (It is not <b>1</b>)\ntotal: 0 of 4\n"
+
+
+def test_moodle_gets_the_names_that_it_handed_out_and_no_flag(quiz):
+    files = {
+        f"{folder_of('Ann', 1)}/renamed.ipynb": quiz.answer(),
+        f"{folder_of('Bob', 2)}_/work/one.ipynb": quiz.answer("return 0"),
+        f"{folder_of('Cem', 3)}_one.ipynb": quiz.answer(),
+        f"{folder_of('Default group')}/one.ipynb": quiz.answer(),
+        "by hand/one.ipynb": quiz.answer(),
+    }
+    assert quiz.grade(files)["Ann (1)"] == ("4", "renamed") and not (quiz.out / "feedback.zip").exists()
+    quiz.grade(files, None, "--feedback")
+    assert unzipped(quiz.out / "feedback.zip") == {
+        "Ann_1_assignsubmission_file/feedback.txt": RIGHT,
+        "Bob_2_assignsubmission_file_/feedback.txt": WRONG,
+        "Cem_3_assignsubmission_file_feedback.txt": RIGHT,
+    }
+    assert (quiz.out / "feedback" / "Ann (1).txt").read_text() == RIGHT
+    assert "a file for Default group" in quiz.said and "a file for by hand" in quiz.said
+
+
+def test_canvas_gets_the_names_that_it_handed_out_on_files_that_open(quiz):
+    own = write_zip(quiz.home / "own.zip", {"work/one.ipynb": quiz.answer()}).read_bytes()
+    files = {
+        "ann_LATE_1_7_one.ipynb": quiz.answer(),
+        "bob_2_8_work.zip": own,
+        "cem_3_9_one.py": b"",
+        "dee_4_9_one.pdf": b"",
+    }
+    quiz.grade(files)
+    enter(
+        quiz.out / "overrides.xlsx", {(who, "total"): (2, "Read on paper") for who in ("cem (3)", "dee (4)")}
+    )
+    quiz.grade(files, None, "--feedback")
+    with ZipFile(quiz.out / "feedback.zip") as archive:
+        assert archive.namelist() == list(files)[:3] and "a file for dee (4)" in quiz.said
+        notebook, own, script = map(archive.read, archive.namelist())
+    nbformat.validate(notebook := nbformat.reads(notebook.decode(), 4))
+    assert [cell.source.split() for cell in notebook.cells] == [RIGHT.split()]
+    assert unzipped(io.BytesIO(own)) == {"feedback.txt": RIGHT}
+    assert script.decode().endswith("# total: 2 of 4 (set by the instructor) Read on paper\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "title"), [(ENGLISH, "Feedback comments"), (GERMAN, "Kommentar")], ids=["en", "de"]
+)
+def test_moodles_comments_stay_text_and_keep_what_the_instructor_wrote_there(quiz, header, title):
+    files = {f"{folder_of('Larks', 7)}/one.ipynb": quiz.answer("return 0")}
+    export = worksheet(
+        (1, "Ann", "Larks"),
+        (2, "Bob", "Larks", "", '"See ""me"""'),
+        (3, "Cem", "Owls", "", "Old"),
+        header=header,
+    )
+    ours = "Feedback on one<br>check_one: 0 of 4 (It is not &lt;b&gt;1&lt;/b&gt;)<br>total: 0 of 4"
+    for _ in range(2):
+        quiz.grade(files, export, "--feedback")
+        assert quiz.column(title, "import_one.csv") == [ours, f'See "me"<br>{ours}']
+        export = (quiz.out / "gradebook.csv").read_text("utf-8")
+
+
+def test_a_worksheet_with_no_comments_column_says_so(quiz):
+    export = "\n".join(line.rpartition(",")[0] for line in worksheet((1, "Ann")).splitlines())
+    quiz.grade({f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer()}, export, "--feedback")
+    assert "no clear column for comments" in quiz.said and quiz.column("Graded", "import_one.csv") == ["-"]
