@@ -1,17 +1,25 @@
 """What an instructor made with release a78b13c: private sources, notebooks released from them, and marks."""
 
-import io
 import os
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pandas as pd
 import pytest
-from course_tools import SOURCES, B, blank, enter, new_cell, place_of, read_marks, solved, write_folder
+from course_tools import (
+    SOURCES,
+    B,
+    blank,
+    enter,
+    files_of,
+    new_cell,
+    place_of,
+    read_marks,
+    solved,
+    write_folder,
+)
 
-from pu_lib._common import CHECKOUT
 from pu_study.cli import main
 
 FOLDER = "Student Two_2_assignsubmission_file_"
@@ -19,12 +27,9 @@ FOLDER = "Student Two_2_assignsubmission_file_"
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    command = ["git", "archive", "--format=zip", "a78b13c", "course", "pu_lib", "notebooks/assignments"]
-    archive = subprocess.run(command, cwd=CHECKOUT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("This checkout lacks the history.")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder := tmp_path_factory.mktemp("release"))
-    return folder
+    return files_of(
+        "a78b13c", ["course", "pu_lib", "notebooks/assignments"], tmp_path_factory.mktemp("release")
+    )
 
 
 def test_its_source_submissions_and_marks_keep_working(release, tmp_path, capsys):
