@@ -1,5 +1,6 @@
-"""From release to a filled gradebook, with the wheel, outside the checkout."""
+"""From release to the marks and the feedback that a platform takes back, with the wheel, outside the checkout."""
 
+import csv
 import json
 import os
 import re
@@ -9,7 +10,7 @@ import sys
 import zipfile
 
 import pytest
-from course_tools import SOURCES, A, blank, enter, read_marks, solved, write_zip
+from course_tools import SOURCES, A, blank, enter, read_marks, solved, unzipped, write_zip
 
 from pu_lib._common import CHECKOUT
 from pu_study.commands.course import PUBLIC
@@ -36,6 +37,14 @@ PATHS = {
     "Moodle": lambda id_, upload, file: f"{NAMES[id_]}_{id_}_assignsubmission_file_/{file}",
     "nbgrader": lambda id_, upload, file: f"submitted/login{id_}/{A}/{file}",
 }
+COMMAND = ["grade", "class.zip", "--source", "private", "--seed", "2027", "--gradebook", "export.csv"]
+MOODLE_GROUPS = """Identifier,"Full name",Status,Group,Grade,"Maximum Grade","Feedback comments"
+"Participant 1","Student Twin",Submitted,Larks,,20.00,
+"Participant 2","Student Twin",Submitted,Larks,,20.00,
+"Participant 3","Étudiant Trois",Submitted,Owls,,20.00,
+"Participant 4","Student Four",Submitted,Owls,,20.00,
+"Participant 6","Student Absent","No submission",Wrens,,20.00,
+"""
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +138,30 @@ def test_the_lab_has_every_page_that_its_start_page_links(python, home):
             assert target in pages and (not heading or f"# {heading}\n" in (work / target).read_text("utf-8"))
 
 
+def start_afresh(home):
+    """The cache stays, so that the same two notebooks are not run again for each platform."""
+    for path in (home / "marks").glob("[!.]*.*"):
+        path.unlink()
+
+
+def imported(home, column=("Grade", "Assignment A (8)")):
+    """What the platform's import would set, by each student's id."""
+    with (home / "marks" / f"import_{A}.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert "Quiz (7)" not in rows[0]
+    return {
+        int(row.get("ID") or row["Identifier"].split()[1]): next(row[name] for name in column if name in row)
+        for row in rows
+    }
+
+
+def feedback_by_id(home, uploaded):
+    """Each file of the zip must bear a name that the platform handed out."""
+    files = unzipped(home / "marks" / "feedback.zip")
+    assert all(any(name.split("/")[0] in path.split("/") for path in uploaded) for name in files)
+    return dict(sorted((int(re.search(r"\d", name)[0]), text) for name, text in files.items()))
+
+
 @pytest.mark.parametrize(
     ("platform", "export"), [("Canvas", CANVAS), ("Moodle", MOODLE), ("nbgrader", CANVAS)], ids=PATHS
 )
@@ -145,14 +178,12 @@ def test_a_class_of_five_from_its_zip_to_the_gradebook(pu_lib, home, handouts, p
         (4, f"{A}.ipynb", right),
         (5, f"{A}.ipynb", right),
     ]
-    write_zip(
-        home / "class.zip",
-        {PATHS[platform](id_, at, file): one for at, (id_, file, one) in enumerate(uploads)},
-    )
+    uploaded = {PATHS[platform](id_, at, file): one for at, (id_, file, one) in enumerate(uploads)}
+    write_zip(home / "class.zip", uploaded)
     (home / "export.csv").write_bytes(empty := export.format("", "", "", "").encode())
-    command = ["grade", "class.zip", "--source", "private", "--seed", "2027", "--gradebook", "export.csv"]
+    start_afresh(home)
 
-    pu_lib(*command)
+    pu_lib(*COMMAND)
     marks = read_marks(home / "marks")
     assert (home / "marks" / "gradebook.csv").read_bytes() == empty
     label = {int(re.search(r"\d", student)[0]): student for student in marks["student"]}
@@ -163,7 +194,46 @@ def test_a_class_of_five_from_its_zip_to_the_gradebook(pu_lib, home, handouts, p
     }
     enter(home / "marks" / "written.xlsx", entries | {(label[4], "best_k"): (3, "")})
     enter(home / "marks" / "overrides.xlsx", {(label[3], "total"): (17.5, "Late")})
-    said = pu_lib(*command)
-    assert (home / "marks" / "gradebook.csv").read_bytes() == export.format(19, 16, 17.5, "").encode()
+    said = pu_lib(*COMMAND, "--feedback")
+    if platform != "Moodle":  # whose comments are filled in too
+        assert (home / "marks" / "gradebook.csv").read_bytes() == export.format(19, 16, 17.5, "").encode()
+    assert imported(home) == {1: "19", 2: "16", 3: "17.5"}
+    feedback = feedback_by_id(home, uploaded)
+    assert [id_ for id_, text in feedback.items() if "total: 19 of 20" in text] == [1, 5]
+    assert [id_ for id_, text in feedback.items() if "check_jaccard: 0 of 3" in text] == [2]
+    assert [id_ for id_, text in feedback.items() if "(set by the instructor) Late" in text] == [3]
+    assert len(feedback) == 5 and not re.search("renamed|several copies|overridden", str(feedback))
     assert (home / "export.csv").read_bytes() == empty
     assert re.search(r"No submission: .*Absent.*\n.*left empty: .*Four.*\n.*Not in the gradebook.*5", said)
+
+
+@pytest.mark.parametrize("platform", ["Canvas", "Moodle"])
+def test_a_class_in_groups_from_its_zip_to_marks_and_feedback(pu_lib, home, handouts, platform):
+    # Canvas names a file with one member's id, and Moodle with the group's, which is also somebody else's.
+    export, names = {
+        "Canvas": (CANVAS.format("", "", "", ""), ["larks_1_901_", "owls_3_902_"]),
+        "Moodle": (MOODLE_GROUPS, ["Larks_3_assignsubmission_file/", "Owls_1_assignsubmission_file/"]),
+    }[platform]
+    work = solved(A, handouts=handouts), solved(A, "- both", "+ both", handouts)
+    uploaded = {f"{name}{A}.ipynb": notebook for name, notebook in zip(names, work, strict=True)}
+    write_zip(home / "class.zip", uploaded)
+    (home / "export.csv").write_bytes(export.encode())
+    start_afresh(home)
+
+    pu_lib(*COMMAND)
+    groups = read_marks(home / "marks")["student"]
+    entries = {
+        (group, part): (2.5, f"Dear {group}") for group in groups for part in ("best_k", "fair_number")
+    }
+    enter(home / "marks" / "written.xlsx", entries)
+    said = pu_lib(*COMMAND, "--feedback")
+    feedback = {
+        id_: re.search(r"Dear (\w+)", text)[1] for id_, text in feedback_by_id(home, uploaded).items()
+    }
+    if platform == "Canvas":
+        assert imported(home) == {1: "19", 3: "16"} and feedback == {1: "larks", 3: "owls"}
+        assert "No submission: Four, Student (4)" in said and "member with no file" in said
+    else:
+        assert imported(home) == {1: "19", 2: "19", 3: "16", 4: "16"} and feedback == {3: "Larks", 1: "Owls"}
+        comments = imported(home, ["Feedback comments"]).values()
+        assert [re.search(r"Dear (\w+)", text)[1] for text in comments] == ["Larks", "Larks", "Owls", "Owls"]
