@@ -1,4 +1,4 @@
-"""Real tables whose true classes are known, with most labels hidden. They come with scikit-learn."""
+"""Tables whose true classes are known, with most labels hidden. The real ones come with scikit-learn."""
 
 import warnings
 from dataclasses import dataclass
@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_digits
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
-from pu_lib import pu_precision_recall
+from pu_lib import DegenerateFitWarning, pu_precision_recall
 from pu_lib._common import Array
-from pu_lib.learners.degenerate import DegenerateFitWarning
 from pu_study import intervals
 
 TASKS = {"malignant": "Malignant tumours", "even": "Even digits", "three": "The digit 3"}
+HARD_TASKS = ("diabetes", "texture", "eight", "rare_generated")  # their classes are rare, or overlap
 TEST_SHARE = 0.3  # ours
 
 
@@ -32,9 +32,25 @@ class Task:
     y_test: Array
 
 
+def hard_table(name: str) -> tuple[Array, Array]:
+    if name == "diabetes":  # the quarter of the patients whose illness grew worst
+        X, progress = load_diabetes(return_X_y=True)
+        return X, progress > np.quantile(progress, 0.75)
+    if name == "texture":  # the tumours, with no column about their size or outline
+        X, classes = load_breast_cancer(return_X_y=True, as_frame=True)
+        return X.filter(regex="texture|smoothness|symmetry").to_numpy(), classes.to_numpy() == 0
+    if name == "eight":  # the 8s, in pictures blurred to 4 by 4 pixels
+        X, classes = load_digits(return_X_y=True)
+        return X.reshape(-1, 4, 2, 4, 2).mean(axis=(2, 4)).reshape(-1, 16), classes == 8
+    y = np.arange(1500) < 75  # two generated clouds, three standard deviations apart
+    return np.random.default_rng(0).normal(size=(1500, 9)) + y[:, None], y
+
+
 def table_of(name: str) -> tuple[Array, Array]:
+    if name in HARD_TASKS:
+        return hard_table(name)
     if name not in TASKS:
-        raise ValueError(f"There is no task {name!r}. Choose from {', '.join(TASKS)}.")
+        raise ValueError(f"There is no task {name!r}. Choose from {', '.join([*TASKS, *HARD_TASKS])}.")
     X, classes = (load_breast_cancer if name == "malignant" else load_digits)(return_X_y=True)
     return X, {"malignant": classes == 0, "even": classes % 2 == 0, "three": classes == 3}[name]
 
@@ -62,12 +78,18 @@ def make_task(name: str, label_frequency: float, seed: int) -> Task:
 
 
 def outcome(model: Any, task: Task, told_the_truth: bool = False) -> dict[str, Any]:
-    """Fit, and judge on the test rows: by their classes, and by their labels and the true prior alone."""
+    """Fit, and judge on the test rows: by their classes, and by their labels and a prior alone."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         says = model.fit(task.X, task.y if told_the_truth else task.s).predict(task.X_test)
     truth = precision_recall_fscore_support(task.y_test, says, average="binary", zero_division=0)
     estimates = pu_precision_recall(task.s_test, says, task.y.mean())
+    own_prior = getattr(model, "prior_", np.nan)
     return {
+        "true_prior": task.y.mean(),
+        "prior": own_prior,
+        "precision_own_prior": pu_precision_recall(task.s_test, says, own_prior)[0]
+        if own_prior > 0
+        else np.nan,
         "warned": any(warning.category is DegenerateFitWarning for warning in caught),
         "labels": task.s_test.sum(),
         **dict(zip(["precision", "recall", "f1"], truth[:3], strict=True)),
