@@ -1,4 +1,4 @@
-"""``RankAndRelabel`` beside pulearn, on awkward tables, and at scale. pulearn is the ``bench`` extra."""
+"""Our classifiers beside pulearn, on awkward tables, and at scale. pulearn is the ``bench`` extra."""
 
 import time
 import warnings
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from harness import in_fresh_process
 from scipy.sparse import csr_array, issparse
+from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_iris, load_wine, make_classification, make_moons
 from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
@@ -17,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from pu_lib import RankAndRelabel
+from pu_lib import BaggingPU, RankAndRelabel
 from pu_lib._common import Array, Matrix
 from pu_study import intervals
 from pu_study.beyond.known_classes import TASKS, Task, hide_labels, make_task
@@ -28,27 +29,32 @@ FRESH_SEEDS = range(10, 15)
 
 
 def contenders(task: Task, seed: int) -> Iterator[dict[str, Any]]:
-    """pulearn's methods get standardised columns, and its nnPU the true prior. Ours gets neither."""
+    """pulearn's methods get standardised columns, and its nnPU the true prior. Ours get neither."""
     from pulearn import BaggingPuClassifier, ElkanotoPuClassifier, NNPUClassifier
 
-    others = {
-        "supervised": SVC(),
+    def judged(method: str, model: Any, labels: Array) -> dict[str, Any]:
+        X, X_test = (
+            csr_array(rows).toarray() if issparse(rows) and method in theirs else rows
+            for rows in (task.X, task.X_test)
+        )
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+            predicted = model.fit(X, labels.astype(int)).predict(X_test) == 1
+        return {"method": method, "seed": seed, "f1": f1_score(task.y_test, predicted)}
+
+    theirs = {
         "pulearn_bagging": BaggingPuClassifier(
             SVC(), n_estimators=30, max_samples=int(task.s.sum()), oob_score=False, random_state=seed
         ),
         "pulearn_elkan_noto": ElkanotoPuClassifier(SVC(probability=True, random_state=seed), 0.3, seed),
         "pulearn_nnpu": NNPUClassifier(task.y.mean(), random_state=seed),
     }
-    models = {name: make_pipeline(StandardScaler(), model) for name, model in others.items()}
-    for method, model in ({"rank_and_relabel": RankAndRelabel(random_state=seed)} | models).items():
-        X, X_test = (
-            csr_array(rows).toarray() if issparse(rows) and method in others else rows
-            for rows in (task.X, task.X_test)
-        )
-        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-            model.fit(X, (task.y if method == "supervised" else task.s).astype(int))
-            predicted = model.predict(X_test) == 1
-        yield {"method": method, "seed": seed, "f1": f1_score(task.y_test, predicted)}
+    ours = RankAndRelabel(random_state=seed)
+    yield judged("rank_and_relabel", ours, task.s)
+    # The yardstick is the pipeline that ours chose, so that the two differ only in their labels.
+    yield judged("supervised", clone(ours.estimator_), task.y)
+    yield judged("bagging", BaggingPU(random_state=seed), task.s)
+    for method, model in theirs.items():
+        yield judged(method, make_pipeline(StandardScaler(), model), task.s)
 
 
 def summary(runs: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +67,7 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def against_pulearn() -> pd.DataFrame:
-    """Notebook 12's tasks."""
+    """Notebook 12's tasks whose classes barely overlap."""
     runs = [
         {"dataset": name} | run
         for name, c, seed in product(TASKS, LABEL_FREQUENCIES, SEEDS)
