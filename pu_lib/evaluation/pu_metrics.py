@@ -42,6 +42,7 @@ def pu_precision_recall(s: ArrayLike, predicted: ArrayLike, prior: float) -> tup
         1 or True where the classifier says positive.
     prior : float in (0, 1]
         P(y = 1) over all rows, labelled or not. Precision is wrong by the same factor as this is.
+        Do not pass the classifier's own ``prior_``: precision would then only repeat recall.
 
     Returns
     -------
