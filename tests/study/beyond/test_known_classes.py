@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from pu_lib import NNPU
+from pu_study.beyond.known_classes import make_task, outcome, table_of
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "prior"),
+    [
+        ("diabetes", (442, 10), 0.25),
+        ("texture", (569, 9), 0.37),
+        ("eight", (1797, 16), 0.1),
+        ("rare_generated", (1500, 9), 0.05),
+    ],
+)
+def test_the_hard_tables_are_as_lesson_12_describes_them(name, shape, prior):
+    X, y = table_of(name)
+    assert X.shape == shape and y.mean() == pytest.approx(prior, abs=0.005)
+
+
+def test_precision_is_also_estimated_with_the_models_own_prior():
+    task = make_task("diabetes", 0.4, seed=0)
+    result = outcome(NNPU(0.8 * task.y.mean()), task)
+    assert result["precision_own_prior"] == pytest.approx(0.8 * result["precision_estimate"])
+    assert np.isnan(outcome(LogisticRegression(), task)["precision_own_prior"])
