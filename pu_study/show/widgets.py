@@ -1,6 +1,5 @@
 """The notebooks' widgets: sliders, and a picker of titles."""
 
-import asyncio
 import math
 import time
 from html import escape
@@ -15,7 +14,7 @@ from pu_study.titles import matching_titles
 
 MAX_MATCHES = 8
 DOUBLE_CLICK_SECONDS = 0.5
-KEYS_IN_FLIGHT_SECONDS = 0.3
+LATE_KEYS_SECONDS = 5
 
 
 def as_html(title: str) -> str:
@@ -37,7 +36,8 @@ class Picker(widgets.VBox):
         most_liked = data.items[(-data.matrix.sum(axis=0)).argsort(kind="stable")]
         items = most_liked.union(titles.index, sort=False)
         self._titles = titles.reindex(items).fillna(pd.Series(items.astype(str), items))
-        self._changed_at = self._typed_at = -math.inf
+        self._changed_at = -math.inf
+        self._entered = ""  # what Enter picked by, until the next key or click
         self.search = widgets.Text(placeholder="Search titles")
         self.matches, self.picks, self.answer = widgets.VBox(), widgets.VBox(), widgets.HTML()
         for part, name in (self.matches, "matches"), (self.picks, "picks"), (self.answer, "answer"):
@@ -49,20 +49,29 @@ class Picker(widgets.VBox):
         super().__init__(
             [widgets.HBox([choosing, widgets.VBox([heading("<b>Recommended</b>"), self.answer])])]
         )
-        self.search.observe(lambda _: self._show_matches(), "value")
-        self.search.on_msg(self._on_enter)  # on_submit would warn that it is deprecated
+        self.search.observe(lambda _: self._on_typing(), "value")
+        self.search.on_msg(self._on_message)  # on_submit would warn that it is deprecated
         self._refresh()
 
-    def _on_enter(self, _: object, content: dict[str, Any], __: object) -> None:
-        """The browser holds back keys while the kernel is busy, so Enter can overtake the last ones."""
+    def _on_message(self, _: object, content: dict[str, Any], __: object) -> None:
         if content.get("event") == "submit":
-            wait = self._typed_at + KEYS_IN_FLIGHT_SECONDS - time.monotonic()
-            asyncio.get_running_loop().call_later(max(wait, 0), self._pick_best_match)
+            self._on_enter()
 
-    def _pick_best_match(self) -> None:
-        found = self._found()
-        if self.search.value.strip() and len(found) and not self._obstacle(found[0]):
+    def _on_enter(self) -> None:
+        typed, found = self.search.value, self._found()
+        if typed.strip() and len(found) and not self._obstacle(found[0]):
             self._toggle(found[0])
+            self._entered = typed
+
+    def _on_typing(self) -> None:
+        """The browser holds back keys while the kernel is busy. If Enter overtook some, pick again with them."""
+        entered, self._entered, typed = self._entered, "", self.search.value
+        is_soon = time.monotonic() < self._changed_at + LATE_KEYS_SECONDS
+        if entered and is_soon and typed != entered and typed.startswith(entered):
+            self._toggle(self._liked[-1])
+            self._on_enter()
+        else:
+            self._show_matches()
 
     def _on_click(self, item: Any) -> None:
         # The second click of a double click would undo the first, or hit a button that has just moved there.
@@ -72,6 +81,7 @@ class Picker(widgets.VBox):
             self.search.focus()
 
     def _toggle(self, item: Any) -> None:
+        self._entered = ""
         if item in self._liked:
             self._liked.remove(item)
         else:
@@ -100,7 +110,6 @@ class Picker(widgets.VBox):
             note(f"{self._titles[item]}: {why}") if (why := self._obstacle(item)) else self._button(item)
             for item in self._found()
         ] or [note("No title matches.")]
-        self._typed_at = time.monotonic()
 
     def _refresh(self) -> None:
         self._show_matches()

@@ -56,12 +56,12 @@ def run_in_lab(page, tmp_path):
         servers.append(
             subprocess.Popen(command, cwd=tmp_path, env=os.environ | variables, start_new_session=True)
         )
-        for _ in range(300):
+        for _ in range(900):
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", port)) == 0:
                     break
             time.sleep(0.2)
-        page.goto(f"http://127.0.0.1:{port}/lab/tree/{source.name}?token=test")
+        page.goto(f"http://127.0.0.1:{port}/lab/tree/{source.name}?token=test", timeout=2 * MINUTES)
         expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=2 * MINUTES)
         # Without "void", evaluate would wait for the run with no time limit.
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")

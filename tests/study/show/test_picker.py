@@ -29,3 +29,11 @@ def test_a_title_with_no_likes_gives_the_reason_and_an_item_with_no_title_its_id
     picker.search.value = "unseen"
     assert "Unseen &lt;film&gt;: nobody in the data likes it" in picker.matches.children[0].value
     assert "<li>3</li>" in picker.answer.value
+
+
+def test_keys_that_enter_overtook_still_count(picker):
+    picker.search.value = "alien"
+    picker._on_enter()
+    picker.search.value = "aliens"
+    assert [button.description for button in picker.picks.children] == ["Aliens"]
+    assert picker.search.value == ""
