@@ -42,14 +42,16 @@ CUT_FORMULAS = """[...document.querySelectorAll('article mjx-math')].filter(math
     let box = math.parentElement;
     while (box.tagName != 'ARTICLE' && getComputedStyle(box).overflowX == 'visible') box = box.parentElement;
     const inside = () => math.getBoundingClientRect(), frame = box.getBoundingClientRect();
+    box.scrollLeft = 0;
     const start = inside().left;
     if (box.tagName != 'ARTICLE') box.scrollLeft = 1e4;
     const top = Math.min(...[...math.querySelectorAll('mjx-c')].map(part => part.getBoundingClientRect().top));
     return start < frame.left - 1 || inside().right > frame.right + 4 || top < frame.top - 1;
 }).map(math => math.parentElement.textContent)"""
 # What is cut at the right. On a phone a box may scroll, if it says so.
+# Formulas within a line are left to CUT_FORMULAS, since their hidden MathML is wider than they are.
 TOO_WIDE = """mayScroll => [document.documentElement, ...document.querySelectorAll('article, article *')].filter(box =>
-    box.scrollWidth > box.clientWidth + 1 && !box.closest('mjx-assistive-mml')
+    box.scrollWidth > box.clientWidth + 1 && !box.closest('span.math, mjx-container')
     && (box.matches('html, article') || getComputedStyle(box).overflowX != 'visible')
     && !(mayScroll && getComputedStyle(box, '::before').content.includes('Scroll'))
 ).map(box => `${box.tagName}.${box.className}: ${box.textContent.trim().slice(0, 60)}`)"""
