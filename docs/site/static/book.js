@@ -17,6 +17,8 @@ document.addEventListener("DOMContentLoaded", () => {
   const article = document.querySelector("article");
   const boxes = "div.math, dt.sig, pre, .text_html, .pst-scrollable-table-container";
   const mark = () => {
+    for (const box of article.querySelectorAll(".text_html"))
+      if (box.scrollWidth > box.clientWidth + 1) box.classList.add("crowded");
     const found = [...article.querySelectorAll(boxes)].map((box) => [box, box.scrollWidth > box.clientWidth + 1]);
     for (const [box, isTooWide] of found) box.classList.toggle("scrolls", isTooWide);
   };
