@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from pu_lib import NNPU
+from pu_lib import NNPU, pu_precision_recall
 from pu_study.beyond.known_classes import make_task, outcome, table_of
 
 
@@ -22,6 +22,7 @@ def test_the_hard_tables_are_as_lesson_12_describes_them(name, shape, prior):
 
 def test_precision_is_also_estimated_with_the_models_own_prior():
     task = make_task("diabetes", 0.4, seed=0)
-    result = outcome(NNPU(0.8 * task.y.mean()), task)
-    assert result["precision_own_prior"] == pytest.approx(0.8 * result["precision_estimate"])
+    result = outcome(model := NNPU(0.2), task)
+    expected, _ = pu_precision_recall(task.s_test, model.predict(task.X_test), prior=0.2)
+    assert result["precision_own_prior"] == expected < result["precision_estimate"]
     assert np.isnan(outcome(LogisticRegression(), task)["precision_own_prior"])
