@@ -129,8 +129,9 @@ class ALS(Recommender):
 
 
 class BPR(Recommender):
-    """Factors that are fitted to rank each like above a random blank. Needs the ``als`` extra.
+    """Factors that are fitted to rank each like above a sampled blank. Needs the ``als`` extra.
 
+    ``implicit`` draws each blank in proportion to its item's likes, where the paper draws them evenly.
     It serves fitted users only. The defaults are ``implicit``'s.
 
     Parameters

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from pu_lib import Popularity, hold_out
+from pu_lib import BPR, Interactions, Popularity, hold_out
 from pu_study.beyond import coat_scores, coat_summaries
 from pu_study.runner.simulated import simulated_coat
 
@@ -49,3 +49,10 @@ def test_weights_reach_the_held_out_likes_of_their_own_coats():
     )
     assert table.loc["random", "gain_plain"] == pytest.approx(gain.mean())
     assert table.loc["random", "gain_weighted"] == pytest.approx(np.average(gain, weights=1 + front))
+
+
+def test_bpr_never_draws_a_blank_that_nobody_likes():
+    pytest.importorskip("implicit")
+    data = Interactions([[1, 0, 0], [0, 1, 0]], ["ann", "bo"], ["a", "b", "unliked"])
+    liked, blank, unliked = BPR(factors=2).fit(data).scores("ann")[0]
+    assert liked > unliked == 0 > blank
