@@ -65,7 +65,7 @@ def share_beaten(scores: Array, positive: Array, negative: Array) -> pd.DataFram
     scores = round_for_ties(scores)
     own, rivals = scores[users, columns, None], scores[users]
     beaten = ((own > rivals) + 0.5 * (own == rivals)).mean(axis=1, where=negative[users])
-    return pd.DataFrame({"user": users, "column": columns, "auc": beaten})
+    return pd.DataFrame({"user": users, "split": 0, "column": columns, "auc": beaten})
 
 
 def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
@@ -82,8 +82,13 @@ def on_the_poll(scores: Array, coat: Coat) -> pd.DataFrame:
 
 
 def by_user(beaten: pd.DataFrame) -> pd.Series:
-    """The AUC of each user who has both a positive and a negative."""
-    return beaten.groupby("user")["auc"].mean()
+    """The AUC of each user who has both a positive and a negative, as a mean over the splits."""
+    return beaten.groupby(["user", "split"])["auc"].mean().groupby("user").mean()
+
+
+def user_auc(scores: Array, positive: Array, negative: Array) -> pd.Series:
+    """The same, from three matrices of users by items."""
+    return by_user(share_beaten(scores, positive, negative))
 
 
 def build(method: str, setting: Setting) -> Recommender:

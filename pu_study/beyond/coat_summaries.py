@@ -83,9 +83,13 @@ def by_number_of_likes(users: pd.DataFrame, n_likes: Array) -> pd.DataFrame:
 
 
 def weighted_hold_out(hidden: Mapping[str, pd.DataFrame], weights: Array, n_resamples: int) -> pd.DataFrame:
-    """Each gain over popularity, pooled over all held-out likes: plain, and with ``weights`` (users by coats)."""
+    """Each gain over popularity, plain and with ``weights`` (users by coats).
+
+    It is pooled over a split's held-out likes, and then averaged over the splits.
+    """
     baseline = hidden["popularity"]
-    weightings = {"plain": np.ones(len(baseline)), "weighted": weights[baseline["user"], baseline["item"]]}
+    weightings = pd.DataFrame({"plain": 1.0, "weighted": weights[baseline["user"], baseline["item"]]})
+    weightings /= weightings.groupby(baseline["split"]).transform("sum")
 
     def gains(own: pd.DataFrame) -> dict[str, float]:
         found: dict[str, float] = {}
