@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_coat, load_lastfm, load_movielens, repeated_hold_out
 from pu_lib.evaluation.hold_out import By
-from pu_study.beyond import coat_scores, cold_start_settings, contest, more_than_likes
+from pu_study.beyond import coat_scores, cold_start_settings, contest, generated_shop, more_than_likes
 from pu_study.beyond.cheapest_als import cheapest_level
 from pu_study.paper1.every_user import confirm
 from pu_study.paper2.every_user import measure_everyone
@@ -97,6 +97,10 @@ def coat(_: str) -> Results:
     return {"tuning_coat": coat_scores.tune(load_coat())}
 
 
+def shop(_: str) -> Results:
+    return {"tuned_generated_shop": generated_shop.every_shop()}
+
+
 def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
     """The parts in the order in which they must run. Each job's first argument is its data set."""
     pairs = [(dataset, method) for method in methods for dataset in DATASETS]
@@ -114,6 +118,7 @@ def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
         "paper2": [partial(paper2, "movielens")],
         "cold_start": [partial(cold_start, "movielens")],
         "coat": [partial(coat, "coat")],
+        "generated_shop": [partial(shop, "generated")],
         "side_information": [partial(side_information, *case) for case in cases],
         "side_information_test": [partial(side_information_test, *case) for case in cases],
         "by_date": [partial(by_date, "movielens")],
@@ -130,7 +135,8 @@ def run(job: partial[Results]) -> Results:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(jobs_of([])))
-    parser.add_argument("--datasets", nargs="+", choices=[*DATASETS, "coat"], default=[*DATASETS, "coat"])
+    datasets = [*DATASETS, "coat", "generated"]
+    parser.add_argument("--datasets", nargs="+", choices=datasets, default=datasets)
     parser.add_argument("--methods", nargs="+", choices=TESTED, help="only these, in notebooks 08 and 14")
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()

@@ -10,23 +10,15 @@ from pu_lib import BPR, Interactions, Recommender
 from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.coat import Coat
 from pu_lib.evaluation.hold_out import HoldOut
-from pu_lib.evaluation.search import Axis, Setting, search
-from pu_study.beyond import modern
+from pu_lib.evaluation.search import Axis, Setting, Trials
+from pu_lib.recommenders.settings import SCALING, at, axes_of
+from pu_lib.recommenders.tuned import try_axes, validation_splits
+from pu_study.beyond import contest
 
-FEATURE_AXIS = {"feature_weight": Axis(1, 3)}
-AXES = {
-    "cf": modern.AXES["cf"],
-    "ease": modern.AXES["ease"],
-    # More factors than Coat has users would add nothing.
-    "als": modern.AXES["als"] | {"factors": Axis(32, 2, 1, 256, whole=True)},
-    "bpr": {
-        "factors": Axis(32, 2, 1, 256, whole=True),
-        "regularization": Axis(0.01, 3, high=1),
-        "learning_rate": Axis(0.01, 3, high=0.3),
-    },
-    "lssvm": modern.AXES["lssvm_costs_only"],
-}
-AXES |= {f"{method}_features": AXES[method] | FEATURE_AXIS for method in ("ease", "als", "lssvm")}
+MODELS = {method: contest.build(method, {}) for method in ("cf", "ease", "als", "lssvm")} | {"bpr": BPR()}
+MODELS |= {f"{method}_features": MODELS[method] for method in ("ease", "als", "lssvm")}
+# Coat is small: more factors than it has users would add nothing. Its features get wider steps.
+OWN_AXES = {"factors": Axis(32, 2, 1, 256, whole=True), "feature_weight": Axis(1, 3)}
 NEEDS_IMPLICIT = ("als", "bpr", "als_features")
 
 
@@ -39,7 +31,7 @@ def stars(coat: Coat, ratings: pd.DataFrame) -> Array:
 
 def chosen_likes(coat: Coat) -> Interactions:
     """Users and coats with no like stay in, since the random ratings have them too."""
-    liked = stars(coat, coat.ratings) >= modern.LIKE_FROM
+    liked = stars(coat, coat.ratings) >= contest.LIKE_FROM
     return Interactions(liked, coat.user_features.index, coat.item_features.index)
 
 
@@ -78,7 +70,7 @@ def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
 def on_the_poll(scores: Array, coat: Coat) -> pd.DataFrame:
     """Likes against dislikes among the random ratings, less the coats that the user also chose to rate."""
     polled = np.where(stars(coat, coat.ratings) > 0, 0, stars(coat, coat.random_ratings))
-    return share_beaten(scores, polled >= modern.LIKE_FROM, (polled > 0) & (polled < modern.LIKE_FROM))
+    return share_beaten(scores, polled >= contest.LIKE_FROM, (polled > 0) & (polled < contest.LIKE_FROM))
 
 
 def by_user(beaten: pd.DataFrame) -> pd.Series:
@@ -89,14 +81,6 @@ def by_user(beaten: pd.DataFrame) -> pd.Series:
 def user_auc(scores: Array, positive: Array, negative: Array) -> pd.Series:
     """The same, from three matrices of users by items."""
     return by_user(share_beaten(scores, positive, negative))
-
-
-def build(method: str, setting: Setting) -> Recommender:
-    return (
-        BPR().set_params(**setting)
-        if method == "bpr"
-        else modern.build(method.removesuffix("_features"), setting)
-    )
 
 
 def fitted_scores(method: str, model: Recommender, data: Interactions, coat: Coat) -> Array:
@@ -115,25 +99,27 @@ def with_controls(models: Mapping[str, Recommender], data: Interactions, coat: C
 
 
 def tune(coat: Coat) -> pd.DataFrame:
-    """Every trial, by AUC on validation splits of the chosen likes. It sees neither test of notebook 13."""
-    splits = modern.validation_splits(modern.final_split(chosen_likes(coat)).train)
+    """Every trial, by AUC on validation splits of the first split's training likes. It sees no random rating."""
+    train = contest.final_split(chosen_likes(coat)).train
+    splits = validation_splits(train)
 
-    def trials(method: str) -> list[tuple[Setting, float]]:
+    def trials(method: str, model: Recommender) -> Trials:
         def quality(setting: Setting) -> float:
-            model = build(method, setting)
-            aucs = [held_out(fitted_scores(method, model, split.train, coat), split) for split in splits]
-            return float(np.mean([by_user(auc).mean() for auc in aucs]))
+            scores = (fitted_scores(method, at(model, setting), split.train, coat) for split in splits)
+            return float(np.mean([by_user(auc).mean() for auc in map(held_out, scores, splits)]))
 
-        return search(quality, AXES[method], modern.BUDGET)
+        usual = axes_of(model, train, method.endswith("_features"), "random")
+        axes = {name: OWN_AXES.get(name, axis) for name, axis in usual.items() if name not in SCALING}
+        return try_axes(quality, axes, contest.BUDGET)
 
     return pd.DataFrame(
         {"dataset": "coat", "method": method, "setting": json.dumps(setting), "auc": auc}
-        for method in AXES
-        for setting, auc in trials(method)
+        for method, model in MODELS.items()
+        for setting, auc in trials(method, model)
     )
 
 
 def tuned_models(trials: pd.DataFrame) -> Mapping[str, Recommender]:
     """Each method, unfitted, at the best of its trials."""
-    best = trials.loc[trials.groupby("method", sort=False)["auc"].idxmax()]
-    return {row.method: build(row.method, json.loads(row.setting)) for row in best.itertuples()}
+    settings = contest.chosen_settings(trials.rename(columns={"auc": "ndcg10"}))
+    return {method: at(MODELS[method], setting) for method, setting in settings.items()}

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from pu_lib import BPR, Interactions, Popularity, hold_out
-from pu_study.beyond import coat_scores, coat_summaries
+from pu_study.beyond import coat_scores, coat_summaries, exposure
 from pu_study.runner.simulated import simulated_coat
 
 coat = simulated_coat(n_users=60, n_coats=80)
@@ -26,8 +27,8 @@ def test_the_true_auc_is_scikit_learns_on_random_ratings_that_were_not_also_chos
 
 
 def test_tuning_needs_no_random_rating(monkeypatch):
-    monkeypatch.setattr(coat_scores, "AXES", {"ease_features": coat_scores.AXES["ease_features"]})
-    monkeypatch.setattr("pu_study.beyond.modern.BUDGET", 3)
+    monkeypatch.setattr(coat_scores, "MODELS", {"ease_features": coat_scores.MODELS["ease_features"]})
+    monkeypatch.setattr("pu_study.beyond.contest.BUDGET", 3)
     trials = coat_scores.tune(replace(coat, random_ratings=None))
     best = trials.loc[trials["auc"].idxmax(), "setting"]
     assert f'"regularization": {coat_scores.tuned_models(trials)["ease_features"].regularization}' in best
@@ -49,6 +50,31 @@ def test_weights_reach_the_held_out_likes_of_their_own_coats():
     )
     assert table.loc["random", "gain_plain"] == pytest.approx(gain.mean())
     assert table.loc["random", "gain_weighted"] == pytest.approx(np.average(gain, weights=1 + front))
+
+
+def test_several_splits_give_the_mean_of_each_splits_own_figures(monkeypatch):
+    monkeypatch.setenv("PU_WORKERS", "1")
+    users, hidden = exposure.judge_twice({"popularity": Popularity()}, coat, n_splits=3)
+    splits, weights = [hold_out(likes, seed) for seed in range(3)], 1.0 + 9 * coat_scores.front_page(coat)
+    alone = [
+        {
+            method: coat_scores.held_out(scores, split)
+            for method, scores in coat_scores.with_controls(
+                {"popularity": Popularity()}, split.train, coat
+            ).items()
+        }
+        for split in splits
+    ]
+
+    def weighted_gain(found):
+        return coat_summaries.weighted_hold_out(found, weights, 10)["gain_weighted"].to_numpy()
+
+    assert weighted_gain(hidden) == pytest.approx(np.mean([weighted_gain(one) for one in alone], axis=0))
+    expected = pd.concat([one["popularity"].groupby("user")["auc"].mean() for one in alone], axis=1).mean(
+        axis=1
+    )
+    found = users[users["method"] == "popularity"].set_index("user")["auc_hold_out"].dropna()
+    assert found.to_dict() == pytest.approx(expected.to_dict())
 
 
 def test_bpr_never_draws_a_blank_that_nobody_likes():
