@@ -25,8 +25,8 @@ def standardise(values: Array) -> Array:
     return (values - values.mean(axis=-1, keepdims=True)) / np.where(spread > 1e-12, spread, np.inf)
 
 
-def blend(scores: Array, like_counts: Array, weight: float) -> Array:
-    return standardise(scores) + weight * standardise(like_counts) if weight else scores
+def blend(scores: Array, like_counts: Array, weight: float | Array) -> Array:
+    return standardise(scores) + weight * standardise(like_counts) if np.any(weight) else scores
 
 
 class WithPopularity(Recommender):

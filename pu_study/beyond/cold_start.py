@@ -12,29 +12,19 @@ from sklearn.preprocessing import normalize
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.ranking import best_of_each_row, list_quality
-from pu_lib.evaluation.search import Axis, Setting, best_setting, search
+from pu_lib.evaluation.search import Setting
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.with_popularity import standardise
-from pu_study.beyond import modern
+from pu_lib.recommenders.baselines import popularity
+from pu_lib.recommenders.with_popularity import blend
+from pu_study.beyond import contest
 
 # All ours. With 25 likes, some are left to find after 20 picks.
 MIN_LIKES = 25
 N_FOLDS = 4
 PICKS = (1, 3, 5, 10, 20)
-BUDGET = 16
+WITH_GENRES = ("cf", "cf_blend", "ease", "ease_blend", "lssvm_alone", "lssvm", "genres_blend")
+DAYS_A_YEAR = 365.25
 Scorer = Callable[[csr_array], Array]
-
-BLEND = {"blend": Axis(1, 2, 0.01, 100)}
-COSTS = modern.AXES["lssvm_costs_only"]
-AXES = {
-    "cf": modern.AXES["cf"],
-    "cf_blend": modern.AXES["cf"] | BLEND,
-    "ease": modern.AXES["ease"],
-    "ease_blend": modern.AXES["ease"] | BLEND,
-    "lssvm_alone": COSTS,
-    "lssvm": COSTS | BLEND,
-}
-WITH_GENRES = AXES | {"genres_blend": BLEND}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +52,7 @@ def user_folds(likes: pd.DataFrame, seed: int) -> list[Array]:
 def newcomers(likes: pd.DataFrame, users: Array, seed: int, by_time: bool = False) -> Newcomers:
     """Everyone else in ``likes`` is known. A like of a movie that no known user likes cannot be used."""
     is_new = likes["user"].isin(users)
-    known = Interactions.from_frame(likes[~is_new])
+    known = Interactions.from_frame(likes[~is_new], time="timestamp" if by_time else None)
     theirs = likes[is_new & likes["item"].isin(known.items)]
     theirs = theirs.iloc[np.random.default_rng(seed).permutation(len(theirs))]
     if by_time:
@@ -78,40 +68,28 @@ def validation_newcomers(likes: pd.DataFrame, folds: Sequence[Array], tested: in
     return newcomers(likes[~likes["user"].isin(folds[tested])], folds[(tested + 1) % len(folds)], seed)
 
 
-def blended(model: Recommender, weight_at_one_pick: float = 0) -> Scorer:
-    return with_popularity(model.score_new, model.interactions_.matrix.sum(axis=0), weight_at_one_pick)
+def scorer(method: str, setting: Setting, known: Interactions, genres: pd.DataFrame | None = None) -> Scorer:
+    """The first word of ``method`` names the model. With k picks, popularity weighs the setting's ``blend`` / k.
 
+    Its ``half_life``, if it has one, is in years.
+    """
+    options = dict(setting)
+    weight, years = options.pop("blend", 0), options.pop("half_life", None)
+    counts = popularity(known, years and years * DAYS_A_YEAR)
+    if method.startswith("popularity"):
+        return lambda picks: np.tile(counts, (picks.shape[0], 1))
+    if method.startswith("genres"):
+        personal = genre_scorer(genres, known)
+    else:
+        personal = contest.build(method, options).fit(known).score_new
 
-def with_popularity(personal: Scorer, like_counts: Array, weight_at_one_pick: float) -> Scorer:
     def score(picks: csr_array) -> Array:
         scores = personal(picks)
-        scores = np.where(scores == -np.inf, 0, scores)  # CF leaves out what no neighbour has
-        weights = weight_at_one_pick / np.maximum(picks.sum(axis=1), 1)
-        return standardise(scores) + weights[:, None] * standardise(like_counts)
+        if weight:  # CF leaves out what no neighbour has, and its sum of similarities there is 0
+            scores = np.where(scores == -np.inf, 0, scores)
+        return blend(scores, counts, weight / np.maximum(picks.sum(axis=1), 1)[:, None])
 
-    return score if weight_at_one_pick else personal
-
-
-def scorer(
-    method: str,
-    setting: Setting,
-    known: Interactions,
-    genres: pd.DataFrame | None = None,
-    counts: Array | None = None,
-) -> Scorer:
-    """``counts`` is the popularity to blend with, if it is not the number of all known likes."""
-    method, options = (
-        method.removesuffix("_blend"),
-        {name: x for name, x in setting.items() if name != "blend"},
-    )
-    personal = (
-        genre_scorer(genres, known)
-        if method == "genres"
-        else modern.build(method, options).fit(known).score_new
-    )
-    return with_popularity(
-        personal, known.matrix.sum(axis=0) if counts is None else counts, setting.get("blend", 0)
-    )
+    return score
 
 
 def genre_scorer(genres: pd.DataFrame, known: Interactions) -> Scorer:
@@ -135,21 +113,6 @@ def top_ten(score: Scorer, picks: Array) -> Array:
     return best_of_each_row(scores, 10)[2].reshape(len(picks), 10)
 
 
-def mean_ndcg(score: Scorer, group: Newcomers, ks: Sequence[int]) -> float:
-    return float(np.mean([ndcg(score, group, group.first(k)).mean() for k in ks]))
-
-
-def tune(
-    method: str, group: Newcomers, ks: Sequence[int], budget: int, genres: pd.DataFrame | None = None
-) -> Setting:
-    """One setting for all k."""
-
-    def quality(setting: Setting) -> float:
-        return mean_ndcg(scorer(method, setting, group.known, genres), group, ks)
-
-    return best_setting(search(quality, WITH_GENRES[method], budget))
-
-
 def compare(
     scorers: Mapping[str, Scorer], group: Newcomers, ks: Sequence[int], barred: Array | bool = False
 ) -> list[dict[str, Any]]:
@@ -159,6 +122,17 @@ def compare(
         for method, score in scorers.items()
         for user, value in ndcg(score, group, group.first(k), barred).items()
     ]
+
+
+def measure(
+    method: str, setting: Setting, groups: Sequence[Newcomers], genres: pd.DataFrame | None, ks: Sequence[int]
+) -> pd.DataFrame:
+    """``compare``'s rows for one method, which is fitted anew for each group."""
+    return pd.DataFrame(
+        record
+        for group in groups
+        for record in compare({method: scorer(method, setting, group.known, genres)}, group, ks)
+    )
 
 
 def try_blends(
@@ -172,7 +146,8 @@ def try_blends(
         alone = personal(csr_array(picks.astype(float)))
         hits = top_ten(lambda rows: np.tile(counts, (rows.shape[0], 1)), picks)
         for a in weights:
-            score = with_popularity(lambda _: alone, counts, a)  # noqa: B023
+            scores = blend(alone, counts, a / np.maximum(picks.sum(axis=1), 1)[:, None])
+            score = lambda _: scores  # noqa: B023, E731
             shared = (top_ten(score, picks)[:, :, None] == hits[:, None, :]).any(axis=2).mean(axis=1)
             table = pd.DataFrame(
                 {"ndcg10": ndcg(score, group, picks), "popular": pd.Series(shared, group.users)}

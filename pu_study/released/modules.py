@@ -7,7 +7,7 @@ HOMES = {
     "choice_lists": "pu_study.beyond.choice_lists",
     "claims_paper1": "pu_study.released.claims_paper1",
     "claims_paper2": "pu_study.released.claims_paper2",
-    "cold_start": "pu_study.beyond.cold_start",
+    "cold_start": "pu_study.released.cold_start",
     "context": "pu_study.runner.context",
     "fast_folds": "pu_study.paper1.fast_folds",
     "folds": "pu_study.paper1.folds",

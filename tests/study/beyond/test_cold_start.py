@@ -1,11 +1,14 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
 
-from pu_lib import LSSVMRecommender
+from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
-from pu_study.beyond import choice_lists, cold_start, cold_start_by_time
+from pu_study.beyond import choice_lists, cold_start, cold_start_by_time, cold_start_settings
+from pu_study.runner.locations import SOURCE
 from pu_study.runner.simulated import simulated_movielens
 
 LIKES = simulated_movielens().ratings.query("rating >= 4")
@@ -28,7 +31,8 @@ def test_picks_are_k_likes_and_can_follow_time():
 
 def test_the_protocol_scores_what_recommend_new_lists():
     model, picks = LSSVMRecommender(0.03, 0.01).fit(GROUP.known), GROUP.first(3)
-    top_ten = cold_start.top_ten(cold_start.blended(model, BLEND_AT_ONE_PICK), picks)
+    setting = {"c_pos": 0.03, "c_neg": 0.01, "blend": BLEND_AT_ONE_PICK}
+    top_ten = cold_start.top_ten(cold_start.scorer("lssvm", setting, GROUP.known), picks)
     assert (
         GROUP.known.items[top_ten[0]].tolist()
         == model.recommend_new(GROUP.known.items[picks[0]])["item"].tolist()
@@ -61,16 +65,25 @@ def test_by_time_nothing_from_after_a_newcomers_arrival_is_known():
     ratings, periods = DATED.ratings, cold_start_by_time.periods(DATED.ratings, seed=0)
     assert len(periods) > 2
     for period in periods:
-        known = period.group.known
-        arrival = ratings.loc[ratings["user"].isin(period.group.users), "timestamp"].min()
+        known = period.known
+        arrival = ratings.loc[ratings["user"].isin(period.users), "timestamp"].min()
         rows, columns = known.matrix.nonzero()
         pairs = pd.DataFrame({"user": known.users[rows], "item": known.items[columns]}).merge(ratings)
-        assert pairs["timestamp"].max() < arrival and (period.ages > 0).all()
+        assert pairs["timestamp"].max() < arrival
 
 
-def test_recent_popularity_halves_a_like_each_half_life():
-    period = cold_start_by_time.Period(GROUP, items=np.array([0, 1, 1, 2]), ages=np.array([0, 2, 2, 4]))
-    assert period.recent_counts(half_life=2).tolist() == [1, 1, 0.25]
+def test_a_settings_half_life_is_in_years():
+    year = 365.25 * 24 * 3600
+    rows = {"user": range(4), "item": [0, 1, 1, 2], "time": 1e9 - year * np.array([0, 2, 2, 4])}
+    known = Interactions.from_frame(pd.DataFrame(rows), time="time")
+    score = cold_start.scorer("popularity_recent", {"half_life": 2}, known)
+    assert score(csr_array((1, 3)))[0] == pytest.approx([1, 1, 0.25])
+
+
+def test_each_search_covers_the_settings_that_make_tune_stored():
+    stored = pd.read_csv(SOURCE / "data" / "results" / "tuned_cold_start.csv")
+    for row in stored[stored["method"] != "lssvm_default"].itertuples():
+        assert list(cold_start_settings.axes(row.method, GROUP.known)) == list(json.loads(row.setting))
 
 
 def test_a_folds_setting_ignores_its_own_newcomers(monkeypatch):
@@ -78,6 +91,6 @@ def test_a_folds_setting_ignores_its_own_newcomers(monkeypatch):
         # User 0 wants a long half-life, and wants it badly. User 1 wants a short one.
         return pd.DataFrame({"user": [0, 1], "ndcg10": np.array([100, -1]) * setting["half_life"]})
 
-    monkeypatch.setattr(cold_start_by_time, "measure", measure)
-    first, second = cold_start_by_time.tune("popularity_recent", [], None, [[0], [1]], [1], 4)
+    monkeypatch.setattr(cold_start, "measure", measure)
+    first, second = cold_start_settings.tune_by_time("popularity_recent", [GROUP], None, [[0], [1]], [1], 4)
     assert first["half_life"] < 1 < second["half_life"]
