@@ -1,0 +1,89 @@
+"""Notebook 10's experiments. Each gives a row for every newcomer of the tested folds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pu_lib._common import Array
+from pu_study.beyond import choice_lists, cold_start, cold_start_by_time, cold_start_settings
+from pu_study.beyond.cold_start import Newcomers, Scorer
+from pu_study.beyond.contest import LIKE_FROM, build
+from pu_study.runner.parallel import Records, collect
+
+N_BLOCKBUSTERS = 50
+
+
+def blockbusters(group: Newcomers) -> Array:
+    return np.isin(
+        np.arange(len(group.known.items)), choice_lists.most_liked_first(group.known)[:N_BLOCKBUSTERS]
+    )
+
+
+class Experiment:
+    """The newcomers of a ``Study``'s MovieLens. A ``budget`` above 0 searches the settings anew."""
+
+    def __init__(self, study: Any, seed: int, ks: Sequence[int], budget: int, n_tested_folds: int) -> None:
+        movies = study.movielens()
+        self.movies = cold_start_by_time.with_simulated_dates(movies) if study.simulated else movies
+        self.seed, self.ks, self.tested = seed, ks, range(n_tested_folds)
+        self.likes = self.movies.ratings[self.movies.ratings["rating"] >= LIKE_FROM]
+        self.folds = cold_start.user_folds(self.likes, seed)
+        if budget:
+            self.chosen = cold_start_settings.tune_all(self.movies, seed, ks, budget)
+        else:
+            self.chosen = study.committed("tuned_cold_start")
+
+    def with_picks(
+        self, methods: Sequence[str], earliest: bool = False, barred: bool = False
+    ) -> pd.DataFrame:
+        """nDCG@10 at each k, and the share of ``blockbusters`` in the LS-SVM's list unless they are ``barred``."""
+
+        def measure(scorers: dict[str, Scorer], group: Newcomers) -> Records:
+            hits = blockbusters(group)
+            rows = pd.DataFrame(cold_start.compare(scorers, group, self.ks, hits & barred))
+            if "lssvm" in scorers and not barred:
+                rows = rows.merge(pd.concat(self._shares(scorers["lssvm"], group, hits)), how="left")
+            return rows.to_dict("records")
+
+        return self._in_each_fold(measure, methods, earliest)
+
+    def as_it_happened(self) -> pd.DataFrame:
+        """nDCG@10 at each k, for the earliest picks and models that know only the past."""
+        return cold_start_settings.by_time(self.movies, self.chosen, self.seed, self.ks, self.tested)
+
+    def with_choice_lists(self, lengths: Sequence[int]) -> pd.DataFrame:
+        return self._in_each_fold(
+            lambda scorers, group: choice_lists.compare(scorers, group, lengths, self.seed),
+            ["popularity", "lssvm"],
+        )
+
+    def with_blend_weights(self, weights: Sequence[float]) -> pd.DataFrame:
+        """The LS-SVM at the costs that it chooses for itself, on the validation newcomers."""
+
+        def one_fold(fold: int) -> Records:
+            group = cold_start.validation_newcomers(self.likes, self.folds, fold, self.seed)
+            costs = cold_start_settings.of_fold(self.chosen, "random", fold)["lssvm_default"]
+            model = build("lssvm", costs).fit(group.known)
+            return cold_start.try_blends(model, group, weights, self.ks)
+
+        return collect(one_fold, self.tested, "folds")
+
+    def _shares(self, score: Scorer, group: Newcomers, hits: Array) -> Iterator[pd.DataFrame]:
+        for k in self.ks:
+            share = hits[cold_start.top_ten(score, group.first(k))].mean(axis=1)
+            yield pd.DataFrame({"k": k, "method": "lssvm", "user": group.users, "blockbusters": share})
+
+    def _in_each_fold(
+        self,
+        measure: Callable[[dict[str, Scorer], Newcomers], Records],
+        methods: Sequence[str],
+        earliest: bool = False,
+    ) -> pd.DataFrame:
+        def one_fold(fold: int) -> Records:
+            group = cold_start.newcomers(self.likes, self.folds[fold], self.seed, earliest)
+            scorers = cold_start_settings.scorers(self.chosen, fold, methods, group.known, self.movies.genres)
+            return measure(scorers, group)
+
+        return collect(one_fold, self.tested, "folds")
