@@ -10,7 +10,7 @@ import pandas as pd
 from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, Neighbours, Popularity, Recommender, evaluate
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
-from pu_lib.evaluation.search import Setting
+from pu_lib.evaluation.search import Axis, Setting
 from pu_lib.evaluation.validation import fitted_copy
 from pu_lib.recommenders.settings import COSTS, arguments, at, axes_of
 from pu_lib.recommenders.tuned import try_axes, validation_quality, validation_splits
@@ -28,7 +28,8 @@ MODELS = {
     "als": ALS(),
     "lssvm": LSSVMRecommender(),
 }
-TUNED = ["cf", "ease", "als", "lssvm_costs_only", "lssvm"]
+FEWER_AXES = {"lssvm_equal_costs": COSTS | {"ratio": Axis(1, 1)}, "lssvm_costs_only": COSTS}
+TUNED = ["cf", "ease", "als", *FEWER_AXES, "lssvm"]
 
 
 def movie_likes(movielens: MovieLens) -> Interactions:
@@ -48,7 +49,7 @@ def final_split(data: Interactions) -> HoldOut:
 def tune(method: str, train: Interactions, budget: int = BUDGET) -> pd.DataFrame:
     """Every trial of ``Tuned``'s search."""
     model = build(method, {})
-    axes = COSTS if method == "lssvm_costs_only" else axes_of(model, train, False, "random")
+    axes = FEWER_AXES.get(method) or axes_of(model, train, False, "random")
     trials = try_axes(validation_quality(model, validation_splits(train)), axes, budget)
     return pd.DataFrame(
         {"method": method, "setting": json.dumps(point), "ndcg10": ndcg} for point, ndcg in trials

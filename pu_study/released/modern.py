@@ -6,18 +6,12 @@ import pandas as pd
 
 from pu_lib import Recommender
 from pu_lib.evaluation.hold_out import HoldOut
-from pu_lib.recommenders.settings import COSTS, FURTHER, SETTINGS
+from pu_lib.recommenders.settings import FURTHER, SETTINGS
 from pu_study.beyond.contest import *  # noqa: F403
-from pu_study.beyond.contest import MODELS, TUNED, on_each_split
+from pu_study.beyond.contest import FEWER_AXES, MODELS, TUNED, on_each_split
 
-AXES = {
-    method: {
-        name: axis for name, axis in SETTINGS[type(MODELS[method]).__name__].items() if name not in FURTHER
-    }
-    if method in MODELS
-    else COSTS
-    for method in TUNED
-}
+AXES = {method: SETTINGS[type(MODELS[method]).__name__] for method in TUNED if method in MODELS} | FEWER_AXES
+AXES = {method: {name: axes[name] for name in axes if name not in FURTHER} for method, axes in AXES.items()}
 
 
 def compare(models: Mapping[str, Recommender], split: HoldOut) -> pd.DataFrame:

@@ -42,6 +42,7 @@ METHODS = {
     "lssvm": ("LS-SVM", BLUE, "o"),
     "lssvm_alone": ("LS-SVM, no blend", SKY, "P"),
     "lssvm_costs_only": ("LS-SVM, costs tuned only", SKY, "P"),
+    "lssvm_equal_costs": ("LS-SVM, one cost tuned", SKY, "d"),
     "lssvm_default": ("LS-SVM, defaults", SKY, "s"),
     "lssvm_paper": ("Paper 1's direct method", PURPLE, "v"),
     "lssvm_paper_costs": ("Paper 1's costs, all columns", PURPLE, "x"),
