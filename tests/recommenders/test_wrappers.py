@@ -192,7 +192,7 @@ def test_ease_divides_its_scores_by_a_power_of_popularity():
 @pytest.mark.parametrize(
     ("model", "refused"),
     [
-        (LSSVMRecommender(0.1, 0.03), {"c_pos": 1e-9, "c_neg": 1e9}),
+        (LSSVMRecommender(0.1, 0.03), {"c_pos": 1e9, "c_neg": 1e-9}),
         (EASE(), {"regularization": 1e-300}),
         (WithPopularity(EASE()), {"model__regularization": -1}),
     ],
