@@ -67,8 +67,9 @@ def test(name: str, model: Any, splits: list[HoldOut], features: pd.DataFrame | 
 
 def run(options: argparse.Namespace) -> int:
     check_count("--splits", options.splits)
-    if options.time_column and options.by == "random":
-        warnings.warn("--time-column has no effect without --by time or --by date.", stacklevel=1)
+    for flag, value in {"--time-column": options.time_column, "--time-format": options.time_format}.items():
+        if value and options.by == "random":
+            warnings.warn(f"{flag} has no effect without --by time or --by date.", stacklevel=1)
     catalogue = read_catalogue(options, read_likes(options, need_time=options.by != "random"))
     splits, features = repeated_hold_out(catalogue.likes, options.splits, by=options.by), catalogue.features
     if caution := too_small_to_compare(*splits):

@@ -84,7 +84,8 @@ def warn_of_idle_flags(options: argparse.Namespace, catalogue: Catalogue) -> Non
             "a search or --strength-power",
         ),
         "half_life": (may_lean, "a --popularity-weight above 0"),
-        "time_column": (uses_time(options), "--by date, --by time or --half-life"),
+        "time_column": (timed := (uses_time(options), "--by date, --by time or --half-life")),
+        "time_format": timed,
         # The flags that a search prints are added to the same command, and that should not warn.
         "by": (is_searched or weight is not None or options.like, "a search, which giving both costs skips"),
     }

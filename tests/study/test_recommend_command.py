@@ -239,6 +239,7 @@ def test_given_settings_give_the_librarys_lists(fashions, capsys):
         "--dislike-weight 1",
         "--strength-power 1",
         "--time-column date",
+        "--time-format %Y-%m-%d",
         "--half-life 9",
         "--by date",
     ],
