@@ -1,6 +1,8 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,10 +10,18 @@ import pytest
 import pu_lib
 
 ROOT = Path(pu_lib.__file__).parent
-FORWARDERS = {
-    ROOT / name
-    for name in ("__main__.py", "cli.py", "study.py", "metrics.py", "splits.py", "recommenders/validation.py")
-}
+STUDY = ROOT.parent / "pu_study"
+
+
+def is_forwarder(path):
+    return path.name == "__main__.py" or path.read_text("utf-8").startswith('"""Forwards')
+
+
+def module(path):
+    return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+
+
+FORWARDERS = set(filter(is_forwarder, [*ROOT.rglob("*.py"), *STUDY.rglob("*.py")]))
 
 
 def imported(path):
@@ -46,24 +56,33 @@ def test_importing_the_package_loads_no_plotting_or_jupyter():
 )
 def test_data_flows_one_way_and_never_from_the_study(folder, allowed):
     prefixes = ("pu_lib._", *(f"pu_lib.{name}." for name in allowed))
-    names = [name for path in set((ROOT / folder).glob("*.py")) - FORWARDERS for name in imported(path)]
+    paths = set((ROOT / folder).glob("*.py" if folder == "." else "**/*.py")) - FORWARDERS
+    names = [name for path in paths for name in imported(path)]
     assert names and [name for name in names if not name.startswith(prefixes)] == []
 
 
-@pytest.mark.parametrize("path", sorted(FORWARDERS), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(FORWARDERS), ids=module)
 def test_a_forwarder_holds_no_logic(path):
     nodes = ast.walk(ast.parse(path.read_text("utf-8")))
     assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.For | ast.Lambda) for node in nodes)
 
 
 def test_the_study_does_not_lean_on_what_is_kept_for_released_notebooks():
-    study = ROOT.parent / "pu_study"
-    paths = [path for path in study.rglob("*.py") if path.parent != study / "released"]
-    old = (
-        "pu_study.released",
-        "pu_lib.study",
-        "pu_lib.metrics",
-        "pu_lib.splits",
-        "pu_lib.recommenders.validation",
+    paths = [path for path in set(STUDY.rglob("*.py")) - FORWARDERS if path.parent != STUDY / "released"]
+    old = ("pu_study.released.", *(f"{module(path)}." for path in FORWARDERS))
+    assert (
+        paths
+        and [(path.name, name) for path in paths for name in imported(path) if f"{name}.".startswith(old)]
+        == []
     )
-    assert paths and [name for path in paths for name in imported(path) if name.startswith(old)] == []
+
+
+def test_no_part_of_the_study_imports_one_that_imports_it():
+    needs = defaultdict(set)
+    for path in set(STUDY.rglob("*.py")) - FORWARDERS:
+        part = module(path).split(".")[1]
+        needs[part] |= {name.split(".")[1] for name in imported(path) if name.startswith("pu_study.")} - {
+            part
+        }
+    order = list(TopologicalSorter(needs).static_order())  # raises on a cycle
+    assert order.index("runner") < order.index("show") < order.index("lesson")
