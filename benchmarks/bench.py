@@ -3,6 +3,7 @@
 import argparse
 
 import bench_classifiers
+import bench_command
 import bench_protocol
 import bench_reading
 import bench_recommender
@@ -16,6 +17,7 @@ BENCHMARKS = {
     "tuned": bench_recommender.tuned_times,
     "scale": bench_recommender.at_scale,
     "release": bench_release.against_the_release,
+    "small_files": bench_command.small_files,
     "large_file": bench_recommender.large_file,
     "pulearn": bench_classifiers.against_pulearn,
     "other_tables": bench_classifiers.on_other_tables,
