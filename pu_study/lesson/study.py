@@ -44,6 +44,8 @@ class Study:
     The runner has checked those in the notebook's metadata, and says where to write through ``PU_STUDY_RUN``.
     """
 
+    example_file = SOURCE / "data" / "example" / "simulated_ratings.csv"
+
     def __init__(self, *datasets: str) -> None:
         run = json.loads(os.environ.get("PU_STUDY_RUN", "{}"))
         self._by_hand = not run
