@@ -10,7 +10,7 @@ from subprocess import Popen
 import nbformat
 
 from pu_lib.datasets.sources import data_home
-from pu_study.runner.locations import SOURCE, home, source_notebooks
+from pu_study.runner.locations import SOURCE, WORKED_PROJECT, home, source_notebooks
 from pu_study.signals import Terminated
 
 START_PAGE = SOURCE / "notebooks" / "start_here.md"
@@ -25,7 +25,7 @@ def copy_missing_notebooks(work: Path) -> None:
         for pattern in ("*.md", "assignments/*.ipynb", "assignments/*.md")
         for path in folder.glob(pattern)
     )
-    for path in [*source_notebooks(), *others]:
+    for path in [*source_notebooks(), WORKED_PROJECT, *others]:
         copy = work / (START_NOTEBOOK if path == START_PAGE else path.relative_to(folder))
         if copy.exists():
             continue

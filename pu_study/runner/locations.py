@@ -6,6 +6,7 @@ from pu_lib._common import CHECKOUT
 
 # Holds notebooks/, data/published/, data/results/ and data/example/.
 SOURCE = CHECKOUT or Path(__file__).resolve().parent.parent / "bundled"
+WORKED_PROJECT = SOURCE / "notebooks" / "worked_project.ipynb"  # it has no stand-in for its data
 
 
 def home() -> Path:

@@ -22,7 +22,7 @@ from pu_study.runner import notebook_files
 from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
 from pu_study.runner.execution import execute, failure
 from pu_study.runner.lifetime import scratch_folder
-from pu_study.runner.locations import home, source_notebooks
+from pu_study.runner.locations import WORKED_PROJECT, home, source_notebooks
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Job:
 
 
 def select(names: Sequence[str]) -> list[Path]:
-    """Notebooks by number, name or file name, in the study's order. No name means all."""
-    everything, chosen = source_notebooks(), set()
+    """Notebooks by number, name or file name, in the study's order. No name means all numbered ones."""
+    everything, chosen = [*source_notebooks(), WORKED_PROJECT], set()
     for name in names:
         stem = Path(name).name.removesuffix(".ipynb")
         matches = [path for path in everything if stem.zfill(2) in (path.stem, path.stem[:2], path.stem[3:])]
@@ -45,7 +45,7 @@ def select(names: Sequence[str]) -> list[Path]:
                 f"There is no notebook {name!r}. Choose from {', '.join(path.stem for path in everything)}."
             )
         chosen.update(matches)
-    return sorted(chosen or everything)
+    return sorted(chosen or source_notebooks())
 
 
 def with_parts_that_declare(paths: Sequence[Path], given: Collection[str]) -> list[Path]:
