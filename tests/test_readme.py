@@ -3,17 +3,47 @@ import re
 import runpy
 import shlex
 
+import pandas as pd
+
 from pu_lib._common import CHECKOUT
 from pu_study.cli import main
 
 README = (CHECKOUT / "README.md").read_text("utf-8")
+RENDER = runpy.run_path(CHECKOUT / "docs" / "templates" / "render.py")
+row, rows = RENDER["row"], RENDER["rows"]
 
 
-def test_the_findings_and_the_benchmarks_page_hold_the_committed_results():
-    render = runpy.run_path(CHECKOUT / "docs" / "templates" / "render.py")
-    assert "±" in render["FINDINGS"].search(README)[0]
-    for path, text in render["pages"]().items():
-        assert path.read_text("utf-8") == text, "run docs/templates/render.py"
+def test_the_generated_pages_hold_the_committed_results():
+    for path, text in RENDER["pages"]().items():
+        assert "±" in text and path.read_text("utf-8") == text, "run docs/templates/render.py"
+
+
+def test_the_prose_holds_few_decimals():
+    assert len(re.findall(r"\d\.\d", re.sub(r"```.*?```", "", README, flags=re.DOTALL))) <= 20
+
+
+def test_the_results_support_the_findings_on_paper_1():
+    assert (
+        max(rows("all_users_delicious", n=10), key=lambda each: each["precision"])["method"]
+        == "least_popular"
+    )
+    contest = pd.DataFrame(rows("modern_recommenders")).set_index(["method", "dataset"])
+    assert (contest.loc["lssvm_paper", "ndcg10_low"] > 1.2 * contest.loc["popularity", "ndcg10_high"]).all()
+    assert contest.loc[["als", "ease"], "minus_lssvm"].drop("delicious", level=1).abs().max() < 0.01
+    assert [gain["dataset"] for gain in rows("two_costs_hold_out") if gain["gain_low"] > 0] == ["lastfm"]
+    assert row("two_costs_hold_out", dataset="lastfm")["gain_high"] < 0.01
+
+
+def test_the_results_support_the_other_findings():
+    raters = pd.DataFrame(rows("paper2_every_user"))
+    assert raters.loc[raters["method"] != "golden_standard", "auc"].max() < 0.6
+    for tasks in "easy", "hard":
+        f1 = {each["method"]: each["f1"] for each in rows("classifiers_against_threshold", tasks=tasks)}
+        assert f1["naive_threshold"] - f1["naive"] > 0.8 * (f1["rank_and_relabel"] - f1["naive"])
+    coat = pd.DataFrame(rows("coat")).query(
+        "not method.str.startswith(('popularity', 'random'))", engine="python"
+    )
+    assert (coat["gain_hold_out_low"] > 0).all() and (coat["gain_true_low"] < 0).all()
 
 
 def test_the_command_in_the_readme_prints_what_it_shows(real_data, monkeypatch, capsys):

@@ -1,7 +1,6 @@
-"""Fill the README's findings and the benchmarks page with the committed results."""
+"""Fill the pages of findings and of benchmarks with the committed results."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ import pandas as pd
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
 def rows(name: str, /, **where: Any) -> list[dict[str, Any]]:
@@ -42,13 +40,9 @@ def pages() -> dict[Path, str]:
     )
     templates.globals.update(rows=rows, row=row, gap=gap)
     templates.filters.update(f=lambda number, digits=3: f"{number:,.{digits}f}", json=json.loads)
-    findings, benchmarks = (
-        templates.get_template(f"{name}.md.jinja").render() for name in ("findings", "benchmarks")
-    )
-    readme = ROOT / "README.md"
     return {
-        readme: FINDINGS.sub(lambda _: findings, readme.read_text("utf-8")),
-        ROOT / "docs" / "benchmarks.md": benchmarks,
+        ROOT / "docs" / f"{name}.md": templates.get_template(f"{name}.md.jinja").render()
+        for name in ("findings", "benchmarks")
     }
 
 
