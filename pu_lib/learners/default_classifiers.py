@@ -18,8 +18,9 @@ N_LANDMARKS = 500
 MAX_BAGGED_SVM_ROWS = 2_000
 
 
-def default_classifiers(X: Matrix, n_rows: int, max_svm_rows: int = MAX_SVM_ROWS) -> list[Pipeline]:
+def default_classifiers(X: Matrix, n_rows: int, bagged: bool = False) -> list[Pipeline]:
     """Candidates for learning from ``n_rows`` rows like those of X. The first is the best single guess."""
+    max_svm_rows = MAX_BAGGED_SVM_ROWS if bagged else MAX_SVM_ROWS
     # Rescale makes the variances add up to 1, so gamma=1 is scikit-learn's usual width of the kernel.
     if n_rows <= max_svm_rows and n_rows**2 * n_nonzero(X) / X.shape[0] <= MAX_SVM_WORK:
         return [make_pipeline(Rescale("rank"), SVC(gamma=1)), make_pipeline(Rescale("range"), SVC(gamma=1))]
@@ -35,7 +36,7 @@ def default_classifiers(X: Matrix, n_rows: int, max_svm_rows: int = MAX_SVM_ROWS
 
 def default_for_bagging(X: Matrix, n_rows: int) -> Pipeline:
     """The best single guess for a sample of ``n_rows``. Its trees are fewer and smaller, as many are averaged."""
-    pipeline = default_classifiers(X, n_rows, MAX_BAGGED_SVM_ROWS)[0]
+    pipeline = default_classifiers(X, n_rows, bagged=True)[0]
     if isinstance(pipeline[-1], HistGradientBoostingClassifier):
         pipeline[-1].set_params(max_iter=50, learning_rate=0.2, max_leaf_nodes=20, max_bins=63)
     return pipeline
