@@ -1,7 +1,7 @@
 """Hiding some likes, to test on: a share of each user's, or all after one moment."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -25,6 +25,7 @@ class HoldOut:
     hidden: csr_array
     dropped: int
     dropped_users: int = 0
+    cut: Any = None  # the moment of a split by date
 
     @property
     def tested_rows(self) -> Array:
@@ -57,7 +58,7 @@ def hold_out(data: Interactions, random_state: Any = 0, *, share: float = 0.2, b
     HoldOut
         ``.train`` is the rest, over the items that somebody still likes. ``.hidden`` holds the hidden
         likes, as a sparse matrix shaped like ``train.matrix``. ``.dropped`` counts those of other items.
-        By date, ``.dropped_users`` counts the users whose first like came too late to learn from.
+        By date, ``.cut`` is the moment, and ``.dropped_users`` counts the users with no like before it.
         Print it to see how many users can be tested.
 
     Examples
@@ -131,13 +132,11 @@ def split_up(data: Interactions, n_splits: int, by: By, share: float, random_sta
     return [of_each_user(data, log, share, by, rng) for _ in range(n_splits)]
 
 
-def in_catalogue(
-    data: Interactions, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None, dropped_users: int = 0
-) -> HoldOut:
+def in_catalogue(data: Interactions, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None) -> HoldOut:
     catalogue = np.flatnonzero(kept.sum(axis=0))
     train = Interactions(kept[:, catalogue], data.users, data.items[catalogue], log=log)
     rankable = hidden[:, catalogue]
-    return HoldOut(train, rankable, hidden.nnz - rankable.nnz, dropped_users)
+    return HoldOut(train, rankable, hidden.nnz - rankable.nnz)
 
 
 def likes_in(log: pd.DataFrame, data: Interactions) -> csr_array:
@@ -184,7 +183,7 @@ def window(data: Interactions, log: pd.DataFrame, start: Any, end: Any) -> HoldO
     known = np.flatnonzero(kept.sum(axis=1))
     n_new = np.setdiff1d(hidden.nonzero()[0], known).size
     then = Interactions(kept[known], data.users[known], data.items)
-    split = in_catalogue(then, then.matrix, hidden[known], past, n_new)
+    split = replace(in_catalogue(then, then.matrix, hidden[known], past), dropped_users=n_new, cut=start)
     if split.hidden.nnz == 0:
         raise ValueError(
             f"The cut at {start} leaves no user to test. A user needs a like before it, and then one of an item "

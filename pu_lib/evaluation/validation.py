@@ -138,6 +138,11 @@ def compare(
     splits: Any = split if isinstance(split, Sequence) and split else [split]
     for each in splits:
         check_split(each)
+    for name, model in models.items():
+        if splits[0].cut is not None and getattr(model, "by", None) == "random":
+            warnings.warn(
+                f'{name!r} is tuned on random splits, but tested by date. Give it by="date".', stacklevel=2
+            )
     labels = None if groups is None else labels_of(users_tested(splits), groups)
 
     ndcg = {

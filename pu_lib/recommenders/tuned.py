@@ -106,9 +106,9 @@ class Tuned(Recommender):
         elif type(self.model) is Popularity:
             trials = [({}, quality({}))]
         else:
-            name = type(self.model).__name__
             raise ValueError(
-                f'Say which settings of {name} to try, as in Tuned(model, {{"size": [1, 3, 10]}}).'
+                f"Say which settings of {type(self.model).__name__} to try, as in Tuned(model, {{name: [1, 3, 10]}}). "
+                f"The names are: {', '.join(self.model.get_params()) or 'none, since its __init__ takes none'}."
             )
         self.trials_ = pd.DataFrame(arguments(setting) | {"ndcg10": ndcg} for setting, ndcg in trials)
         self.best_params_ = arguments(best_setting(trials))
@@ -163,6 +163,8 @@ def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials
         is_number = isinstance(value, Real) and not isinstance(value, bool)
         if is_number and len(lists[name]) > 1 and best[name] in (0, len(lists[name]) - 1):
             warnings.warn(
-                f"The best {name}, {value}, is at an end of its list. If it can, go further.", stacklevel=4
+                f"Tuned chose {name}={value}, which is at an end of its list. "
+                "Add values beyond it, if they make sense.",
+                stacklevel=4,
             )
     return [(setting(places), ndcg) for places, ndcg in trials]

@@ -79,6 +79,9 @@ def search(design: Design, given: dict[str, Any], by: By, for_fitted_users: bool
     weight, half_life = given["popularity_weight"], given["half_life"]
     if by == "date" and half_life is None:
         half_life = max(HALF_LIVES, key=lambda days: popularitys_ndcg(split, days).mean())
+        print(
+            f"Chose a half-life of {half_life} days." if half_life else "Chose no half-life.", file=sys.stderr
+        )
     if for_fitted_users:
         setting = complete(given | chosen, {})
         weight = chosen["popularity_weight"] = weigh(design, setting, split, by, weight, half_life)

@@ -72,8 +72,16 @@ def test_tuned_walks_a_large_grid_of_nested_settings_within_its_budget():
 
 
 def test_a_best_value_at_an_end_warns():
-    with pytest.warns(UserWarning, match="best a, 7, is at an end"):
+    with pytest.warns(UserWarning, match="a=7, which is at an end"):
         Tuned(Noisy(), {"a": [-9, 0, 7]}).fit(DATA)
+
+
+def test_tuning_at_random_for_a_test_by_date_warns():
+    split = hold_out(RATED, by="date")
+    with pytest.warns(UserWarning, match="'ease' is tuned on random splits.*by=\"date\""):
+        compare({"ease": Tuned(EASE(), budget=1)}, split)
+    with warnings.catch_warnings(action="error"):
+        compare({"ease": Tuned(EASE(), budget=1, by="date")}, split)
 
 
 def test_our_models_need_no_space_and_search_what_the_data_has():
@@ -226,6 +234,7 @@ def test_a_numpy_seed_is_the_same_seed(model):
     ("model", "cause"),
     [
         (Tuned(Noisy()), "which settings of Noisy"),
+        (Tuned(PerUser(BiasedLSSVM())), "classifier__c_pos"),
         (Tuned(EASE), "instance of a Recommender"),
         (Tuned(EASE(), {"regularization": []}), "dict of lists"),
         (Tuned(EASE(), {"lambda": [1, 2]}), "lambda"),

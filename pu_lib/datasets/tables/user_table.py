@@ -172,6 +172,8 @@ def read_interactions(
 ) -> Interactions:
     """Read a table with a row for each user and item. Ids stay text.
 
+    Several rows of one user and item become one like, with the time of the earliest.
+
     Parameters
     ----------
     path : path
@@ -182,7 +184,7 @@ def read_interactions(
     strength_column : str or int, optional
         Numbers above 0, such as play counts. It may be the rating column.
     time_column : str or int, optional
-        Dates or epoch times, for ``hold_out(by="time")``.
+        Dates or epoch times, for splits by time or date.
     time_format : str, optional
         Such as ``"%d/%m/%Y"``, in the codes of ``datetime.strptime``, or ``"%s"`` for plain numbers.
         By default it is found.
