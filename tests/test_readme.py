@@ -43,7 +43,7 @@ def test_the_results_support_the_other_findings():
     coat = pd.DataFrame(rows("coat")).query(
         "not method.str.startswith(('popularity', 'random'))", engine="python"
     )
-    assert (coat["gain_hold_out_low"] > 0).all() and (coat["gain_true_low"] < 0).all()
+    assert (coat["gain_hold_out_low"] > 0).all() and (coat["gain_true"] < coat["gain_hold_out"] / 3).all()
 
 
 def test_the_command_in_the_readme_prints_what_it_shows(real_data, monkeypatch, capsys):
