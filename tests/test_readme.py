@@ -40,9 +40,8 @@ def test_the_results_support_the_other_findings():
     for tasks in "easy", "hard":
         f1 = {each["method"]: each["f1"] for each in rows("classifiers_against_threshold", tasks=tasks)}
         assert f1["naive_threshold"] - f1["naive"] > 0.8 * (f1["rank_and_relabel"] - f1["naive"])
-    coat = pd.DataFrame(rows("coat")).query(
-        "not method.str.startswith(('popularity', 'random'))", engine="python"
-    )
+    coat = pd.DataFrame(rows("coat"))
+    coat = coat[~coat["method"].str.match("popularity|random")]
     assert (coat["gain_hold_out_low"] > 0).all() and (coat["gain_true"] < coat["gain_hold_out"] / 3).all()
 
 
