@@ -149,7 +149,11 @@ def results(
 
 
 def by_date(study: Any) -> pd.DataFrame:
-    """``in_windows`` on MovieLens, from ``make tune``. The stand-in gets a short run."""
-    return study.committed(
-        "tuned_by_date", stand_in=lambda: in_windows(all_of(study.movielens()), 2, budget=2)
-    )
+    """``in_windows`` on MovieLens, from ``make tune``. The stand-in gets a short run, with a rating a day."""
+
+    def short_run() -> pd.DataFrame:
+        movies = study.movielens()
+        dated = movies.ratings.assign(timestamp=pd.to_datetime(movies.ratings["timestamp"], unit="D"))
+        return in_windows(all_of(replace(movies, ratings=dated)), 2, budget=2)
+
+    return study.committed("tuned_by_date", stand_in=short_run)
