@@ -85,4 +85,4 @@ def test_no_part_of_the_study_imports_one_that_imports_it():
             part
         }
     order = list(TopologicalSorter(needs).static_order())  # raises on a cycle
-    assert order.index("runner") < order.index("show") < order.index("lesson")
+    assert order.index("runner") < order.index("beyond") < order.index("lesson")
