@@ -44,6 +44,14 @@ def unlink_metrics(_: Sphinx, page: nodes.document) -> None:
             link.replace_self(nodes.inline("", link.astext()))
 
 
+def keep_equation_numbers(_: Sphinx, page: nodes.document) -> None:
+    """Sphinx puts an equation of several lines in a split environment, where MathJax refuses a tag."""
+    for equation in page.findall(nodes.math_block):
+        if r"\tag" in equation.astext():
+            equation[:] = [nodes.Text(rf"\[{equation.astext()}\]")]
+            equation["nowrap"] = equation["no-wrap"] = True  # Sphinx 8.2 renamed it
+
+
 def link_citations_and_assignments(app: Sphinx, page: nodes.document) -> None:
     for link in list(page.findall(addnodes.pending_xref)):
         target, key = link["reftarget"], link.get("reftargetid")
@@ -66,5 +74,6 @@ def keep_initials(
 def setup(app: Sphinx) -> None:
     app.connect("source-read", stand_in_for_widgets)
     app.connect("autodoc-process-docstring", keep_initials)
-    for fix in describe_figures, enlarge_figures_on_a_tap, unlink_metrics, link_citations_and_assignments:
+    fixes = describe_figures, enlarge_figures_on_a_tap, unlink_metrics, keep_equation_numbers
+    for fix in *fixes, link_citations_and_assignments:
         app.connect("doctree-read", fix, priority=400)  # before Sphinx collects images and downloads

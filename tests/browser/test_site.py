@@ -69,8 +69,9 @@ def test_every_page_is_whole_on_a_laptop_and_on_a_phone(page, site):
     for path in PAGES:
         page.goto(f"{site}/{path.relative_to(SITE).as_posix()}")
         page.evaluate("document.querySelectorAll('article details').forEach(answer => answer.open = true)")
-        expect(page.locator("article .math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
+        expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
         found = {
+            "broken formulas": page.locator("mjx-merror").all_text_contents(),
             "raw maths": page.locator("article p", has_text=re.compile(r"\$[^$]*\\[a-z]+[^$]*\$")).count(),
             "mail links": page.locator("a[href^='mailto:']").count(),
             "figures that a tap does not enlarge": page.locator("article img:not(a > img)").count(),
