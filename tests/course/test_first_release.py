@@ -89,7 +89,10 @@ def test_its_public_assignments_are_marked_with_todays_sources(release, tmp_path
     marks = read_marks(tmp_path / "out")
     assert marks["automatic"].tolist() == ["14"] * 5 and marks["flags"].str.startswith("other source").all()
     sheet = pd.read_excel(tmp_path / "out" / "written.xlsx")
-    assert sheet["answer"].tolist() == sheet["guide"].tolist()
+    reworded, same = sheet[sheet["assignment"] == B], sheet[sheet["assignment"] != B]
+    assert same["answer"].tolist() == same["guide"].tolist()
+    as_released = "".join("".join(cell["source"]) for cell in blank(B, old / "source")["cells"])
+    assert len(reworded) > 1 and all(answer in as_released for answer in reworded["answer"])
     for name in names:
         before = [
             (cell["id"], cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
