@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 
 from pu_lib._common import Array, Seed, check_positive
 from pu_lib.datasets.interactions import Interactions, as_list, positions
+from pu_lib.evaluation.search import best_setting
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.lssvm_design import Design
 from pu_lib.recommenders.lssvm_limits import check_memory, checked_solver
 from pu_lib.recommenders.lssvm_search import (
-    best_trial,
     complete,
     try_settings,
     validation_split,
@@ -105,11 +105,11 @@ class LSSVMRecommender(Recommender):
         given = {name: getattr(self, name) for name in ("c_pos", "c_neg", *UNTUNED)}
         design = self._checked_design(data, self.item_features_)
         self.validation_ = pd.DataFrame(columns=["c_pos", "c_neg", "ndcg10"])
-        is_searched = self.c_pos is None or self.c_neg is None
-        if is_searched and (split := validation_split(data, given, self.random_state)):
-            self.validation_ = try_settings(design, given, split)
-            given |= best_trial(self.validation_)
-            warn_if_behind_popularity(given["ndcg10"], split)
+        if self._is_searched() and (split := validation_split(data, given, self.random_state)):
+            trials = try_settings(design, given, split)
+            self.validation_ = pd.DataFrame(setting | {"ndcg10": ndcg} for setting, ndcg in trials)
+            given |= best_setting(trials)
+            warn_if_behind_popularity(self.validation_["ndcg10"].max(), split)
         setting = complete(given, {})
         self.c_pos_, self.c_neg_, self.feature_weight_, self.dislike_weight_, self.strength_power_ = (
             setting.values()
@@ -186,6 +186,9 @@ class LSSVMRecommender(Recommender):
         )
         return user.items[user.is_like], self._solver.contributions(user, columns)
 
+    def _is_searched(self) -> bool:
+        return self.c_pos is None or self.c_neg is None
+
     def _checked_design(self, data: Interactions, features: csr_array) -> Design:
         for name in "c_pos", "c_neg":
             if getattr(self, name) is not None:
@@ -195,7 +198,6 @@ class LSSVMRecommender(Recommender):
         check_power("popularity_scaling", self.popularity_scaling)
         check_power("popularity_weighting", self.popularity_weighting)
         design = Design(data, features, self.popularity_scaling, self.popularity_weighting)
-        is_searched = self.c_pos is None or self.c_neg is None
-        with_dislikes = is_searched if self.dislike_weight is None else self.dislike_weight > 0
+        with_dislikes = self._is_searched() if self.dislike_weight is None else self.dislike_weight > 0
         check_memory(design, with_dislikes, self.memory_limit_gb)
         return design

@@ -41,16 +41,11 @@ def further_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
 
 def axes_of(model: Any, data: Interactions, has_features: bool, by: str) -> dict[str, Axis]:
     """The settings of one of our models, and of the model inside it, that can matter here."""
-    ours = [cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib.")]
-    idle = FURTHER.keys() - further_axes(data, has_features).keys() | (
-        set() if by == "date" else {"half_life"}
-    )
-    axes = {name: axis for name, axis in SETTINGS.get(ours[0], {}).items() if name not in idle}
-    if ours[0] == "WithPopularity":
-        axes |= {
-            f"model__{name}": axis for name, axis in axes_of(model.model, data, has_features, by).items()
-        }
-    return axes
+    kind = next(cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib."))
+    idle = (FURTHER if by == "date" else FURTHER | HALF_LIFE).keys() - further_axes(data, has_features)
+    own = {name: axis for name, axis in SETTINGS.get(kind, {}).items() if name not in idle}
+    inner = axes_of(model.model, data, has_features, by) if kind == "WithPopularity" else {}
+    return own | {f"model__{name}": axis for name, axis in inner.items()}
 
 
 def arguments(point: Mapping[str, Any]) -> dict[str, Any]:

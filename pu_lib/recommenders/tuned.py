@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from math import prod
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from pu_lib._common import Array, Matrix, check_count, progress
 from pu_lib.datasets.interactions import Interactions, as_list
 from pu_lib.evaluation.hold_out import By, HoldOut, hold_out
-from pu_lib.evaluation.search import Axis, Quality, Trials, best_setting, search
+from pu_lib.evaluation.search import Quality, Trials, along, best_setting, search
 from pu_lib.evaluation.splits import generator
 from pu_lib.evaluation.validation import USERS_TO_CHOOSE, check_recommender, ndcg_by_user, users_tested
 from pu_lib.recommenders.base import Recommender
@@ -23,7 +23,6 @@ from pu_lib.recommenders.settings import arguments, at, axes_of
 
 # Ours. Fewer users than this get up to three random splits, whose mean is steadier than one.
 ENOUGH_USERS, MOST_SPLITS = 1500, 3
-TRIALS_FOR_AN_AXIS = 6  # ours: a search with fewer takes the axes in turn, or it might never reach the last
 
 
 def validation_splits(data: Interactions, by: By = "random", random_state: Any = 0) -> list[HoldOut]:
@@ -32,13 +31,12 @@ def validation_splits(data: Interactions, by: By = "random", random_state: Any =
     return [hold_out(data, [seed, 1 + number], by=by) for number in range(n_splits)]
 
 
-def validation_quality(
-    model: Recommender, splits: list[HoldOut], features: pd.DataFrame | None = None
-) -> Quality:
+def validation_quality(model: Any, splits: list[HoldOut], features: pd.DataFrame | None = None) -> Quality:
     """A function from a setting to its nDCG@10."""
     return lambda setting: float(ndcg_by_user(at(model, setting), splits, features).mean().mean())
 
 
+@dataclass(eq=False, repr=False)
 class Tuned(Recommender):
     """Any recommender, at the settings that do best on a validation split of the data that it is fitted to.
 
@@ -78,20 +76,12 @@ class Tuned(Recommender):
     [32, 64, 16]
     """
 
-    def __init__(
-        self,
-        model: Recommender,
-        space: Mapping[str, Any] | None = None,
-        *,
-        budget: int = 12,
-        by: By = "random",
-        random_state: int = 0,
-    ) -> None:
-        self.model = model
-        self.space = space
-        self.budget = budget
-        self.by = by
-        self.random_state = random_state
+    model: Recommender
+    space: Mapping[str, Any] | None = None
+    _: KW_ONLY
+    budget: int = 12
+    by: By = "random"
+    random_state: int = 0
 
     def learn(self, data: Interactions) -> None:
         check_recommender(self.model, "model")
@@ -101,10 +91,8 @@ class Tuned(Recommender):
         quality = validation_quality(self.model, splits, *features)
         if self.space is not None:
             trials = try_lists(quality, self.space, self.budget)
-        elif axes := axes_of(self.model, data, bool(features), self.by):
-            trials = try_axes(quality, axes, self.budget)
-        elif type(self.model) is Popularity:
-            trials = [({}, quality({}))]
+        elif (axes := axes_of(self.model, data, bool(features), self.by)) or type(self.model) is Popularity:
+            trials = search(quality, axes, self.budget)
         else:
             raise ValueError(
                 f"Say which settings of {type(self.model).__name__} to try, as in Tuned(model, {{name: [1, 3, 10]}}). "
@@ -127,44 +115,21 @@ class Tuned(Recommender):
 
 def check_enough_users(splits: list[HoldOut]) -> None:
     if any(split.hidden.nnz == 0 for split in splits):
-        raise ValueError(
-            "The data is too small to tune on: a user needs five rows, so that one can be hidden."
-        )
+        raise ValueError("The data is too small to tune on: no like can be hidden. A user needs five rows.")
     if (n_users := len(users_tested(splits))) < USERS_TO_CHOOSE:
-        warnings.warn(
-            f"Only {n_users} users have a like to validate on, so luck chooses the settings.", stacklevel=4
-        )
-
-
-def try_axes(quality: Quality, axes: Mapping[str, Axis], budget: int) -> Trials:
-    return search(quality, axes, budget, in_turn=budget < TRIALS_FOR_AN_AXIS * len(axes))
+        warnings.warn(f"Only {n_users} users have a like to validate on, so luck chooses.", stacklevel=4)
 
 
 def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials:
     if not isinstance(space, Mapping) or not all(map(as_list, space.values())):
         raise ValueError(f'space must be a dict of lists, such as {{"size": [1, 3, 10]}}, not {space!r}.')
     lists = {name: as_list(values) for name, values in space.items()}
-
-    def setting(places: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: values[places[name]] for name, values in lists.items()}
-
-    if prod(map(len, lists.values())) <= budget:
-        grid = ParameterGrid({name: range(len(values)) for name, values in lists.items()})
-        trials = [(places, quality(setting(places))) for places in progress(grid, "trying settings")]
+    if len(grid := ParameterGrid(lists)) <= budget:
+        trials = [(setting, quality(setting)) for setting in progress(grid, "trying settings")]
     else:
-        ends = {name: len(values) - 1 for name, values in lists.items()}
-        axes = {
-            name: Axis(end // 2, max(end // 4, 1), 0, end, linear=True, whole=True)
-            for name, end in ends.items()
-        }
-        trials = try_axes(lambda places: quality(setting(places)), axes, budget)
-
-    for name, value in setting(best := best_setting(trials)).items():
-        is_number = isinstance(value, Real) and not isinstance(value, bool)
-        if is_number and len(lists[name]) > 1 and best[name] in (0, len(lists[name]) - 1):
-            warnings.warn(
-                f"Tuned chose {name}={value}, which is at an end of its list. "
-                "Add values beyond it, if they make sense.",
-                stacklevel=4,
-            )
-    return [(setting(places), ndcg) for places, ndcg in trials]
+        trials = search(quality, {name: along(values) for name, values in lists.items()}, budget)
+    for name, best in best_setting(trials).items():
+        is_at_an_end = (best is lists[name][0]) != (best is lists[name][-1])  # one value alone is at both
+        if is_at_an_end and isinstance(best, Real) and not isinstance(best, bool):
+            warnings.warn(f"Tuned chose {name}={best}, at an end of its list. Try beyond it.", stacklevel=4)
+    return trials

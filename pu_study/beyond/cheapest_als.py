@@ -4,9 +4,9 @@ import pandas as pd
 
 from pu_lib import Interactions
 from pu_lib.evaluation.intervals import interval
-from pu_lib.evaluation.search import Axis, Setting, best_setting
+from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.evaluation.validation import ndcg_by_user
-from pu_lib.recommenders.tuned import try_axes, validation_splits
+from pu_lib.recommenders.tuned import validation_splits
 from pu_study.beyond.contest import build
 
 # Ours: fewer factors get a short search of their own, and then fewer iterations are tried.
@@ -25,7 +25,7 @@ def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
 
     def retuned(factors: int) -> Setting:
         axes = {name: Axis(tuned[name], 2) for name in ("regularization", "alpha")}
-        trials = try_axes(lambda point: ndcg(point | {"factors": factors}).mean(), axes, TRIALS)
+        trials = search(lambda point: ndcg(point | {"factors": factors}).mean(), axes, TRIALS)
         return best_setting(trials) | {"factors": factors}
 
     target = ndcg(tuned)

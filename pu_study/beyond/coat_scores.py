@@ -1,6 +1,5 @@
 """Recommenders on Coat: their AUC on held-out likes and on the random ratings, and one search for all."""
 
-import json
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,9 +9,9 @@ from pu_lib import BPR, Interactions, Recommender
 from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.coat import Coat
 from pu_lib.evaluation.hold_out import HoldOut
-from pu_lib.evaluation.search import Axis, Setting, Trials
+from pu_lib.evaluation.search import Axis, Setting, Trials, search
 from pu_lib.recommenders.settings import SCALING, at, axes_of
-from pu_lib.recommenders.tuned import try_axes, validation_splits
+from pu_lib.recommenders.tuned import validation_splits
 from pu_study.beyond import contest
 
 MODELS = {method: contest.build(method, {}) for method in ("cf", "ease", "als", "lssvm")} | {"bpr": BPR()}
@@ -110,16 +109,11 @@ def tune(coat: Coat) -> pd.DataFrame:
 
         usual = axes_of(model, train, method.endswith("_features"), "random")
         axes = {name: OWN_AXES.get(name, axis) for name, axis in usual.items() if name not in SCALING}
-        return try_axes(quality, axes, contest.BUDGET)
+        return search(quality, axes, contest.BUDGET)
 
-    return pd.DataFrame(
-        {"dataset": "coat", "method": method, "setting": json.dumps(setting), "auc": auc}
-        for method, model in MODELS.items()
-        for setting, auc in trials(method, model)
-    )
+    return pd.concat(contest.as_table(name, trials(name, model), "auc") for name, model in MODELS.items())
 
 
 def tuned_models(trials: pd.DataFrame) -> Mapping[str, Recommender]:
     """Each method, unfitted, at the best of its trials."""
-    settings = contest.chosen_settings(trials.rename(columns={"auc": "ndcg10"}))
-    return {method: at(MODELS[method], setting) for method, setting in settings.items()}
+    return {method: at(MODELS[method], x) for method, x in contest.chosen_settings(trials, "auc").items()}

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions, LSSVMRecommender
-from pu_lib._common import Array
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
@@ -18,53 +17,29 @@ from pu_study.beyond.cold_start import Newcomers
 from pu_study.runner.parallel import Records, collect
 
 # Ours. The weight is the one at a single pick, and the half-life is in years.
-BUDGET, BLEND, HALF_LIFE = 16, Axis(1, 2, 0.01, 100), Axis(1, 2, 0.05, 100)
+BUDGET, BLEND, HALF_LIFE = 16, {"blend": Axis(1, 2, 0.01, 100)}, {"half_life": Axis(1, 2, 0.05, 100)}
+SEARCHED = [("random", method) for method in [*cold_start.WITH_GENRES, "lssvm_default"]]
+SEARCHED += [("time", method) for method in cold_start_by_time.METHODS]
 
 
 def axes(method: str, known: Interactions) -> dict[str, Axis]:
     """The model's own settings, less the scaling by popularity, whose job the blend does here."""
     model, _, variant = method.partition("_")
-    own = {} if model == "genres" else axes_of(contest.build(model, {}), known, False, "random")
-    blends = method == "lssvm" or (variant in ("blend", "recent") and model != "popularity")
-    return (
-        {name: axis for name, axis in own.items() if name not in SCALING}
-        | ({"blend": BLEND} if blends else {})
-        | ({"half_life": HALF_LIFE} if variant == "recent" else {})
-    )
+    own = {} if model == "genres" else axes_of(contest.MODELS[model], known, False, "random")
+    lean = {} if model == "popularity" or variant == "alone" or method in ("cf", "ease") else BLEND
+    return {x: own[x] for x in own if x not in SCALING} | lean | (HALF_LIFE if variant == "recent" else {})
 
 
 def tune(
-    method: str, group: Newcomers, ks: Sequence[int], budget: int, genres: pd.DataFrame | None = None
+    method: str, groups: Sequence[Newcomers], ks: Sequence[int], budget: int, genres: Any, tested: Any
 ) -> Setting:
-    """One setting for all k."""
+    """One setting for all k: the best for the newcomers who are not ``tested``."""
 
     def quality(setting: Setting) -> float:
-        return cold_start.measure(method, setting, [group], genres, ks).groupby("k")["ndcg10"].mean().mean()
+        scores = cold_start.measure(method, setting, groups, genres, ks)
+        return scores.loc[~scores["user"].isin(tested), "ndcg10"].mean()
 
-    return best_setting(search(quality, axes(method, group.known), budget))
-
-
-def tune_by_time(
-    method: str,
-    periods: Sequence[Newcomers],
-    genres: pd.DataFrame,
-    folds: Sequence[Array],
-    ks: Sequence[int],
-    budget: int,
-) -> list[Setting]:
-    """For each fold of users, the setting that is best for the newcomers of the other folds."""
-
-    @cache
-    def by_user(*setting: tuple[str, float]) -> pd.Series:
-        return cold_start.measure(method, dict(setting), periods, genres, ks).groupby("user")["ndcg10"].mean()
-
-    def best_without(users: Array) -> Setting:
-        def quality(setting: Setting) -> float:
-            return by_user(*setting.items()).drop(users, errors="ignore").mean()
-
-        return best_setting(search(quality, axes(method, periods[0].known), budget, in_turn=True))
-
-    return [best_without(users) for users in folds]
+    return best_setting(search(quality, axes(method, groups[0].known), budget))
 
 
 def tune_all(
@@ -72,29 +47,17 @@ def tune_all(
 ) -> pd.DataFrame:
     """``picks`` ("random" or "time"), ``method``, ``fold`` and the ``setting`` chosen without that fold's users."""
     likes = movies.ratings[movies.ratings["rating"] >= contest.LIKE_FROM]
-    folds = cold_start.user_folds(likes, seed)
+    folds, periods = cold_start.user_folds(likes, seed), cold_start_by_time.periods(movies.ratings, seed)
 
-    def library_default(fold: int) -> Setting:
-        model = LSSVMRecommender().fit(cold_start.newcomers(likes, folds[fold], seed).known)
-        return {"c_neg": model.c_neg_, "ratio": model.c_pos_ / model.c_neg_}
+    def choose(picks: str, method: str, fold: int) -> Setting:
+        if method == "lssvm_default":
+            model = LSSVMRecommender().fit(cold_start.newcomers(likes, folds[fold], seed).known)
+            return {"c_neg": model.c_neg_, "ratio": model.c_pos_ / model.c_neg_}
+        groups = periods if picks == "time" else [cold_start.validation_newcomers(likes, folds, fold, seed)]
+        return tune(method, groups, ks, budget, movies.genres, folds[fold])
 
-    def one_search(job: tuple[str, str]) -> Records:
-        picks, method = job
-        if picks == "time":
-            periods = cold_start_by_time.periods(movies.ratings, seed)
-            settings = tune_by_time(method, periods, movies.genres, folds, ks, budget)
-        elif method == "lssvm_default":
-            settings = [library_default(fold) for fold in range(len(folds))]
-        else:
-            groups = (cold_start.validation_newcomers(likes, folds, fold, seed) for fold in range(len(folds)))
-            settings = [tune(method, group, ks, budget, movies.genres) for group in groups]
-        return [
-            {"picks": picks, "method": method, "fold": fold, "setting": json.dumps(x)}
-            for fold, x in enumerate(settings)
-        ]
-
-    jobs = [("random", method) for method in [*cold_start.WITH_GENRES, "lssvm_default"]]
-    return collect(one_search, jobs + [("time", method) for method in cold_start_by_time.METHODS], "searches")
+    jobs = [{"picks": x, "method": y, "fold": fold} for x, y in SEARCHED for fold in range(len(folds))]
+    return collect(lambda job: [job | {"setting": json.dumps(choose(**job))}], jobs, "searches")
 
 
 def of_fold(chosen: pd.DataFrame, picks: str, fold: int) -> dict[str, Setting]:

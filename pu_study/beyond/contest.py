@@ -10,10 +10,10 @@ import pandas as pd
 from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, Neighbours, Popularity, Recommender, evaluate
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
-from pu_lib.evaluation.search import Axis, Setting
+from pu_lib.evaluation.search import Axis, Setting, Trials, search
 from pu_lib.evaluation.validation import fitted_copy
 from pu_lib.recommenders.settings import COSTS, arguments, at, axes_of
-from pu_lib.recommenders.tuned import try_axes, validation_quality, validation_splits
+from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.paper1.experiments import groups_of
 from pu_study.show import plots
@@ -51,15 +51,16 @@ def tune(method: str, train: Interactions, budget: int = BUDGET) -> pd.DataFrame
     """Every trial of ``Tuned``'s search."""
     model = build(method, {})
     axes = FEWER_AXES.get(method) or axes_of(model, train, False, "random")
-    trials = try_axes(validation_quality(model, validation_splits(train)), axes, budget)
-    return pd.DataFrame(
-        {"method": method, "setting": json.dumps(point), "ndcg10": ndcg} for point, ndcg in trials
-    )
+    return as_table(method, search(validation_quality(model, validation_splits(train)), axes, budget))
 
 
-def chosen_settings(trials: pd.DataFrame) -> dict[str, Setting]:
+def as_table(method: str, trials: Trials, measure: str = "ndcg10") -> pd.DataFrame:
+    return pd.DataFrame({"method": method, "setting": json.dumps(x), measure: score} for x, score in trials)
+
+
+def chosen_settings(trials: pd.DataFrame, measure: str = "ndcg10") -> dict[str, Setting]:
     """Each method's best setting among one data set's trials."""
-    best = trials.loc[trials.groupby("method", sort=False)["ndcg10"].idxmax()]
+    best = trials.loc[trials.groupby("method", sort=False)[measure].idxmax()]
     return dict(zip(best["method"], map(json.loads, best["setting"]), strict=True))
 
 

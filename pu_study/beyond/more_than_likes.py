@@ -11,10 +11,10 @@ import pandas as pd
 from pu_lib import EASE, Interactions, LSSVMRecommender, Popularity, Tuned, WithPopularity
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import By, HoldOut, hold_out, repeated_hold_out
-from pu_lib.evaluation.search import Setting, best_setting, search
+from pu_lib.evaluation.search import best_setting, search
 from pu_lib.evaluation.validation import ndcg_by_user
 from pu_lib.recommenders.settings import FURTHER, axes_of
-from pu_lib.recommenders.tuned import validation_splits
+from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study import intervals
 from pu_study.beyond import contest
 
@@ -40,39 +40,22 @@ def movie_features(movielens: MovieLens) -> pd.DataFrame:
     return movielens.genres.join(pd.get_dummies((year // 5 * 5).astype("Int64"), prefix="from", dtype=int))
 
 
-def tune_in_steps(
-    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int
-) -> Iterator[tuple[str, Setting]]:
-    """Each kind of information and the best setting with it. A step gets half the budget, and starts from the last."""
-    splits, table = (
-        validation_splits(train, by),
-        axes_of(contest.MODELS[method], train, features is not None, by),
-    )
-    further = [name for name in table if name in FURTHER]
-    fixed: Setting = dict.fromkeys(further, 0) | ({"factors": FACTORS[0]} if method == "als" else {})
-    axes = {name: axis for name, axis in table.items() if name not in fixed}
-    sizes = [{"factors": n} for n in FACTORS if method == "als"]
-
-    def quality(point: Setting) -> float:
-        return ndcg_by_user(contest.build(method, fixed | point), splits, features).mean(axis=1).mean()
-
-    best: Setting = {}
-    for step in ["likes", *further]:
-        if best:
-            axes = {step: table[step]} | {
-                name: replace(axis, start=best[name]) for name, axis in axes.items()
-            }
-        best = best_setting(search(quality, axes, budget // 2 + 1 if best else budget, in_turn=True))
-        yield INFORMATION[step], fixed | max((best | size for size in sizes), key=quality, default=best)
-
-
 def tune(
-    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int = BUDGET
+    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int
 ) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"split": by, "method": method, "information": kind, "setting": json.dumps(setting)}
-        for kind, setting in tune_in_steps(method, train, features, by, budget)
-    )
+    """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
+    table = axes_of(contest.MODELS[method], train, features is not None, by)
+    held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*FURTHER, "factors"]}
+    quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
+    best = {name: axis.start for name, axis in table.items() if name not in held}
+    rows: list[tuple[str, ...]] = []
+    for step in ["likes", *(name for name in FURTHER if name in table)]:
+        best = ({step: table[step].start} if rows else {}) | best
+        axes = {name: replace(table[name], start=value) for name, value in best.items()}
+        best = best_setting(search(quality, axes, budget // 2 + 1 if rows else budget))
+        sized = max((best | {"factors": n} for n in FACTORS), key=quality) if method == "als" else best
+        rows.append((by, method, INFORMATION[step], json.dumps(held | sized)))
+    return pd.DataFrame(rows, columns=["split", "method", "information", "setting"])
 
 
 def splits_of(data: Interactions, by: By, n_splits: int = 5) -> list[HoldOut]:

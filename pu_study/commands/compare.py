@@ -7,9 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from pu_lib import LSSVMRecommender, Popularity, Tuned, WithPopularity, evaluate, repeated_hold_out
+from pu_lib import (
+    LSSVMRecommender,
+    Popularity,
+    Recommender,
+    Tuned,
+    WithPopularity,
+    evaluate,
+    repeated_hold_out,
+)
 from pu_lib._common import check_count, progress
-from pu_lib.evaluation.hold_out import HoldOut
+from pu_lib.evaluation.hold_out import By, HoldOut
 from pu_lib.evaluation.validation import (
     fitted_copy,
     of_catalogue,
@@ -55,6 +63,13 @@ def check_size(split: HoldOut, features: pd.DataFrame | None) -> None:
         raise MemoryError(f"{advice(error, limit)}.") from None
 
 
+def tuned_rivals(by: By, budget: int) -> dict[str, Recommender]:
+    methods = ["cf", "ease", "lssvm", "als"] if has_implicit() else ["cf", "ease", "lssvm"]
+    rivals: dict[str, Recommender] = {"popularity_recent": Popularity()} if by == "date" else {}
+    rivals |= {method: WithPopularity(MODELS[method]) for method in methods}
+    return {name: Tuned(model, budget=budget, by=by) for name, model in rivals.items()}
+
+
 def test(name: str, model: Any, splits: list[HoldOut], features: pd.DataFrame | None) -> pd.Series:
     """Each user's mean nDCG@10, as in ``compare``. This also says what was chosen."""
     scores = []
@@ -78,13 +93,8 @@ def run(options: argparse.Namespace) -> int:
     check_size(splits[-1], features)
     print(account(splits, options.by), file=sys.stderr)
 
-    rivals = {"popularity_recent": Popularity()} if options.by == "date" else {}
-    methods = ["cf", "ease", "lssvm", "als"] if has_implicit() else ["cf", "ease", "lssvm"]
     budget = BUDGET + FOR_A_FURTHER_SETTING * len(further_axes(catalogue.likes, features is not None))
-    models = {"popularity": Popularity()} | {
-        name: Tuned(model, budget=budget, by=options.by)
-        for name, model in (rivals | {method: WithPopularity(MODELS[method]) for method in methods}).items()
-    }
+    models = {"popularity": Popularity()} | tuned_rivals(options.by, budget)
     print(f"Each method gets up to {budget} trials in each split.", file=sys.stderr)
     ndcg = {name: test(name, models[name], splits, features) for name in progress(models, "tuning methods")}
     if "als" not in models:

@@ -1,14 +1,21 @@
 """``cold_start``, as the first release's notebook 10 calls it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from pu_lib import Recommender
+from pu_lib.evaluation.search import Setting
 from pu_lib.recommenders.with_popularity import blend
+from pu_study.beyond import cold_start_settings
 from pu_study.beyond.cold_start import *  # noqa: F403
-from pu_study.beyond.cold_start import WITH_GENRES, Scorer
-from pu_study.beyond.cold_start_settings import tune as tune
+from pu_study.beyond.cold_start import WITH_GENRES, Newcomers, Scorer
 
 AXES = [method for method in WITH_GENRES if method != "genres_blend"]
+
+
+def tune(method: str, group: Newcomers, ks: Sequence[int], budget: int) -> Setting:
+    return cold_start_settings.tune(method, [group], ks, budget, genres=None, tested=[])
 
 
 def blended(model: Recommender, weight_at_one_pick: float = 0) -> Scorer:

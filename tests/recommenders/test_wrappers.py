@@ -72,8 +72,17 @@ def test_tuned_walks_a_large_grid_of_nested_settings_within_its_budget():
 
 
 def test_a_best_value_at_an_end_warns():
-    with pytest.warns(UserWarning, match="a=7, which is at an end"):
+    with pytest.warns(UserWarning, match="a=7, at an end"):
         Tuned(Noisy(), {"a": [-9, 0, 7]}).fit(DATA)
+
+
+@pytest.mark.parametrize("budget", [2, 12])
+def test_lists_may_hold_any_objects_and_only_a_number_warns(budget):
+    space = {"model": [Noisy(-9), Noisy(20), Noisy(0), Noisy(7)], "weight": [0]}
+    with warnings.catch_warnings(action="error"):
+        tuned = Tuned(WithPopularity(Noisy()), space, budget=budget).fit(DATA)
+    assert tuned.best_params_["model"].a == (7 if budget > 2 else 0)
+    assert not any(hasattr(model, "ease_") for model in space["model"])
 
 
 def test_tuning_at_random_for_a_test_by_date_warns():

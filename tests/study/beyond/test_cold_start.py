@@ -92,5 +92,7 @@ def test_a_folds_setting_ignores_its_own_newcomers(monkeypatch):
         return pd.DataFrame({"user": [0, 1], "ndcg10": np.array([100, -1]) * setting["half_life"]})
 
     monkeypatch.setattr(cold_start, "measure", measure)
-    first, second = cold_start_settings.tune_by_time("popularity_recent", [GROUP], None, [[0], [1]], [1], 4)
+    first, second = (
+        cold_start_settings.tune("popularity_recent", [GROUP], [1], 4, None, [u]) for u in (0, 1)
+    )
     assert first["half_life"] < 1 < second["half_life"]

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,9 +38,10 @@ def test_no_peer_gets_fewer_trials_or_less_information(monkeypatch):
         tried.setdefault(type(model).__name__, []).append(setting := model.get_params())
         return pd.DataFrame([-sum(abs(value - 0.7) for value in setting.values())])
 
-    monkeypatch.setattr(more_than_likes, "ndcg_by_user", ndcg)
+    monkeypatch.setattr("pu_lib.recommenders.tuned.ndcg_by_user", ndcg)
     for method in more_than_likes.METHODS:
-        steps = dict(more_than_likes.tune_in_steps(method, data, movies.genres, "random", 8))
+        chosen = more_than_likes.tune(method, data, movies.genres, "random", 8)
+        steps = dict(zip(chosen["information"], map(json.loads, chosen["setting"]), strict=True))
         assert list(steps) == ["likes", "features", "dislikes", "all"]
         assert [steps["likes"][name] for name in FURTHER] == [0, 0, 0]
         assert all(steps["all"][name] > 0 for name in FURTHER)
