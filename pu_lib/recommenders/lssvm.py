@@ -193,7 +193,7 @@ class LSSVMRecommender(Recommender):
         for name in "c_pos", "c_neg":
             if getattr(self, name) is not None:
                 check_positive(name, getattr(self, name))
-        check_weights(*(getattr(self, name) or 0 for name in UNTUNED))
+        check_weights(*(0 if getattr(self, name) is None else getattr(self, name) for name in UNTUNED))
         check_positive("memory_limit_gb", self.memory_limit_gb)
         check_power("popularity_scaling", self.popularity_scaling)
         check_power("popularity_weighting", self.popularity_weighting)

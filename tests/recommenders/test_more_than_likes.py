@@ -124,6 +124,13 @@ def test_bad_features_are_named(table, cause):
         LSSVMRecommender(0.9, 0.1).fit(world((5, 60))[0], table)
 
 
+@pytest.mark.parametrize("name", ["feature_weight", "dislike_weight", "strength_power"])
+@pytest.mark.parametrize("empty", ["", []])
+def test_only_none_stands_for_a_setting_that_was_left_out(name, empty):
+    with pytest.raises((TypeError, ValueError), match=name):
+        LSSVMRecommender(0.9, 0.1, **{name: empty}).fit(world((5, 60))[0])
+
+
 def test_a_nearly_square_matrix_is_inverted_on_the_cheaper_side():
     assert min(bytes_on_each_side(4999, 5000)) == min(bytes_on_each_side(5000, 5000)) == 8 * 5000**2
     assert min(bytes_on_each_side(11_900, 12_000)) < 1.2e9
