@@ -36,12 +36,15 @@ def imported(path):
     return [name for name in names if name.startswith("pu_")]
 
 
-def test_importing_the_package_loads_no_plotting_or_jupyter():
-    code = "import sys, pu_lib; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    ).stdout.split()
-    assert not {"matplotlib", "IPython", "papermill", "ipywidgets", "implicit", "pu_study"} & set(loaded)
+def test_neither_the_package_nor_the_command_loads_plotting_or_jupyter():
+    code = (
+        "import sys, pu_lib; print(*sys.modules)\n"
+        "import pu_study.cli; pu_study.cli.build_parser(); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    package, command = (set(line.split()) for line in done.stdout.splitlines())
+    assert not {"matplotlib", "IPython", "papermill", "ipywidgets", "implicit"} & command
+    assert "pu_study" not in package and package < command
 
 
 @pytest.mark.parametrize(

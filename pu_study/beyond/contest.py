@@ -16,7 +16,6 @@ from pu_lib.recommenders.settings import COSTS, arguments, at, axes_of
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.paper1.experiments import groups_of
-from pu_study.show import plots
 
 # All ours, and fixed before any test score was seen.
 TEST_SEED = 0
@@ -121,16 +120,3 @@ def results(study: Any, datasets: Sequence[str]) -> tuple[pd.DataFrame, pd.DataF
     ]
     settings = pd.DataFrame(arguments(json.loads(setting)) for setting in trials["setting"])
     return trials.drop(columns="setting").join(settings), pd.concat(grouped, ignore_index=True)
-
-
-def quality_against_time(study: Any, table: pd.DataFrame) -> None:
-    """Draw each method's nDCG@10 against its seconds in ``make bench``, which times only the real data."""
-    if study.simulated:
-        return
-    timed = table.merge(study.committed("bench_tuned"))
-    labels: dict[str, Any] = {"xscale": "log", "xlabel": "Seconds", "ylabel": "nDCG@10"}
-    study.figure(
-        plots.curves_by(timed, "dataset", "seconds", "ndcg10", columns=3, **labels),
-        "quality_against_time",
-        alt="Quality against seconds. A cut-down ALS is far faster than the tuned one.",
-    )

@@ -183,3 +183,16 @@ def steps(gains: pd.DataFrame) -> Figure:
     axes[0].set_ylabel("nDCG@10, minus the LS-SVM's on likes")
     legend(figure)
     return figure
+
+
+def quality_against_time(study: Any, table: pd.DataFrame) -> None:
+    """Draw each method's nDCG@10 against its seconds in ``make bench``, which times only the real data."""
+    if study.simulated:
+        return
+    timed = table.merge(study.committed("bench_tuned"))
+    labels: dict[str, Any] = {"xscale": "log", "xlabel": "Seconds", "ylabel": "nDCG@10"}
+    study.figure(
+        curves_by(timed, "dataset", "seconds", "ndcg10", columns=3, **labels),
+        "quality_against_time",
+        alt="Quality against seconds. A cut-down ALS is far faster than the tuned one.",
+    )
