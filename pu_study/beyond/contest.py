@@ -72,13 +72,11 @@ def contenders(dataset: str, settings: Mapping[str, Setting]) -> dict[str, Recom
     }
 
 
-def on_each_split(
-    model: Recommender, splits: Sequence[HoldOut], features: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def on_each_split(model: Recommender, splits: Sequence[HoldOut]) -> pd.DataFrame:
     """A row for each ``split`` and tested user. ``coverage`` is the share of the first split's items in any top 10."""
     frames, coverage = [], None
     for number, split in enumerate(splits, start=1):
-        fitted = fitted_copy(model, split, features)
+        fitted = fitted_copy(model, split)
         coverage = coverage or fitted.recommend(n=10)["item"].nunique() / len(split.train.items)
         frames.append(evaluate(fitted, split).assign(number=number, coverage=coverage))
     return pd.concat(frames, ignore_index=True)

@@ -111,14 +111,13 @@ def choose_settings(options: argparse.Namespace, catalogue: Catalogue) -> dict[s
         raise MemoryError(
             f"{advice(error, options.memory_limit_gb)}, or --memory-limit-gb {enough:g} if you have that much."
         ) from None
-    is_searched = options.c_pos is None or options.c_neg is None
-    chosen = search(design, given, options.by or "random", not options.like) if is_searched else {}
+    chosen = search(design, given, options.by or "random", not options.like) if model._is_searched() else {}
     settings = given | chosen | complete(given | chosen, {})
     print(f"Costs: c_pos={settings['c_pos']:g}, c_neg={settings['c_neg']:g}.", file=sys.stderr)
     if chosen:
         flags = " ".join(f"{flag(name)} {value:.12g}" for name, value in chosen.items())
         print(f"To skip the search next time, add: {flags}", file=sys.stderr)
-    elif is_searched and options.strength_column and options.strength_power is None:
+    elif model._is_searched() and options.strength_column and options.strength_power is None:
         warnings.warn(
             "Nothing was searched, so the strengths are not used. Set --strength-power.", stacklevel=1
         )
