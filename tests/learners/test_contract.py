@@ -59,18 +59,13 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:prior is",
 )
 
-NEEDS_POS_LABEL = (
-    "its labels are other than 1 against 0 or -1, so only pos_label= could say which is positive"
-)
-EXPECTED_FAILURES = dict.fromkeys(
-    [
-        "check_classifiers_classes",
-        "check_estimators_dtypes",
-        "check_classifier_data_not_an_array",
-        "check_fit2d_1feature",
-    ],
-    NEEDS_POS_LABEL,
-)
+# Their labels are other than 1 against 0 or -1, so only pos_label= could say which is positive.
+NEED_POS_LABEL = {
+    "check_classifiers_classes",
+    "check_estimators_dtypes",
+    "check_classifier_data_not_an_array",
+    "check_fit2d_1feature",
+}
 
 rng = np.random.default_rng(0)
 truth = np.arange(90) < 45
@@ -82,14 +77,18 @@ def scores(learner, rows=X, labels=s, test=None):
     return clone(learner).fit(rows, labels).decision_function(rows if test is None else test)
 
 
-@parametrize_with_checks(LEARNERS, expected_failed_checks=lambda _: EXPECTED_FAILURES)
+@parametrize_with_checks(LEARNERS)
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     if sklearn.__version__.startswith("1.6."):  # its two labels may be 2 and 3; later ones start at the least
         monkeypatch.setattr(
             "sklearn.utils.estimator_checks._enforce_estimator_tags_y",
             lambda _, y: np.where(y == y.min(), y, y.min() + 1) if y.size else y,
         )
-    check(estimator)
+    if check.func.__name__ in NEED_POS_LABEL:
+        with pytest.raises((ValueError, AssertionError), match="pos_label"):
+            check(estimator)
+    else:
+        check(estimator)
 
 
 @every_learner
