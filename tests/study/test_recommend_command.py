@@ -69,14 +69,13 @@ def test_a_mistake_gets_a_message_and_loses_nothing(file, capsys, options, cause
         assert source.read() == LIKES
 
 
-def test_an_ascii_locale_changes_nothing(file):
-    command = [sys.executable, "-m", "pu_lib", "recommend", file, "--like", "NA", "--like", "x"]
+def test_an_ascii_locale_changes_nothing(file, capsysbinary):
+    arguments = ["recommend", file, "--like", "NA", "--like", "x"]
+    command = [sys.executable, "-m", "pu_lib", *arguments]
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    usual, odd = (
-        subprocess.run(command, env=os.environ | env, capture_output=True, check=True)
-        for env in ({}, ascii_only)
-    )
-    assert usual.stdout == odd.stdout and "Björk".encode() in odd.stdout
+    odd = subprocess.run(command, env=os.environ | ascii_only, capture_output=True, check=True)
+    assert main(arguments) == 0
+    assert capsysbinary.readouterr().out == odd.stdout and "Björk".encode() in odd.stdout
     unknown = subprocess.run(
         [*command, "--like", "Sigur Rós"], env=os.environ | ascii_only, capture_output=True
     )

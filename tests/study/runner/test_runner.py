@@ -18,16 +18,21 @@ from pu_study.runner import run as runner
 from pu_study.runner.lab import copy_missing_notebooks
 from pu_study.runner.lifetime import scratch_folder
 
+# These import little, since a kernel spends most of its time on imports.
 CELLS = [
     "action = 'nothing'\nloud = True\nsize = 1",
-    "import sys, time\nimport pandas as pd\nfrom pu_study.lesson import Study\nstudy = Study('lastfm')",
-    "study.save('result', pd.DataFrame({'loud': [loud], 'size': size, 'python': sys.executable}))",
+    "import json, os, pathlib, sys, time\nstage = json.loads(os.environ['PU_STUDY_RUN'])['stage']",
+    "pathlib.Path(stage, 'size.txt').write_text(str(size))",
     "if action == 'fail':\n    raise KeyError('the cause')",
     "if action == 'exit':\n    sys.exit()",
-    "if action == 'wait':\n    from joblib import Parallel, delayed\n    import os\n"
+    "if action == 'wait':\n    from joblib import Parallel, delayed\n"
     "    Parallel(2)(delayed(os.getpid)() for _ in range(4))\n"
     "    print('waiting', os.getpgrp(), file=sys.stderr, flush=True)\n"
     "    Parallel(2)(delayed(time.sleep)(60) for _ in range(2))",
+]
+AS_A_LESSON = [
+    "import pandas as pd\nfrom pu_study.lesson import Study\nstudy = Study('lastfm')",
+    "study.save('result', pd.DataFrame({'loud': [loud], 'size': size, 'python': sys.executable}))",
     "import pu_lib._progress as bars\nbars.DELAY_SECONDS = 0\nsum(bars.progress(range(3), 'a bar'))",
 ]
 
@@ -48,6 +53,12 @@ def figures(out, *options):
     return main(["figures", "--out", str(out), *options])
 
 
+def add_cells(tmp_path, *cells):
+    notebook = nbformat.read(tmp_path / "00_probe.ipynb", 4)
+    notebook.cells += cells
+    nbformat.write(notebook, tmp_path / "00_probe.ipynb")
+
+
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -59,6 +70,7 @@ def test_without_data_a_run_is_stamped_repeatable_and_uses_this_python(out, caps
         json.dumps({"argv": ["false"], "display_name": "x", "language": "python"})
     )
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))
+    add_cells(tmp_path, *map(new_code_cell, AS_A_LESSON))
 
     assert figures(out, "-p", "loud", "false") == 0
     printed = capsys.readouterr()
@@ -75,6 +87,7 @@ def test_without_data_a_run_is_stamped_repeatable_and_uses_this_python(out, caps
 def test_a_failure_is_named_and_an_edit_is_kept(out, capsys):
     assert figures(out) == 0
     before = contents(out)
+    assert before[out / "size.txt"] == b"1"
     capsys.readouterr()
     assert figures(out, "-p", "action", "fail", "-p", "size", "2") == 1
     message = capsys.readouterr().err
@@ -190,11 +203,11 @@ def test_data_sets_come_from_the_metadata_and_no_source_is_run():
 
 
 def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(tmp_path, monkeypatch, capsys):
-    start = "import time, pandas as pd\nfrom pu_study.lesson import Study\nstudy = Study()"
+    start = "import json, os, time\nfrom pathlib import Path\nrun = json.loads(os.environ['PU_STUDY_RUN'])"
     sources = {
-        "00_writes": "time.sleep(3)\nstudy.save('probe', pd.DataFrame({'x': [7]}))",
-        "01_reads": "raise KeyError(f\"read {study.results('probe')['x'][0]}\")",
-        "02_waits_too": "study.save('late', pd.DataFrame({'x': [1]}))",
+        "00_writes": "time.sleep(2)\nPath(run['stage'], 'probe.csv').write_text('7')",
+        "01_reads": "raise KeyError('read ' + Path(run['out'], 'probe.csv').read_text())",
+        "02_waits_too": "Path(run['stage'], 'late.csv').write_text('1')",
     }
     for name, source in sources.items():
         notebook = new_notebook(cells=[new_code_cell(start), new_code_cell(source)])
@@ -210,12 +223,6 @@ def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(t
     assert figures(tmp_path / "out", "--quick") == 1
     assert "read 7" in capsys.readouterr().err
     assert {path.name for path in contents(tmp_path / "out")} == {"probe.csv", "00_writes.ipynb"}
-
-
-def add_cells(tmp_path, *cells):
-    notebook = nbformat.read(tmp_path / "00_probe.ipynb", 4)
-    notebook.cells += cells
-    nbformat.write(notebook, tmp_path / "00_probe.ipynb")
 
 
 def test_a_strict_run_fails_on_a_warning_even_in_an_answer(out, tmp_path, capsys):
