@@ -1,3 +1,4 @@
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +7,7 @@ from pu_lib import load_movielens
 from pu_lib.datasets.sources import data_home
 from pu_study.cli import main
 from pu_study.paper2 import protocol as paper2
+from pu_study.runner import run as runner
 from pu_study.runner.simulated import simulated_movielens
 
 MOVIES = simulated_movielens()
@@ -44,7 +46,7 @@ def test_the_filter_on_the_real_data(real_data):
     assert (movies.ratings.groupby("user").size() >= 500).sum() == 38
 
 
-def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path):
+def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path, monkeypatch):
     folder, rng = data_home() / "ml-25m", np.random.default_rng(0)
     folder.mkdir(parents=True)
     genres = MOVIES.genres.iloc[:600]
@@ -58,19 +60,14 @@ def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path):
     ratings = pairs.to_frame().assign(rating=rng.integers(1, 11, len(pairs)) / 2, timestamp=0)
     ratings.to_csv(folder / "ratings.csv", index=False)
 
-    options = [
-        "-p",
-        "movielens",
-        "ml-25m",
-        "-p",
-        "list_size",
-        "200",
-        "--data",
-        "real",
-        "--out",
-        str(tmp_path / "out"),
-    ]
-    assert main(["figures", "05", "06", "--quick", *options]) == 0
+    for path in runner.select(["05", "06"]):  # paper 1's figures are slow to draw, and do not use this data
+        notebook = nbformat.read(path, 4)
+        notebook.cells = [cell for cell in notebook.cells if "thakkar_fig" not in cell.source]
+        nbformat.write(notebook, tmp_path / path.name)
+    monkeypatch.setattr(runner, "source_notebooks", lambda: sorted(tmp_path.glob("*.ipynb")))
+
+    options = ["--quick", "--data", "real", "-p", "movielens", "ml-25m", "-p", "list_size", "200"]
+    assert main(["figures", "05", "06", *options, "--out", str(tmp_path / "out")]) == 0
     table = pd.read_csv(tmp_path / "out" / "figures" / "tables" / "herrebout_table1.csv", index_col="method")
     assert list(table)[:7] == [str(user) for user in paper2.PAPER_USERS]
     assert table.loc["golden_standard", "paper_20055"] == 0.69
