@@ -117,7 +117,7 @@ def check_enough_users(splits: list[HoldOut]) -> None:
     if any(split.hidden.nnz == 0 for split in splits):
         raise ValueError("The data is too small to tune on: no like can be hidden. A user needs five rows.")
     if (n_users := len(users_tested(splits))) < USERS_TO_CHOOSE:
-        warnings.warn(f"Only {n_users} users have a like to validate on, so luck chooses.", stacklevel=4)
+        warnings.warn(f"Only {n_users} users can be tested, so luck chooses the settings.", stacklevel=4)
 
 
 def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials:
