@@ -8,7 +8,7 @@ from sklearn.metrics import ndcg_score
 
 from pu_lib import evaluate, hold_out
 from pu_lib.evaluation.ranking import list_quality
-from pu_lib.evaluation.search import Axis, best_setting, search
+from pu_lib.evaluation.search import Axis, along, best_setting, search
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.settings import SETTINGS
 from pu_study.beyond import contest
@@ -42,6 +42,12 @@ def test_the_search_walks_past_any_edge_within_its_budget():
     trials = search(lambda s: -((np.log2(s["a"]) - 7) ** 2) - (s["b"] + 3) ** 2, axes, 30)
     assert best_setting(trials) == {"a": 128, "b": -3}
     assert len({json.dumps(setting) for setting, _ in trials}) == len(trials) == 30
+
+
+def test_a_short_search_reaches_its_last_axis_which_may_be_a_list():
+    axes = {"a": Axis(0, 1, linear=True), "b": Axis(0, 1, linear=True), "c": along(["x", "y", "z"])}
+    trials = search(lambda s: -abs(s["a"] - 1) - abs(s["b"] - 1) + (s["c"] == "z"), axes, 6)
+    assert best_setting(trials) == {"a": 1, "b": 1, "c": "z"}
 
 
 def test_no_committed_choice_lies_on_an_edge_that_the_search_could_widen():
