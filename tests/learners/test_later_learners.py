@@ -1,7 +1,6 @@
 """Oracles and limiting cases of nnPU, bagging, rank and relabel, and SAR-EM."""
 
 import weakref
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.datasets import make_moons
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -132,8 +130,6 @@ def tables():
 def test_rank_and_relabel_finds_the_hidden_positives_and_their_number(X, y, size_limit, monkeypatch):
     monkeypatch.setattr("pu_lib.learners.default_classifiers.MAX_SVM_ROWS", size_limit)
     monkeypatch.setattr("pu_lib.learners.default_classifiers.N_LANDMARKS", 100)
-    fewer_bins = partial(HistGradientBoostingClassifier, max_bins=63)  # binning is most of a small fit's time
-    monkeypatch.setattr("pu_lib.learners.default_classifiers.HistGradientBoostingClassifier", fewer_bins)
     model = RankAndRelabel().fit(X, y & (np.random.default_rng(2).random(len(y)) < 0.4))
     assert isinstance(model.estimator_[-1], SVC) == (size_limit == 5000)
     assert f1_score(y, model.predict(X)) > 0.9 and model.prior_ == pytest.approx(y.mean(), rel=0.2)
