@@ -100,6 +100,19 @@ def test_88_characters_of_code_fit_on_a_laptop_and_a_longer_line_wraps(page, sit
     assert short == full < long
 
 
+def test_a_line_that_barely_overflows_keeps_its_sign(page, site):
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    page.goto(f"{site}/notebooks/00_why_unlabeled.html")
+    code = page.locator(".cell_input pre").first
+    code.evaluate("""code => {
+        code.className = code.textContent = '';
+        while (code.scrollWidth <= code.clientWidth + 1) code.textContent += 'x';
+    }""")
+    for _ in range(3):
+        page.evaluate("document.fonts.dispatchEvent(new Event('loadingdone'))")  # measures every box again
+        assert code.get_attribute("class") == "scrolls"
+
+
 @pytest.mark.parametrize("width", [LAPTOP, PHONE])
 def test_the_first_screen_leads_to_lesson_00_and_the_download(page, site, width):
     page.set_viewport_size({"width": width, "height": 700})

@@ -19,8 +19,10 @@ document.addEventListener("DOMContentLoaded", () => {
   const mark = () => {
     for (const box of article.querySelectorAll(".text_html"))
       if (box.scrollWidth > box.clientWidth + 1) box.classList.add("crowded");
-    const found = [...article.querySelectorAll(boxes)].map((box) => [box, box.scrollWidth > box.clientWidth + 1]);
-    for (const [box, isTooWide] of found) box.classList.toggle("scrolls", isTooWide);
+    // The sign changes a box's measured width, so measure without it, or it would come and go.
+    for (const box of article.querySelectorAll(".scrolls")) box.classList.remove("scrolls");
+    const tooWide = [...article.querySelectorAll(boxes)].filter((box) => box.scrollWidth > box.clientWidth + 1);
+    for (const box of tooWide) box.classList.add("scrolls");
   };
   new ResizeObserver(() => requestAnimationFrame(mark)).observe(article);
   document.fonts.addEventListener("loadingdone", mark);
