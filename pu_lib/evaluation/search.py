@@ -55,6 +55,7 @@ def search(quality: Quality, axes: Mapping[str, Callable[[float], Any]], budget:
     trials: Trials = []
     centre, best, step = np.zeros(len(axes)), -np.inf, 1.0
     last_move, to_try = centre, moves(len(axes))
+    in_turn = budget < TRIALS_FOR_AN_AXIS * len(axes)
 
     def setting(move: Array) -> Setting:
         return {name: axes[name](i) for name, i in zip(axes, centre + step * move, strict=True)}
@@ -64,11 +65,11 @@ def search(quality: Quality, axes: Mapping[str, Callable[[float], Any]], budget:
         while not (untried := [move for move in [last_move, *to_try] if repr(setting(move)) not in tried]):
             if (step := step / 2) < FINEST_STEP:
                 return trials
-        move = untried[0]
-        trials.append((setting(move), ndcg := quality(setting(move))))
+        move, candidate = untried[0], setting(untried[0])
+        trials.append((candidate, ndcg := quality(candidate)))
         if ndcg > best:
             centre, best, last_move = centre + step * move, ndcg, move
-            while budget < TRIALS_FOR_AN_AXIS * len(axes) and move.any() and (to_try[0] != move).any():
+            while in_turn and move.any() and (to_try[0] != move).any():
                 to_try.append(to_try.pop(0))
     return trials
 

@@ -80,7 +80,8 @@ def try_settings(design: Design, given: Given, split: HoldOut) -> Trials:
         return float(evaluate_rows(trial.at(complete(given, point)), split)["ndcg10"].mean())
 
     trials = search(quality, axes, COST_TRIALS + TRIALS_PER_FURTHER_SETTING * len(further))
-    return [({x: complete(given, point)[x] for x in ["c_pos", "c_neg", *further]}, q) for point, q in trials]
+    completed = ((complete(given, point), ndcg) for point, ndcg in trials)
+    return [({name: full[name] for name in ["c_pos", "c_neg", *further]}, ndcg) for full, ndcg in completed]
 
 
 def warn_if_behind_popularity(ndcg: float, split: HoldOut) -> None:
