@@ -75,8 +75,7 @@ def everything_in(dataset: str) -> tuple[Interactions, pd.DataFrame | None]:
 def side_information(dataset: str, by: By, method: str) -> Results:
     data, features = everything_in(dataset)
     (first,) = more_than_likes.splits_of(data, by, 1)
-    chosen = more_than_likes.tune(method, first.train, features, by, more_than_likes.BUDGET)
-    return {"tuned_side_information": chosen}
+    return {"tuned_side_information": more_than_likes.tune(method, first.train, features, by)}
 
 
 def side_information_test(dataset: str, by: By, method: str) -> Results:

@@ -41,7 +41,7 @@ def movie_features(movielens: MovieLens) -> pd.DataFrame:
 
 
 def tune(
-    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int
+    method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int = BUDGET
 ) -> pd.DataFrame:
     """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
     table = axes_of(contest.MODELS[method], train, features is not None, by)
