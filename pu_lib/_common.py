@@ -46,6 +46,11 @@ def compact_csr(X: Matrix) -> csr_array:
     return X
 
 
+def option(keyword: str) -> str:
+    """How a message names a setting that both Python and the command have."""
+    return f"{keyword}= (--{keyword.replace('_', '-')})"
+
+
 def check_positive(name: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
