@@ -5,7 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - charset-normalizer>=3.3
+  - beautifulsoup4>=4.13
+  - chardet>=5.2
   - filelock>=3.13
   - ipykernel>=6.17
   - ipywidgets>=7.7.1
