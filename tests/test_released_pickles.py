@@ -39,6 +39,9 @@ def models():
         "TwoStep": {"estimator": LogisticRegression()},
         "ALS": {"factors": 4},
         "BaggingPU": {"n_estimators": 3},
+        "PerUser": {"classifier": pu_lib.BiasedLSSVM()},
+        "Tuned": {"model": ease.EASE(), "budget": 2},
+        "WithPopularity": {"model": LSSVMRecommender()},
     }
     for name, kind in names.items():
         if isinstance(kind, type) and issubclass(kind, BaseEstimator) and name not in unusable:
@@ -88,7 +91,7 @@ def pickles():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # the data is small and random
-@pytest.mark.parametrize(("release", "n_kinds"), [("a78b13c", 11), ("98d0c2e", 15)])
+@pytest.mark.parametrize(("release", "n_kinds"), [("a78b13c", 11), ("98d0c2e", 15), ("126117c", 18)])
 def test_a_released_model_gives_the_scores_that_it_gave(tmp_path, release, n_kinds):
     archive = subprocess.run(
         ["git", "archive", "--format=zip", release, "pu_lib"],
