@@ -1,1 +1,1 @@
-"""What only the study needs. It is internal, beyond what released notebooks call."""
+"""What only the study needs. It is internal."""

@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 
 from pu_study.signals import Terminated, on_signal, stop, uninterrupted
 
@@ -23,11 +24,11 @@ def build_parser() -> argparse.ArgumentParser:
 
         from pu_study.commands import compare, course, recommend, study
 
-    parser = argparse.ArgumentParser(
-        prog="pu-lib", description="Positive-unlabeled learning for recommenders."
-    )
+    # A flag that is added later must not change what an abbreviation means.
+    new_parser = partial(argparse.ArgumentParser, allow_abbrev=False)
+    parser = new_parser(prog="pu-lib", description="Positive-unlabeled learning for recommenders.")
     parser.add_argument("--version", action="version", version=version("pu-lib"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=new_parser)  # type: ignore[call-overload]
 
     for module in study, recommend, compare, course:
         module.add_commands(commands)

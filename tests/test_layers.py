@@ -13,15 +13,8 @@ ROOT = Path(pu_lib.__file__).parent
 STUDY = ROOT.parent / "pu_study"
 
 
-def is_forwarder(path):
-    return path.name == "__main__.py" or path.read_text("utf-8").startswith('"""Forwards')
-
-
 def module(path):
     return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
-
-
-FORWARDERS = set(filter(is_forwarder, [*ROOT.rglob("*.py"), *STUDY.rglob("*.py")]))
 
 
 def imported(path):
@@ -59,30 +52,14 @@ def test_neither_the_package_nor_the_command_loads_plotting_or_jupyter():
 )
 def test_data_flows_one_way_and_never_from_the_study(folder, allowed):
     prefixes = ("pu_lib._", *(f"pu_lib.{name}." for name in allowed))
-    paths = set((ROOT / folder).glob("*.py" if folder == "." else "**/*.py")) - FORWARDERS
+    paths = set((ROOT / folder).glob("*.py" if folder == "." else "**/*.py")) - {ROOT / "__main__.py"}
     names = [name for path in paths for name in imported(path)]
     assert names and [name for name in names if not name.startswith(prefixes)] == []
 
 
-@pytest.mark.parametrize("path", sorted(FORWARDERS), ids=module)
-def test_a_forwarder_holds_no_logic(path):
-    nodes = ast.walk(ast.parse(path.read_text("utf-8")))
-    assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.For | ast.Lambda) for node in nodes)
-
-
-def test_the_study_does_not_lean_on_what_is_kept_for_released_notebooks():
-    paths = [path for path in set(STUDY.rglob("*.py")) - FORWARDERS if path.parent != STUDY / "released"]
-    old = ("pu_study.released.", *(f"{module(path)}." for path in FORWARDERS))
-    assert (
-        paths
-        and [(path.name, name) for path in paths for name in imported(path) if f"{name}.".startswith(old)]
-        == []
-    )
-
-
 def test_no_part_of_the_study_imports_one_that_imports_it():
     needs = defaultdict(set)
-    for path in set(STUDY.rglob("*.py")) - FORWARDERS:
+    for path in STUDY.rglob("*.py"):
         part = module(path).split(".")[1]
         needs[part] |= {name.split(".")[1] for name in imported(path) if name.startswith("pu_study.")} - {
             part

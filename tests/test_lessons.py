@@ -64,7 +64,6 @@ def test_a_lesson_takes_only_public_names_from_the_library(path):
         for module, name in imports
         if module.startswith("pu_lib") and (module != "pu_lib" or name not in pu_lib.__all__)
     ] == []
-    assert not any(module.startswith("pu_study.released") for module, _ in imports)
     whole_modules = [name.name for node in nodes_of(code, ast.Import) for name in node.names]
     assert [name for name in whole_modules if name.startswith("pu_")] == []
     attributes = [node.attr for node in nodes_of(code, ast.Attribute)]

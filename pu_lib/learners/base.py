@@ -129,7 +129,8 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
         s : Boolean array of shape (n_rows,)
             True where a row is a labelled positive.
         """
-        return self._read_training(X, y, min_positives)
+        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
+        return as_rows(X), self._read_labels(labels, min_positives)
 
     def read_rows(self, X: Matrix) -> Matrix:
         """Check that the model is fitted, and that new rows have its columns.
@@ -144,17 +145,9 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
         array or CSR array of floats
             The same rows.
         """
-        with naming_text_columns(X):
-            return self._read_rows(X)
-
-    # Released subclasses call, and may override, these two.
-    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
-        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
-        return as_rows(X), self._read_labels(labels, min_positives)
-
-    def _read_rows(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
-        return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+        with naming_text_columns(X):
+            return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
 
     def _read_labels(self, labels: Array, min_positives: int) -> Array:
         s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
@@ -164,7 +157,7 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
                 f"The positive label {positive!r} sorts before {unlabeled!r}. This model's own answers are right, "
                 "but scikit-learn takes the last label for positive, so scoring='roc_auc' and the like come out "
                 f"reversed. Pass y == {positive!r} in place of y, and leave out pos_label.",
-                stacklevel=6,
+                stacklevel=5,
             )
         return s
 

@@ -80,17 +80,17 @@ class Wrapper(PUClassifier):
 
     estimator: Any
 
-    def _read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
+    def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
         if self.estimator is None:
-            return super()._read_training(X, y, min_positives)
+            return super().read_training(X, y, min_positives)
         labels = validate_data(self, y=y)
         X = self._pass_on(X, reset=True)
         check_consistent_length(X, labels)
         return X, self._read_labels(labels, min_positives)
 
-    def _read_rows(self, X: Matrix) -> Matrix:
+    def read_rows(self, X: Matrix) -> Matrix:
         if self.estimator is None:
-            return super()._read_rows(X)
+            return super().read_rows(X)
         check_is_fitted(self)
         return self._pass_on(X, reset=False)
 

@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Matrix, check_count, progress
-from pu_lib._released_hooks import ReleasedHooks
 from pu_lib._released_pickles import ReleasedPickles
 from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, id_hint, positions
 from pu_lib.evaluation.ranking import best_of_each_row
@@ -34,7 +33,7 @@ def columns_of(items: pd.Index, excluded: list[Any]) -> Array:
     return np.flatnonzero(items.isin(excluded))
 
 
-class Recommender(ReleasedHooks, ReleasedPickles, BaseEstimator):
+class Recommender(ReleasedPickles, BaseEstimator):
     """The base of a model that ranks items for all users.
 
     A subclass supplies ``learn`` and ``score_new``, and ``score_known`` if fitted users are served otherwise.

@@ -56,8 +56,6 @@ class Popularity(Recommender):
     ['soul']
     """
 
-    half_life: float | None = None  # for subclasses whose own __init__ does not set it
-
     def __init__(self, *, half_life: float | None = None) -> None:
         self.half_life = half_life
 

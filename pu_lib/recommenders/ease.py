@@ -39,8 +39,6 @@ class EASE(Recommender):
     ['soul']
     """
 
-    popularity_scaling = 0.0  # for subclasses whose own __init__ does not set it
-
     def __init__(
         self,
         regularization: float = 100.0,

@@ -18,7 +18,6 @@ MODELS = {method: contest.build(method, {}) for method in ("cf", "ease", "als", 
 MODELS |= {f"{method}_features": MODELS[method] for method in ("ease", "als", "lssvm")}
 # Coat is small: more factors than it has users would add nothing. Its features get wider steps.
 OWN_AXES = {"factors": Axis(32, 2, 1, 256, whole=True), "feature_weight": Axis(1, 3)}
-NEEDS_IMPLICIT = ("als", "bpr", "als_features")
 
 
 def stars(coat: Coat, ratings: pd.DataFrame) -> Array:
@@ -42,12 +41,6 @@ def front_page(coat: Coat) -> Array:
 def own_gender(coat: Coat) -> Array:
     genders = ["gender:men", "gender:women"]
     return (coat.user_features[genders] @ coat.item_features[genders].T).to_numpy() == 1
-
-
-def pair_features(coat: Coat, pairs: Array) -> Array:
-    """A row for each flagged pair: the user's features, the coat's, and whether their genders match."""
-    users, items = pairs.nonzero()
-    return np.c_[coat.user_features.loc[users], coat.item_features.loc[items], own_gender(coat)[pairs]]
 
 
 def share_beaten(scores: Array, positive: Array, negative: Array) -> pd.DataFrame:

@@ -225,12 +225,6 @@ def add_commands(commands: Any) -> None:
     )
     add_catalogue_options(command)
     add_reading_options(command)
-    # Abbreviations that released scripts may use, and that --items and the like would make ambiguous.
-    command.add_argument(
-        "--item", "--ite", "--it", "--i", type=str.strip, dest="item_column", help=argparse.SUPPRESS
-    )
-    command.add_argument("--h", action="help", help=argparse.SUPPRESS)
-    command.add_argument("--m", type=float, dest="min_rating", help=argparse.SUPPRESS)
 
     model = command.add_argument_group("the model", "Settings that are left out are searched.")
     for name, meaning in (SETTINGS | LEAN).items():

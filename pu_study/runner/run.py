@@ -5,7 +5,7 @@ import json
 import os
 import threading
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -46,17 +46,6 @@ def select(names: Sequence[str]) -> list[Path]:
             )
         chosen.update(matches)
     return sorted(chosen or source_notebooks())
-
-
-def with_parts_that_declare(paths: Sequence[Path], given: Collection[str]) -> list[Path]:
-    """A notebook that was split keeps its parameters: one of them brings in the part that has it now."""
-
-    def declared(path: Path) -> set[str]:
-        return set(notebook_files.declared_parameters(notebook_files.read(path)))
-
-    missing = set(given).difference(*map(declared, paths))
-    parts = select([path.stem[:2] for path in paths])
-    return [path for path in parts if path in paths or missing & declared(path)]
 
 
 def plan(paths: Sequence[Path], quick: bool, given: Mapping[str, str]) -> list[Job]:
@@ -211,7 +200,7 @@ def run_study(
 ) -> None:
     planned = [
         replace(job, strict=strict, source=notebook_files.with_answers(job.source) if answers else job.source)
-        for job in plan(with_parts_that_declare(select(names), given), quick, given)
+        for job in plan(select(names), quick, given)
     ]
     jobs, simulated = choose_data(planned, data)
     if not jobs:

@@ -110,16 +110,6 @@ def test_a_threshold_can_be_tuned_by_lee_and_lius_score(positive, unlabeled):
     assert lee_liu_scorer(tuned, X, labels) == pytest.approx(tuned.best_score_, rel=0.1)
 
 
-def test_a_released_subclass_can_still_override_how_rows_are_read():
-    class Flipped(BiasedLSSVM):
-        def _read_rows(self, X):
-            return -super()._read_rows(X)
-
-    assert Flipped().fit(X, s).decision_function(X) == pytest.approx(
-        BiasedLSSVM().fit(X, s).decision_function(-X)
-    )
-
-
 WEIGHING = [partial(ElkanNoto, label_frequency=0.4), RankAndRelabel, partial(SAREM, max_iter=2)]
 piped = make_pipeline(SimpleImputer(), LogisticRegression())
 AROUND_LOGISTIC = {

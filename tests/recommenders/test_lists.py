@@ -109,3 +109,13 @@ def test_neighbours_for_everyone_equal_the_learner():
 def test_the_shortcut_to_a_top_equals_a_full_sort(layout, levels):
     scores = np.asarray(np.random.default_rng(0).integers(levels, size=(20, 1003)), float, order=layout)
     assert (best_of_each_row(scores, 5)[2] == np.argsort(-scores, kind="stable")[:, :5].ravel()).all()
+
+
+def test_a_subclass_of_the_lssvm_is_ranked_by_its_own_scores():
+    class Reversed(LSSVMRecommender):
+        def score_known(self, rows):
+            return -super().score_known(rows)
+
+    expected = np.where(GROUPS.matrix.toarray(), np.inf, LSSVMRecommender(0.9, 0.1).fit(GROUPS).scores())
+    listed = Reversed(0.9, 0.1).fit(GROUPS).recommend(n=1)
+    assert listed["score"].tolist() == pytest.approx(-expected.min(axis=1))

@@ -152,10 +152,6 @@ def test_a_refusal_for_size_names_flags_that_work(movies, capsys, way_out):
     assert ("% of the likes" in capsys.readouterr().err) == ("items" in way_out)
 
 
-def test_released_abbreviations_still_work(file):
-    assert main(["recommend", file, "--item", "item", "--m", "4"]) == 0
-
-
 @pytest.mark.filterwarnings("ignore:half_life")
 @pytest.mark.parametrize(("by", "n_splits"), [("random", 2), ("time", 1), ("date", 1)])
 def test_compare_prints_a_row_for_each_method(movies, capsys, by, n_splits, monkeypatch):

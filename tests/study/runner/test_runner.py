@@ -251,5 +251,3 @@ def test_a_split_notebook_is_one_number_and_keeps_its_parameters(tmp_path, monke
         nbformat.write(new_notebook(cells=[new_code_cell(source, metadata={"tags": ["parameters"]})]), path)
     monkeypatch.setattr(runner, "source_notebooks", lambda: paths)
     assert runner.select(["7"]) == paths[:2]
-    assert runner.with_parts_that_declare(runner.select(["lesson"]), ["seed"]) == paths[:1]
-    assert runner.with_parts_that_declare(runner.select(["lesson"]), ["moved"]) == paths[:2]

@@ -1,1 +1,0 @@
-"""Helpers in the form in which released notebooks call them."""
