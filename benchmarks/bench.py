@@ -7,7 +7,6 @@ import bench_command
 import bench_protocol
 import bench_reading
 import bench_recommender
-import bench_release
 from harness import update_results
 
 BENCHMARKS = {
@@ -16,7 +15,6 @@ BENCHMARKS = {
     "recommender": bench_recommender.against_ridge_and_als,
     "tuned": bench_recommender.tuned_times,
     "scale": bench_recommender.at_scale,
-    "release": bench_release.against_the_release,
     "small_files": bench_command.small_files,
     "large_file": bench_recommender.large_file,
     "pulearn": bench_classifiers.against_pulearn,

@@ -24,10 +24,6 @@ from pu_study.paper2.protocol import drop_rare_movies
 Results = dict[str, pd.DataFrame]
 KEYS = ["dataset", "split", "method"]
 TESTED = [*contest.TUNED, "als_cheapest", "popularity", "lssvm_default", "lssvm_paper_costs", "lssvm_paper"]
-# Released notebooks read these methods' scores in the first split.
-FIRST_SPLIT = {"als": "tuned_als_users"} | dict.fromkeys(
-    ["als_cheapest", "lssvm_default", "lssvm_paper"], "tuned_other_users"
-)
 
 
 def recommender(dataset: str, method: str) -> Results:
@@ -47,9 +43,7 @@ def five_splits(dataset: str, method: str) -> Results:
     scores = contest.on_each_split(
         model, repeated_hold_out(DATASETS[dataset](), random_state=contest.TEST_SEED)
     )
-    first = scores[scores["number"] == 1].drop(columns="number").assign(method=method)
-    results = {"tuned_contest": contest.by_user(scores).assign(method=method)}
-    return results | ({FIRST_SPLIT[method]: first} if method in FIRST_SPLIT else {})
+    return {"tuned_contest": contest.by_user(scores).assign(method=method)}
 
 
 def paper1(dataset: str) -> Results:
@@ -82,11 +76,7 @@ def side_information_test(dataset: str, by: By, method: str) -> Results:
     data, features = everything_in(dataset)
     chosen = pd.read_csv(RESULTS / "tuned_side_information.csv").set_index(KEYS).loc[[(dataset, by, method)]]
     scores = more_than_likes.scores_at(chosen.reset_index(), more_than_likes.splits_of(data, by), features)
-    in_first = scores.pop("first")
-    first = scores.assign(ndcg10=in_first).dropna()
-    return {"tuned_side_information_users": scores} | (
-        {"tuned_side_information_als": first} if method == "als" else {}
-    )
+    return {"tuned_side_information_users": scores}
 
 
 def by_date(_: str) -> Results:

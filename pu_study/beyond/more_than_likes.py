@@ -64,11 +64,11 @@ def splits_of(data: Interactions, by: By, n_splits: int = 5) -> list[HoldOut]:
 
 
 def scores_at(chosen: pd.DataFrame, splits: Sequence[HoldOut], features: pd.DataFrame | None) -> pd.DataFrame:
-    """Each user's mean nDCG@10 at each chosen setting, and that in the ``first`` split."""
+    """Each user's mean nDCG@10 at each chosen setting."""
     frames = []
     for row in chosen.to_dict("records"):
         ndcg = ndcg_by_user(contest.build(row["method"], json.loads(row.pop("setting"))), splits, features)
-        frames.append(pd.DataFrame(row | {"ndcg10": ndcg.mean(axis=1), "first": ndcg.iloc[:, 0]}).round(4))
+        frames.append(pd.DataFrame(row | {"ndcg10": ndcg.mean(axis=1)}).round(4))
     return pd.concat(frames).reset_index()
 
 
