@@ -15,7 +15,16 @@ from sphinx.cmd.build import main as sphinx
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 LESSONS, ASSIGNMENTS = "notebooks/*.ipynb", "notebooks/assignments/*.ipynb"
-FILES = [LESSONS, ASSIGNMENTS, "notebooks/*.md", "docs/*.md", "figures/*.png", "README.md", "CITATION.cff"]
+FILES = [
+    LESSONS,
+    ASSIGNMENTS,
+    "notebooks/*.md",
+    "docs/*.md",
+    "figures/*.png",
+    "README.md",
+    "CHANGELOG.md",
+    "CITATION.cff",
+]
 BIBLIOGRAPHY = "# References\n\n```{bibliography}\n:all:\n```\n"
 
 
