@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from pu_study.course import feedback, gradebook, sheets, slots
-from pu_study.course.code_marks import mark_all
-from pu_study.course.exports import Export, read_export
-from pu_study.course.report import Report, report
-from pu_study.course.roster import Roster, find_rows
-from pu_study.course.sources import Source, read_sources
-from pu_study.course.submissions import Submission, find_submissions
-from pu_study.course.versions import fill_in_versions
-from pu_study.course.written import Folder, written_answers
+from pu_study.course.handouts.sources import Source, read_sources
+from pu_study.course.marking import sheets
+from pu_study.course.marking.code_marks import mark_all
+from pu_study.course.marking.report import Report, report
+from pu_study.course.marking.versions import fill_in_versions
+from pu_study.course.marking.written import Folder, written_answers
+from pu_study.course.platforms import feedback, gradebook
+from pu_study.course.platforms.columns import choose_columns, choose_slot, keep_to_slot
+from pu_study.course.platforms.exports import Export, read_export
+from pu_study.course.platforms.roster import Roster, find_rows
+from pu_study.course.platforms.submissions import Submission, find_submissions
 from pu_study.show import spreadsheet
 
 
@@ -101,9 +103,9 @@ def grade(
 
     with ExitStack() as open_zips:
         submissions = find_submissions(place, sources, open_zips, leave_out=out)
-        columns = slots.choose_columns(export, submissions, sources, column) if export else {}
-        if slot := slots.choose_slot(submissions, sources, export, column):
-            submissions = slots.keep_to_slot(submissions, sources, slot, is_named=column is not None)
+        columns = choose_columns(export, submissions, sources, column) if export else {}
+        if slot := choose_slot(submissions, sources, export, column):
+            submissions = keep_to_slot(submissions, sources, slot, is_named=column is not None)
         roster = match_with(export, submissions, columns) if export else Roster()
         out.mkdir(parents=True, exist_ok=True)
         results = mark_all(submissions, sources, seconds, out)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import nbformat
 
-from pu_study.course.automatic import own_failures, side_by_side
-from pu_study.course.sources import read_sources
+from pu_study.course.handouts.sources import read_sources
+from pu_study.course.marking.automatic import own_failures, side_by_side
 
 SECRET = re.compile(r"(begin|end)\s+(solution|hidden)|marking\s+guide", re.IGNORECASE)
 SOLUTION = re.compile(r"BEGIN\s+SOLUTION")

@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 
 from pu_lib._common import CHECKOUT
 from pu_study.commands.course import PUBLIC
-from pu_study.course.sources import read_sources
+from pu_study.course.handouts.sources import read_sources
 
 SOURCES = read_sources(PUBLIC / "source", None)
 A, B, C, D, E, F, *_ = SOURCES

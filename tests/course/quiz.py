@@ -9,9 +9,9 @@ from course_tools import read_marks, write_zip
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pu_study.cli import main
-from pu_study.course import automatic
-from pu_study.course.kernel import Outcome
-from pu_study.course.sources import read_source
+from pu_study.course.handouts.sources import read_source
+from pu_study.course.marking import automatic
+from pu_study.course.marking.kernel import Outcome
 
 DATE = '"Monday, 1 March 2027, 9:15 AM"'
 ENGLISH = (

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 import pytest
 from course_tools import PNG, SOURCES, A, as_bytes, blank, cell_of, new_cell, place_of, solved, write_folder
 
-from pu_study.course.cells import is_from, read_notebook
-from pu_study.course.program import assemble
-from pu_study.course.submissions import find_submissions
-from pu_study.course.written import Folder, written_answers
+from pu_study.course.handouts.cells import is_from, read_notebook
+from pu_study.course.handouts.program import assemble
+from pu_study.course.marking.written import Folder, written_answers
+from pu_study.course.platforms.submissions import find_submissions
 
 WRONG = "def jaccard(A, user):\n    return A @ A[user]"
 

@@ -12,8 +12,8 @@ from course_tools import SOURCES
 from other_answers import RIGHT, WRONG
 from stated_rules import STATED
 
-from pu_study.course.automatic import sections
 from pu_study.course.checks import checks_of
+from pu_study.course.marking.automatic import sections
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::SyntaxWarning")
 TASKS = {

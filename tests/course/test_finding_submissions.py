@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 from course_tools import SOURCES, A, B, as_bytes, blank, cell_of, new_cell, solved, write_folder, write_zip
 
-from pu_study.course import uploads
-from pu_study.course.submissions import find_submissions
+from pu_study.course.platforms import uploads
+from pu_study.course.platforms.submissions import find_submissions
 
 NAME = f"{A}.ipynb"
 

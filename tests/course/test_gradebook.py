@@ -7,13 +7,13 @@ from course_tools import SOURCES, A, B
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pu_study.course.exports import Export, Table, read_export, read_table
-from pu_study.course.gradebook import fill
-from pu_study.course.platforms import Student
-from pu_study.course.report import Report
-from pu_study.course.roster import find_rows
-from pu_study.course.slots import choose_columns, choose_slot
-from pu_study.course.submissions import Submission
+from pu_study.course.marking.report import Report
+from pu_study.course.platforms.columns import choose_columns, choose_slot
+from pu_study.course.platforms.exports import Export, Table, read_export, read_table
+from pu_study.course.platforms.gradebook import fill
+from pu_study.course.platforms.names import Student
+from pu_study.course.platforms.roster import find_rows
+from pu_study.course.platforms.submissions import Submission
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Assignment A: neighbours (8),Current Score
 ,,,,,Manual Posting,Manual Posting,

@@ -8,9 +8,9 @@ from course_tools import SOURCES, A, B, blank, cell_of, enter, new_cell, read_ma
 
 from pu_study.cli import main
 from pu_study.commands.course import PUBLIC
-from pu_study.course import automatic, kernel
-from pu_study.course.program import Step
-from pu_study.course.sources import Part
+from pu_study.course.handouts.program import Step
+from pu_study.course.handouts.sources import Part
+from pu_study.course.marking import automatic, kernel
 
 
 def grade(folder, files, *options):

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from pu_study.course.exports import Export
-from pu_study.course.platforms import Student, words
+from pu_study.course.platforms.exports import Export
+from pu_study.course.platforms.names import Student, words
 
 # A student's own folder may be named after any of these.
 OTHER_IDS = ["SIS User ID", "SIS Login ID", "ID number", "Username", "Email address"]

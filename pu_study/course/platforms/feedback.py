@@ -8,8 +8,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nbformat
 
-from pu_study.course.platforms import MOODLE, NOTEBOOK, HandedIn, Student
-from pu_study.course.report import Report
+from pu_study.course.marking.report import Report
+from pu_study.course.platforms.names import MOODLE, NOTEBOOK, HandedIn, Student
 
 FILE_NAME = "feedback.txt"
 

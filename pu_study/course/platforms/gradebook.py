@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from math import isnan
 
-from pu_study.course.exports import Export, Table, as_number
-from pu_study.course.report import Report, heading
-from pu_study.course.roster import Roster
-from pu_study.course.sources import Source
+from pu_study.course.handouts.sources import Source
+from pu_study.course.marking.report import Report, heading
+from pu_study.course.platforms.exports import Export, Table, as_number
+from pu_study.course.platforms.roster import Roster
 
 
 @dataclass

@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pu_study.course.cells import Cell, Notebook, is_from, origins, resembles
-from pu_study.course.platforms import HandedIn
-from pu_study.course.sources import Part, Source, defined_in
-from pu_study.course.submissions import Submission
+from pu_study.course.handouts.cells import Cell, Notebook, is_from, origins, resembles
+from pu_study.course.handouts.sources import Part, Source, defined_in
+from pu_study.course.platforms.names import HandedIn
+from pu_study.course.platforms.submissions import Submission
 
 LONGEST_ANSWER = 30_000  # a cell of Excel holds 32,767 characters
 LONGEST_SUFFIX = 10

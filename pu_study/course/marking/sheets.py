@@ -8,8 +8,8 @@ from zipfile import BadZipFile
 
 import pandas as pd
 
-from pu_study.course.platforms import current_label, id_in
-from pu_study.course.submissions import Submission
+from pu_study.course.platforms.names import current_label, id_in
+from pu_study.course.platforms.submissions import Submission
 from pu_study.show import spreadsheet
 
 Rows = dict[tuple[str, str, str], dict[str, Any]]

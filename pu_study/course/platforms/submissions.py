@@ -7,11 +7,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pu_study.course.cells import Notebook, is_as_given, is_from, origins, read_notebook
-from pu_study.course.platforms import NOTEBOOK, WORK, HandedIn, Student, by_student, words
-from pu_study.course.program import attempts_at
-from pu_study.course.sources import Source, defined_in, seed_in
-from pu_study.course.uploads import list_uploads
+from pu_study.course.handouts.cells import Notebook, is_as_given, is_from, origins, read_notebook
+from pu_study.course.handouts.program import attempts_at
+from pu_study.course.handouts.sources import Source, defined_in, seed_in
+from pu_study.course.platforms.names import NOTEBOOK, WORK, HandedIn, Student, by_student, words
+from pu_study.course.platforms.uploads import list_uploads
 
 # What Canvas, and a browser, add to the name of a second file.
 COPY_NUMBER = re.compile(r"(?:-| ?\(|_)(\d{1,2})\)?$")

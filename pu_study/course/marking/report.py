@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from math import isnan, nan
 from typing import Any
 
-from pu_study.course.automatic import Result
-from pu_study.course.sheets import UNMARKED, Rows
-from pu_study.course.sources import Source, points_of
-from pu_study.course.submissions import Submission
-from pu_study.course.versions import NO_WORK, version_of
-from pu_study.course.written import plain
+from pu_study.course.handouts.sources import Source, points_of
+from pu_study.course.marking.automatic import Result
+from pu_study.course.marking.sheets import UNMARKED, Rows
+from pu_study.course.marking.versions import NO_WORK, version_of
+from pu_study.course.marking.written import plain
+from pu_study.course.platforms.submissions import Submission
 
 LONGEST_MESSAGE = 600
 

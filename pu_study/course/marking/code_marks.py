@@ -8,11 +8,11 @@ from typing import Any
 
 from joblib import Memory
 
-from pu_study.course.automatic import Result, own_failures, run_checks, sections, side_by_side
-from pu_study.course.kernel import KernelLost
-from pu_study.course.program import Program, assemble
-from pu_study.course.sources import Source
-from pu_study.course.submissions import Submission
+from pu_study.course.handouts.program import Program, assemble
+from pu_study.course.handouts.sources import Source
+from pu_study.course.marking.automatic import Result, own_failures, run_checks, sections, side_by_side
+from pu_study.course.marking.kernel import KernelLost
+from pu_study.course.platforms.submissions import Submission
 
 
 class NotToBeKept(Exception):
@@ -29,7 +29,7 @@ def if_lasting(work: Callable, arguments: tuple, marker: list[bytes]) -> Any:
 
 def remembering(folder: Path) -> Callable[..., Any]:
     cached = Memory(folder, verbose=0).cache(if_lasting)
-    marker = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    marker = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
 
     def call(work: Callable, *arguments: Any) -> Any:
         try:

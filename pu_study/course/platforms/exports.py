@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pu_study.course.uploads import MAX_FILE_BYTES
+from pu_study.course.platforms.uploads import MAX_FILE_BYTES
 
 BOM = "\ufeff"
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from pu_study.course.uploads import Upload
+from pu_study.course.platforms.uploads import Upload
 
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # some browsers add an ending
 # The id is a participant's or a group's. The default group has none.

@@ -5,8 +5,8 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
-from pu_study.course.cells import Cell, Notebook, is_as_given, origins
-from pu_study.course.sources import Part, Source, defined_in
+from pu_study.course.handouts.cells import Cell, Notebook, is_as_given, origins
+from pu_study.course.handouts.sources import Part, Source, defined_in
 
 MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
 

@@ -8,7 +8,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 from rapidfuzz import fuzz
 
-from pu_study.course.sources import Part, Source, without_seed
+from pu_study.course.handouts.sources import Part, Source, without_seed
 
 # The likeness, in percent, from which a text is a given one with small changes. It matters only if ids are lost.
 SAME_TEXT = 80

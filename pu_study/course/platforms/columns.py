@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from pu_study.course.exports import Export
-from pu_study.course.platforms import words
-from pu_study.course.submissions import Submission, listed
+from pu_study.course.platforms.exports import Export
+from pu_study.course.platforms.names import words
+from pu_study.course.platforms.submissions import Submission, listed
 
 Key = TypeVar("Key")
 

@@ -11,9 +11,9 @@ from typing import TypeVar
 from joblib import cpu_count
 
 from pu_lib._common import progress
-from pu_study.course.kernel import KernelLost, Outcome, run_cells
-from pu_study.course.program import Step, model_answer
-from pu_study.course.sources import Part
+from pu_study.course.handouts.program import Step, model_answer
+from pu_study.course.handouts.sources import Part
+from pu_study.course.marking.kernel import KernelLost, Outcome, run_cells
 from pu_study.runner.parallel import MAX_WORKERS
 
 Job = TypeVar("Job")

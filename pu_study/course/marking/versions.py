@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
-from pu_study.course.cells import Notebook, read_notebook
-from pu_study.course.platforms import id_in
-from pu_study.course.sheets import Rows
-from pu_study.course.submissions import Submission
-from pu_study.course.written import Folder
+from pu_study.course.handouts.cells import Notebook, read_notebook
+from pu_study.course.marking.sheets import Rows
+from pu_study.course.marking.written import Folder
+from pu_study.course.platforms.names import id_in
+from pu_study.course.platforms.submissions import Submission
 
 NO_WORK = "none"
 
