@@ -46,9 +46,9 @@ def compact_csr(X: Matrix) -> csr_array:
     return X
 
 
-def option(keyword: str) -> str:
+def option(keyword: str, flag_prefix: str = "") -> str:
     """How a message names a setting that both Python and the command have."""
-    return f"{keyword}= (--{keyword.replace('_', '-')})"
+    return f"{keyword}= (--{flag_prefix}{keyword.replace('_', '-')})"
 
 
 def check_positive(name: str, value: object) -> None:
