@@ -4,24 +4,28 @@ import argparse
 import io
 import math
 import sys
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions, read_items
-from pu_lib._common import check_count
-from pu_lib.recommenders.lssvm_limits import TooLarge
-from pu_study.commands.reading import FLAGS, naming_flags, with_flags
+from pu_study.commands.reading import printing_summaries
 
 ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes
-ITEM_FLAGS = FLAGS | {
-    "id_column=": "--items-id-column",
-    "title_column=": "--items-title-column",
-    "separator=": "a header row, and commas between the fields",  # --separator is for the likes alone
+ITEM_OPTIONS = {
+    "id_column": ("NAME", "its ids (default: found)"),
+    "title_column": ("NAME", "its titles (default: found)"),
+    "keep": ("NAME", "a column to keep, though it seems to count or average the ratings; repeat it"),
+    "separator": ("S", "its separator (default: found)"),
+    "encoding": ("E", "its encoding (default: that of --encoding, or else found)"),
 }
+
+
+class SizeRefusal(Protocol):
+    cause: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +52,9 @@ def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--items", type=Path, metavar="FILE", help="a table of titles and features, such as genres"
     )
-    for content in "id", "title":
-        parser.add_argument(
-            f"--items-{content}-column",
-            type=str.strip,
-            metavar="NAME",
-            help=f"its {content}s (default: found)",
-        )
+    for name, (metavar, meaning) in ITEM_OPTIONS.items():
+        action = "append" if name == "keep" else "store"
+        parser.add_argument(f"--items-{name.replace('_', '-')}", action=action, metavar=metavar, help=meaning)
     parser.add_argument("--max-items", type=int, metavar="N", help="keep only the N most liked items")
 
 
@@ -66,26 +66,21 @@ def most_liked(likes: Interactions, n: int) -> Interactions:
 
 def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogue:
     features = titles = None
+    given = {name: value for name in ITEM_OPTIONS if (value := getattr(options, f"items_{name}")) is not None}
     if options.items:
-        with naming_flags(ITEM_FLAGS):
+        with printing_summaries():
             table = read_items(
-                options.items,
-                known_items=likes.items.rename(getattr(options, "found_item_column", None)),
-                id_column=options.items_id_column,
-                title_column=options.items_title_column,
-                encoding=options.encoding,
+                options.items, known_items=likes.items, **{"encoding": options.encoding} | given
             )
-        print(with_flags(table.description), file=sys.stderr)
         # With no features, an item that nobody likes has nothing to be recommended for.
         features, titles = table.features if table.features.shape[1] else None, table.titles
-    elif options.items_id_column or options.items_title_column:
-        warnings.warn(
-            "--items-id-column and --items-title-column have no effect without --items.", stacklevel=1
-        )
+    elif given:
+        raise ValueError(f"--items-{min(given).replace('_', '-')} needs --items, the table of items.")
     if options.max_items is None:
         return Catalogue(likes, features, titles)
 
-    check_count("--max-items", options.max_items)
+    if options.max_items < 1:
+        raise ValueError(f"--max-items must be a whole number of 1 or more, not {options.max_items}.")
     kept = most_liked(likes, options.max_items)
     n_emptied = np.count_nonzero(np.diff(kept.matrix.indptr) == 0)
     print(
@@ -99,7 +94,7 @@ def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogu
     return Catalogue(kept, features, titles)
 
 
-def advice(error: TooLarge, limit_gb: float) -> str:
+def advice(error: SizeRefusal, limit_gb: float) -> str:
     n = max(math.isqrt(round(ADVISED_SHARE_OF_MEMORY * limit_gb * 1e9 / 8)), 1)
     return f"{error.cause} Add --max-items {round(n, 2 - len(str(n)))} to keep only the most liked items"
 

@@ -20,7 +20,7 @@ from pu_lib.recommenders.lssvm_search import complete
 from pu_lib.recommenders.side_information import with_features
 from pu_lib.recommenders.with_popularity import standardise
 from pu_study.commands.catalogue import Catalogue, add_catalogue_options, advice, print_csv, read_catalogue
-from pu_study.commands.reading import add_reading_options, as_read, read_likes
+from pu_study.commands.reading import add_reading_options, read_likes, typed_id
 from pu_study.commands.recommend_search import search
 from pu_study.show import spreadsheet
 from pu_study.titles import closeness, matching_titles
@@ -209,11 +209,11 @@ def add_commands(commands: Any) -> None:
     command.set_defaults(run=recommend)
     for_whom = command.add_mutually_exclusive_group()
     for_whom.add_argument(
-        "--user", type=as_read, action="append", metavar="ID", help="only this user (default: all)"
+        "--user", type=typed_id, action="append", metavar="ID", help="only this user (default: all)"
     )
     for_whom.add_argument(
         "--like",
-        type=as_read,
+        type=typed_id,
         action="append",
         metavar="ITEM",
         help="a new user's like, by id or title; repeat it",

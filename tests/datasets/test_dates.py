@@ -36,11 +36,18 @@ def test_spreadsheet_cells(times):
     assert times(MOMENTS, "likes.xlsx") == MOMENTS
 
 
-def test_epoch_times_of_any_unit_come_out_in_seconds(times):
+@pytest.mark.parametrize("units", [[1] * 3, [10**3] * 3, [10**6] * 3, [10**9] * 3, [10**3, 1, 10**6]])
+@pytest.mark.parametrize("form", [None, "%s"])
+def test_epoch_times_of_any_unit_are_moments(times, units, form):
     seconds = [int(moment.replace(tzinfo=UTC).timestamp()) for moment in MOMENTS]
-    with pytest.warns(UserWarning, match="mix units"):
-        assert times([seconds[0] * 1000, seconds[1], seconds[2] * 10**6]) == seconds
-    assert times([str(seconds[0]), "2024-01-02 00:30", "1 Feb 2024 12:00"]) == MOMENTS
+    assert (
+        times([value * unit for value, unit in zip(seconds, units, strict=True)], time_format=form) == MOMENTS
+    )
+
+
+def test_a_spreadsheet_s_days_are_moments(times):
+    assert times([45000, 45300.75]) == [datetime(2023, 3, 15), datetime(2024, 1, 9, 18)]
+    assert times([25569, 41001], time_format="spreadsheet") == [datetime(1970, 1, 1), datetime(2012, 4, 2)]
 
 
 def test_zones_are_brought_to_utc(times):
@@ -60,6 +67,12 @@ def test_zones_are_brought_to_utc(times):
         (["2024-01-01", "45292"], "line 3: .* not a date"),
         (["1700000000", ""], "line 3: the time is empty"),
         (["1.70407E+12"], "line 2: .* rounded"),
+        (["1700000000", "0"], "line 3: .* not a date"),
+        (["25112022", "05012023", "31022023"], "line 4: .* not a date"),
+        (["251122", "150123", "310223", "999999"], "line 5: .* not a date"),
+        (["28.12", "3.01"], "line 2: .* not a date"),
+        (["2023.12", "2024.1"], "line 2: .* not a date"),
+        (["2812", "301"], "line 2: .* not a date"),
     ],
 )
 def test_a_doubtful_date_is_refused_with_its_line(times, values, cause):
@@ -67,11 +80,15 @@ def test_a_doubtful_date_is_refused_with_its_line(times, values, cause):
         times(values)
 
 
-def test_one_unit_serves_a_whole_column(times):
-    assert times([9 * 10**10, 17 * 10**11]) == [9 * 10**7, 17 * 10**8]
-    assert times(["1,200", "950", "1,234,567"]) == [1200, 950, 1234567]
-    for numbers in [3, 10000101], [41001, 41002], [1012023120000]:
-        assert times(numbers) == [number / 1000 if number > 1e12 else number for number in numbers]
+@pytest.mark.parametrize("steps", [[1, 2, 3], [1999, 2005, 2012], [7, 950, 1234567]])
+def test_numbers_that_only_count_steps_stay_numbers(times, steps):
+    assert times(steps) == steps
+
+
+@pytest.mark.parametrize("values", [["31/12/23", "15/01/24"], ["311223", "150124"], ["231231", "240115"]])
+def test_no_like_is_put_in_the_future_if_another_order_avoids_it(times, values, monkeypatch):
+    monkeypatch.setattr("pu_lib.datasets.tables.dates.time", lambda: datetime(2025, 1, 1).timestamp())
+    assert times(values) == [datetime(2023, 12, 31), datetime(2024, 1, 15)]
 
 
 @pytest.mark.parametrize("values", [["25112022", "05012023"], [25112022, 5012023], [11252022, 1052023]])
@@ -80,16 +97,16 @@ def test_dates_with_no_separator(times, values):
 
 
 @pytest.mark.parametrize(
-    ("values", "kept", "form", "meant"),
+    ("values", "form", "meant"),
     [
-        (["02012023", "01022023"], 2012023, "%d%m%Y", datetime(2023, 1, 2)),
-        ([251122, 50123], 251122, "%d%m%y", datetime(2022, 11, 25)),
-        (["22/11/25", "23/01/05"], datetime(2025, 11, 22), "%y/%m/%d", datetime(2022, 11, 25)),
+        (["02012023", "01022023"], "%d%m%Y", datetime(2023, 1, 2)),
+        ([251122, 50123], "%d%m%y", datetime(2022, 11, 25)),
+        (["22/11/25", "23/01/05"], "%y/%m/%d", datetime(2022, 11, 25)),
     ],
 )
-def test_a_format_that_no_row_settles_keeps_its_reading_with_a_warning(times, values, kept, form, meant):
-    with pytest.warns(UserWarning, match="time_format="):
-        assert times(values)[0] == kept
+def test_a_format_that_no_row_settles_must_be_given(times, values, form, meant):
+    with pytest.raises(ValueError, match=r"ambiguous.* time_format= \(--time-format\)"):
+        times(values)
     assert times(values, time_format=form)[0] == meant
 
 
@@ -99,15 +116,10 @@ def test_a_year_of_two_digits_is_last(times, form):
     assert times([moment.strftime(form) for moment in moments]) == moments
 
 
-def test_one_mistyped_date_does_not_make_numbers_of_the_rest_in_silence(times):
-    with pytest.warns(UserWarning, match="ordered as numbers, but may be dates"):
-        times(["25112022", "05012023", "31022023"])
-
-
 def test_a_given_format_overrules_the_guess(times):
     assert times(["01/02/2024 13h +0100"], time_format="%d/%m/%Y %Hh %z") == MOMENTS[2:]
     assert times([1122023], time_format="%d%m%Y") == [datetime(2023, 12, 1)]
-    assert times([25112022], time_format="%s") == [25112022]
-    for form in "%d/%m/%Y", "dd/mm/yyyy", "%d%d", "%Q", "%", "":
+    assert times([25112022, 0.5], time_format="%s") == [25112022, 0.5]
+    for form in "%d/%m/%Y", "dd/mm/yyyy", "%d%d", "%Q", "%", "", "mixed":
         with pytest.raises(ValueError, match=r"line 2: .* does not fit .* time_format="):
             times(["01/13/2024"], time_format=form)

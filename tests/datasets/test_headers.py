@@ -1,66 +1,87 @@
-import warnings
-
 import pytest
 
 from pu_lib import read_interactions
 
-# The header, with ! on a column that has a blank cell; what a78b13c took; what 98d0c2e took; what is taken now.
-CHOICES = [
-    ("user,item,rating", "user item rating", "user item rating", "user item rating"),
-    ("userId,title,movieId,stars", "userId movieId stars", "userId movieId stars", "userId movieId stars"),
-    ("user,product,sku,asin", "user product", "", "user product"),
-    ("user,title,ISBN,ISBN13", "user title", "", "user title"),
-    ("user,title,isbn!", "user title", "", "user title"),
-    ("user,title,isbn", "user title", "user isbn", "user isbn"),
-    ("user,artist,track_id", "user artist", "user track_id", "user track_id"),
-    ("user,song,song_id", "user song", "user song_id", "user song_id"),
-    ("user,song,album_id", "user song", "user album_id", "user song"),
-    ("uid,track,artist,album_id", "", "uid album_id", "uid track"),
-    ("user,song!,album_id", "", "user album_id", "user album_id"),
-    ("user,product,business_id", "user product", "user business_id", "user product"),
-    ("username,member_id,item", "username item", "member_id item", "member_id item"),
-    ("username,uid!,item", "username item", "", "username item"),
-    ("customer_id,reviewer_id,item", "customer_id item", "", "customer_id item"),
-    ("customer,customer_id,item", "", "customer_id item", "customer_id item"),
-    ("username,uid,book,sku,asin", "username book", "", "username book"),
-    ("user,item,plays,imdb_rating", "user item plays", "user item imdb_rating", "user item imdb_rating"),
-    ("user,item,plays,imdb_rating!", "user item plays", "", "user item plays"),
-    ("user,item,weight,my_rating,imdb_rating", "user item weight", "", "user item weight"),
-    ("user,item,plays,score", "", "user item score", "user item score"),
-    ("user,item,plays,property_rating", "user item plays", "user item plays", "user item plays"),
-    ("user,item,property_rating", "", "", "user item property_rating"),
-    ("user,item,avg_rating,age_rating,beverage_rating", "", "", "user item beverage_rating"),
-    ("users,items,ratings", "", "", "users items ratings"),
-    ("user_ids,movies", "", "", "user_ids movies"),
-    ("user,items,title", "user title", "user title", "user title"),
-]
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
-@pytest.mark.parametrize(("header", "first", "second", "now"), CHOICES, ids=[row[0] for row in CHOICES])
-def test_a_header_that_a_release_read_still_reads_and_names_the_other_choice(
-    tmp_path, header, first, second, now
-):
+@pytest.fixture
+def read(tmp_path):
+    def likes(*lines, **options):
+        (tmp_path / "likes.csv").write_text("\n".join(lines))
+        return read_interactions(tmp_path / "likes.csv", **options)
+
+    return likes
+
+
+@pytest.mark.parametrize(
+    ("header", "taken"),
+    [
+        ("userId,title,movieId,stars", "userId movieId stars"),
+        ("user,title,isbn", "user isbn"),
+        ("user,song,song_id", "user song_id"),
+        ("user,item,artist_id", "user item"),
+        ("username,member_id,item", "member_id item"),
+        ("customer,customer_id,item", "customer_id item"),
+        ("Member,Title", "Member Title"),
+        ("user,item,plays,imdb_rating", "user item plays"),
+        ("user,item,weight,my_rating,imdb_rating", "user item my_rating"),
+        ("user,item,plays,score", "user item score"),
+        ("user,item,avg_rating,age_rating,beverage_rating", "user item beverage_rating"),
+        ("users,items,ratings", "users items ratings"),
+        ("user_ids,movies", "user_ids movies"),
+    ],
+)
+def test_the_columns_that_a_header_means(read, header, taken):
     """The first row is a like only if the right three columns are taken."""
-    names, (user, item, *rating) = header.replace("!", "").split(","), now.split()
+    names, (user, item, *rating) = header.split(","), taken.split()
     liking = [f"a {name}" if name in (user, item) else "5" if [name] == rating else "1" for name in names]
-    other = ["" if name.endswith("!") else "1" for name in header.split(",")]
-    (path := tmp_path / "likes.csv").write_text("\n".join(map(",".join, [names, liking, other])))
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        data = read_interactions(path, min_rating=4 if rating else None)
+    data = read(header, ",".join(liking), ",".join("2" * len(names)), min_rating=4 if rating else None)
     assert data.matrix[data.users.get_loc(f"a {user}"), data.items.get_loc(f"a {item}")] == 1
-    said = " ".join(str(warning.message) for warning in caught)
-    assert all(repr(name) in said for name in {*first.split(), *second.split()} - set(now.split()))
-    if first == second:
-        assert not said
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ["song", "album_id"])
-def test_a_named_column_is_taken_without_a_word(tmp_path, name):
-    (path := tmp_path / "likes.csv").write_text("user,song,album_id\nu,a song,a album_id\n")
-    assert read_interactions(path, item_column=name).items.tolist() == [f"a {name}"]
+@pytest.mark.parametrize(
+    ("columns", "rows", "item"),
+    [
+        ("artist_id,track_id", "A,1 A,2 B,3", "track_id"),
+        ("artist_id,song", "A,Help A,Rain B,Angie", "song"),
+        ("album_id,title", "A,Help A,Rain", "title"),
+        ("product_id,sku", "P,1 P,2", "sku"),
+        ("title,asin", "Intro,1 Intro,2", "asin"),
+        ("title,movieId", "Heat,1 Haet,1 Up,2", "movieId"),
+        ("title,isbn", "Emma,1 Kim, Ulysses,", "title"),
+        ("title,loan_id", "Emma,1 Emma,2 Kim,3", "title"),
+        ("title,order_id", "Emma,1 Kim,1 Emma,2 Emma,3", "title"),
+    ],
+)
+def test_the_item_is_the_finest_column_that_settles_the_others(read, columns, rows, item):
+    assert read(f"user,{columns}", *(f"u,{row}" for row in rows.split())).items.name == item
 
 
-def test_a_summary_in_the_plural_is_no_header(tmp_path):
-    (path := tmp_path / "likes.csv").write_text("Users,Items\n1,1\nuser,item\nu,i\n")
-    assert read_interactions(path).items.tolist() == ["i"]
+@pytest.mark.parametrize(
+    ("columns", "rows"),
+    [("song,artist", "Intro,A Intro,B Help,A Rain,A"), ("title,wine_id", "Rioja,1 Rioja,2 Rioja,2")],
+)
+def test_if_none_settles_the_others_the_user_chooses(read, columns, rows):
+    lines, (one, other) = [f"user,{columns}", *(f"u,{row}" for row in rows.split())], columns.split(",")
+    with pytest.raises(ValueError, match=f"'{one}' and '{other}' could each be the item .* item_column="):
+        read(*lines)
+    assert [read(*lines, item_column=name).items.name for name in (one, other)] == [one, other]
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "missing", "present"),
+    [
+        ("user;thing", {}, "item column.* item_column=", "user_column"),
+        ("who;title", {}, "user column.* user_column=", "item_column"),
+        ("who;what", {"user_column": "who", "item_column": "wat"}, "column 'wat'", "user_column"),
+    ],
+)
+def test_only_the_missing_column_is_named(read, header, options, missing, present):
+    with pytest.raises(ValueError, match=f"line 2: the header has no {missing}") as refusal:
+        read("Loans, by day", header, "u;a", **options)
+    assert present not in str(refusal.value)
+
+
+def test_a_summary_in_the_plural_is_no_header(read):
+    assert read("Users,Items", "1,1", "user,item", "u,i").items.tolist() == ["i"]

@@ -28,7 +28,8 @@ def read(tmp_path):
     [
         MOVIES,
         "My movies,,\n\n" + MOVIES,
-        MOVIES + MOVIES,
+        MOVIES + MOVIES.partition("\n")[2],
+        MOVIES.replace("\n1,", "\n1.0,"),
         MOVIES.replace("Comedy|Kids", '"comedy, Kids"').replace("Drama|Comedy", "\"['Drama', 'Comedy']\""),
         MOVIES.replace("movieId", "Nummer"),
         BARE,
@@ -86,9 +87,8 @@ def test_likes_may_name_their_items_by_title(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (MOVIES.replace("\n1,", "\n1.0,"), "none of its ids .*'1.0'"),
+        (MOVIES.replace("\n1,", "\nm1,"), "none of its ids .*'m1'"),
         (MOVIES + "2,Song,War\n", "line 6: the item '2' is on line 3 too"),
-        (MOVIES + ",Up,War\n", "line 6: the item is empty"),
         ("id\n1\n2\n", "do not split"),
     ],
 )
@@ -118,8 +118,10 @@ TWO_IDS = "id,course_id,title\n1,3,C\n2,2,B\n3,1,A\n"
 def test_of_two_id_columns_the_likes_own_is_taken_and_otherwise_both_are_named(read):
     assert read(TWO_IDS, known_items=pd.Series(["1", "2"], name="Course ID")).titles["1"] == "A"
     assert read(TWO_IDS, known_items=["1", "2"], id_column="course_id").titles["1"] == "A"
-    with pytest.warns(UserWarning, match="from 'id', but 'course_id' fits too. Choose with id_column="):
-        assert read(TWO_IDS, known_items=["1", "2"]).titles["1"] == "C"
+    with pytest.raises(
+        ValueError, match=r"'id' and 'course_id' could each .* id_column= \(--items-id-column\)"
+    ):
+        read(TWO_IDS, known_items=["1", "2"])
 
 
 def test_a_column_of_the_same_name_that_holds_few_of_the_items_is_passed_over(read):
@@ -136,8 +138,9 @@ def test_the_title_goes_with_the_id(read):
     rows = "\n1,Abba,A\n2,Abba,B\n"
     for header in "track_id,artist_name,track_name", "track_id,artist_name,track", "x_id,artist,x_title":
         assert read(header + rows).titles.tolist() == ["A", "B"]
-    with pytest.warns(UserWarning, match="from 'artist_name', and not 'track_name'"):
-        read("id,artist_name,track_name" + rows)
+    assert read("id,artist_name,track_name" + rows).titles.tolist() == ["A", "B"]
+    with pytest.raises(ValueError, match="'artist_name' and 'track_name' could each hold the titles"):
+        read("id,artist_name,track_name\n1,Abba,A\n2,Blur,B\n")
 
 
 def test_columns_are_chosen_by_name_or_by_number(read):
@@ -156,6 +159,42 @@ def test_columns_are_chosen_by_name_or_by_number(read):
 def test_an_id_that_lost_its_zeros_is_refused(read, listed, liked):
     with pytest.raises(ValueError, match=f"'{listed}' in the table of items is '{liked}' in the likes"):
         read(f"isbn,title\n{listed},A\n04X,B\n", known_items=[liked, "04X"])
-    with pytest.warns(UserWarning, match="Both files have ids that start with 0"):
-        read(f"isbn,title\n{listed},A\n04,B\n", known_items=[liked, "04"])
     assert len(read("isbn,title\n195,A\n0195,B\n", known_items=[liked]).titles) == 2
+
+
+@pytest.mark.parametrize(
+    ("more", "count"),
+    [
+        ("Total,,\n", "a total"),
+        ("Total,4,3\n", "a total"),
+        (",Up,War\n", "no id"),
+        ("Source: our shop,,\n", "no id"),
+        ("```\n", "no id"),
+        (MOVIES, "a repeated header"),
+    ],
+)
+def test_a_row_that_is_no_item_is_left_out_and_counted(read, more, count):
+    with pytest.warns(UserWarning, match=rf"left out 1 row with {count} \(line 6\)"):
+        assert read(MOVIES + more, known_items=["1"]).titles.index.tolist() == ["1", "2", "03", "4"]
+
+
+def test_a_liked_item_may_be_called_total(read):
+    assert "Total" in read("name,genre\nAbba,Pop\nTotal,Soul\n", known_items=["Total"]).features.index
+
+
+@pytest.mark.parametrize(
+    "name", ["avg_rating", "numVotes", "Ratings Count", "playcount", "popularity", "count"]
+)
+def test_a_column_that_sums_up_the_ratings_is_no_feature_unless_kept(read, name):
+    text = f"id,{name}\na,4.5\nb,2\nc,4.5\n"
+    items = read(text)
+    assert items.features.shape == (3, 0)
+    assert f"{name!r} (it seems to count or average the ratings; keep= (--items-keep)" in items.description
+    assert read(text, keep=name).features[f"{name}: 4.5"].tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "column", ["start_year,1990,2001", "page_count,90,300", "rating,PG,R", "display,5,7"]
+)
+def test_a_column_that_only_sounds_like_one_is_a_feature(read, column):
+    assert read("id,{0}\na,{1}\nb,{2}\nc,{1}\n".format(*column.split(","))).features.shape == (3, 2)

@@ -8,11 +8,11 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 @pytest.fixture
 def plays(tmp_path):
-    def read(values, separator="\t"):
-        frame = pd.DataFrame({"user": "u", "item": list("abcd")[: len(values)], "plays": values})
+    def read(values, separator="\t", name="plays", **options):
+        frame = pd.DataFrame({"user": "u", "item": list("abcd")[: len(values)], name: values})
         path = tmp_path / ("plays.csv" if separator else "plays.xlsx")
         frame.to_csv(path, sep=separator, index=False) if separator else frame.to_excel(path, index=False)
-        return read_interactions(path, strength_column="plays").strengths.data.tolist()
+        return read_interactions(path, strength_column=name, **options).strengths.data.tolist()
 
     return read
 
@@ -33,12 +33,22 @@ def test_one_row_settles_the_whole_column(plays, values, numbers, separator):
     assert plays(values, separator) == numbers
 
 
-@pytest.mark.parametrize("others", [["950"], ["4.5", "3,5"]])
-def test_where_no_row_settles_it_a_released_reading_stays_and_any_other_is_refused(plays, others):
-    with pytest.warns(UserWarning, match="'1.200' is ambiguous.* read as decimal"):
-        assert plays(["1.200", *others])[0] == 1.2
-    with pytest.raises(ValueError, match=r"line 2: .*'1,200' is ambiguous.* no grouping"):
-        plays(["1,200", *others])
+@pytest.mark.parametrize("separator", [",", ";", "\t", None])
+@pytest.mark.parametrize("value", ["1.200", "1,200", "1 200", "1'200"])
+def test_counts_are_whole_numbers(plays, value, separator):
+    assert plays([value, "950"], separator) == [1200, 950]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("hours", ["1.200", "950"]), ("hours", ["1,200", "4.5", "3,5"]), ("plays", ["3.000", "12.000"])],
+)
+def test_what_no_row_settles_needs_the_decimal_mark(plays, name, values):
+    with pytest.raises(ValueError, match=r"line 2: .* is ambiguous.* decimal= \(--decimal\)"):
+        plays(values, name=name)
+    mark = values[0][1]
+    as_decimal, as_grouped = (plays(values, name=name, decimal=each)[0] for each in (mark, ".,".strip(mark)))
+    assert (as_decimal, as_grouped) == ((3, 3000) if name == "plays" else (1.2, 1200))
 
 
 def test_a_workbook_s_number_is_never_in_doubt(plays):
@@ -49,4 +59,4 @@ def test_numbers_among_features_follow_the_same_rule(tmp_path):
     (path := tmp_path / "items.csv").write_text('id\ttime\tcopies\n1\t1,200\t1,200\n2\t950\t"2,000,000"\n')
     items = read_items(path)
     assert items.features.loc["1"].to_dict() == {"copies: 1200": 1, "copies: 2e+06": 0}
-    assert "Left out 'time' (the time value '1,200' is ambiguous" in items.description
+    assert "Left out 'time' (numbers such as 1,200" in items.description

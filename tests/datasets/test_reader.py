@@ -2,8 +2,12 @@ import bz2
 import csv
 import gzip
 import io
+import logging
 import lzma
+import subprocess
+import sys
 import unicodedata
+import warnings
 import zipfile
 
 import pandas as pd
@@ -14,6 +18,7 @@ from openpyxl import Workbook
 
 from pu_lib import read_interactions
 
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 ROWS = [
     ["user", "item", "rating"],
     ["007", "Björk", "4.5"],
@@ -82,9 +87,9 @@ AS_PEOPLE_SAVE_IT = {
     "title rows.csv": as_text([["Ratings; exported, today"], [], *ROWS]),
     "sep line.csv": "sep=;\n" + as_text(delimiter=";"),
     "repeats.csv": as_text(ROWS + ROWS[1:]),
-    "joined files.csv": CLEAN + CLEAN,
     "extra columns.csv": as_text([["note", *row[::-1], ""] for row in ROWS]),
     "decomposed accents.csv": CLEAN + unicodedata.normalize("NFD", as_text(ROWS[1:])),
+    "no-break spaces.csv": CLEAN.replace("The Creator", "The\xa0Creator"),
     "typed header.inter": as_text(
         [["user_id:token", "item_id:token", "rating:float"], *ROWS[1:]], delimiter="\t"
     ),
@@ -117,24 +122,11 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, name):
     assert read(AS_PEOPLE_SAVE_IT[name], name, min_rating=3) == LIKES
 
 
-ids = st.text("abZ07 ,;|\"'$=é€", min_size=1, max_size=6).filter(lambda text: text.strip()).map(str.strip)
-
-
-@given(
-    st.lists(st.tuples(ids, ids), min_size=1, max_size=8),
-    st.sampled_from(",;\t|"),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_any_ids_survive_any_dialect(read, pairs, separator, encoding, newline):
-    text = as_text([("user", "item"), *pairs], delimiter=separator, lineterminator=newline)
-    assert read(text.encode(encoding)) == set(pairs)
-
-
 @given(st.binary(max_size=40))
 def test_any_bytes_give_pairs_or_a_message_that_names_the_file(read, content):
     try:
-        assert ("a", "b") in read(b"user,item\na,b\n" + content)
+        with warnings.catch_warnings(action="ignore"):
+            assert ("a", "b") in read(b"user,item\na,b\n" + content)
     except ValueError as error:
         assert "likes.csv" in str(error)
 
@@ -153,24 +145,141 @@ def test_bare_quotes_in_a_tsv_are_characters(read):
     assert read('user\titem\n1\t"Weird Al" Yankovic\n') == {("1", '"Weird Al" Yankovic')}
 
 
-def test_ratings_without_a_threshold_all_count_with_a_warning(read):
-    with pytest.warns(UserWarning, match="every row counts as a like"):
-        assert read(CLEAN) == LIKES | {("null", "Björk")}
+@pytest.mark.parametrize("name", ["rating", "Item-Rating", "stars", "liked"])
+def test_ratings_need_a_minimum_and_the_lowest_makes_every_row_a_like(read, name):
+    text = CLEAN.replace("rating", name)
+    with pytest.raises(
+        ValueError, match=r"from 2.5 to 5.* min_rating= \(--min-rating\). With 2.5, every row"
+    ):
+        read(text)
+    assert read(text, min_rating=2.5) == LIKES | {("null", "Björk")}
+
+
+@pytest.mark.parametrize(
+    ("name", "yes", "no"),
+    [
+        ("liked", "1", "0"),
+        ("Liked", "TRUE", "FALSE"),
+        ("is_favourite", "x", ""),
+        ("thumbs", "1", "-1"),
+        ("clicked", "yes", "no"),
+        ("rating", "1.0", "0.0"),
+        ("plays", "7", "0"),
+        ("Quantity", "2", "-6"),
+        ("watched", "3", "0"),
+    ],
+)
+def test_a_no_or_a_count_of_0_is_no_like(read, name, yes, no):
+    with pytest.warns(UserWarning, match=rf"left out 1 row with no like in '{name}' \(line 3\)"):
+        assert read(f"user,item,{name}\nu,a,{yes}\nu,b,{no}\n") == {("u", "a")}
+
+
+@pytest.mark.parametrize(("yes", "no", "minimum"), [("yes", "no", 1), ("1", "0", 1), ("1", "-1", 0)])
+def test_a_minimum_makes_a_no_a_dislike(tmp_path, yes, no, minimum):
+    (path := tmp_path / "likes.csv").write_text(f"user,item,liked\nu,a,{yes}\nu,b,{no}\nv,b,{yes}\n")
+    assert read_interactions(path, min_rating=minimum).dislikes.toarray().tolist() == [[0, 1], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("more", "count"),
+    [
+        (",a,4\nu,,4\n#N/A,a,4\nu,#REF!,4\nNULL,a,4\n\\N,a,4\n", r"6 rows with no id \(line 7 and on\)"),
+        ("Total,,19.5\n", "1 row with a total"),
+        ("Grand Total,19.5\n", "1 row with a total"),
+        ("Total,5,19.5\nAverage,1,3.9\n", "2 rows with a total"),
+        ("Exported on Monday\n", "1 row with no id"),
+        ("u,a,\n", "1 row with no rating"),
+        (CLEAN, "1 row with a repeated header"),
+        ("\ufeff" + as_text(quoting=csv.QUOTE_ALL), "1 row with a repeated header"),
+    ],
+)
+def test_a_row_that_cannot_be_a_like_is_left_out_and_counted(read, more, count):
+    with pytest.warns(UserWarning, match=f"left out {count}") as caught:
+        assert read(CLEAN + more, min_rating=3) == LIKES
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_a_workbook_s_error_is_no_id(read):
+    with pytest.warns(UserWarning, match=r"no id \(line 3\)"):
+        assert read(as_xlsx([["user", "item"], ["a", "b"], ["a", "#N/A"]]), "likes.xlsx") == {("a", "b")}
+
+
+def test_a_band_may_be_called_total(read):
+    assert len(read("item,user\nTotal,u1\nAbba,u1\nTotal,u2\nTotal,u3\n")) == 4
+
+
+def test_whole_numbers_saved_as_decimals_are_the_same_ids(read):
+    assert read("user,item\n1,2.0\n1.0,Up\n007,2\n7.0,2\n") == {
+        ("1", "2.0"),
+        ("1", "Up"),
+        ("007", "2"),
+        ("7", "2"),
+    }
+
+
+def test_the_logger_says_what_was_read(read, caplog):
+    with caplog.at_level(logging.INFO, "pu_lib"):
+        read("Export\n" + CLEAN + as_text(ROWS[1:2]), min_rating=3)
+    assert caplog.messages == [
+        "Read 6 rows from likes.csv (comma-separated, utf-8; user = 'user', item = 'item', rating = 'rating'). "
+        "Skipped 1 row above the header. Noted 1 row under the minimum rating as dislikes. "
+        "Merged 1 repeated pair. Kept 4 likes of 4 items by 3 users."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("grid.csv", "Survey\nTime;Name;A;B;C\n10:00;007;5;;2\n10:03;7;;4;\n"),
+        ("grid.csv", ",A,B,C\n007,5,,2\n7,,4,\n"),
+        ("grid.xlsx", as_xlsx([["user", "A", "B", "C"], ["007", 5, None, 2], ["7", None, 4]])),
+        (
+            "likes.jsonl",
+            '{"user": "007", "item": "A"}\n{"user": "007", "item": "C"}\n{"user": "7", "item": "B"}',
+        ),
+        (
+            "likes.json",
+            '[{"user": "007", "item": "A"}, {"user": "007", "item": "C"}, {"user": "7", "item": "B"}]',
+        ),
+    ],
+    ids=lambda value: value[:10] if isinstance(value, str) else "",
+)
+def test_another_shape_is_named_with_a_line_of_pandas_that_works(read, tmp_path, monkeypatch, name, content):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="is JSON" if "json" in name else "like a grid") as refusal:
+        read(content, name)
+    eval(str(refusal.value).partition("with pandas: ")[2], {"pd": pd})
+    reshaped = read((tmp_path / "table.csv").read_bytes(), min_rating=None if "json" in name else 1)
+    assert reshaped == {("007", "A"), ("007", "C"), ("7", "B")}
+
+
+def test_a_notebook_shows_a_refusal_with_no_traceback(tmp_path):
+    (tmp_path / "likes.csv").write_text("user,thing\nu,a\n")
+    cell = "from pu_lib import read_interactions; read_interactions('likes.csv')"
+    command = [sys.executable, "-m", "IPython", "--ipython-dir", str(tmp_path), "-c", cell]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert (
+        "ValueError: likes.csv, line 1: the header has no item column" in shown and "Traceback" not in shown
+    )
 
 
 BROKEN = {
     "it is empty": "",
     "line 1: there are no rows": "user,item,rating\n",
-    "line 1: no header row names": "who,what\n1,2\n",
+    "line 1: no header names": "who,what\n1,2\n",
     "line 1: 'user' and 'user_id' could each": "user,user_id,item\n1,2,3\n",
-    "line 1: a minimum rating needs": "user,item\n1,2\n",
+    "line 1: the header has no rating column": "user,item\n1,2\n",
     "line 3: this row has 4 fields": "user,item,rating\n1,a,4\n1,b,4,5\n",
     "line 3: this row has 2 fields": "user,item,rating\n1,a,4\n1,b",
-    "line 2: the item is empty": "user,item,rating\n1,,4\n",
+    "nothing is left after 1 row with no id": "user,item,rating\n1,,4\n",
+    "line 3: each user is named only once": "user,item,rating\n1,a,4\n,b,4\n2,a,4\n,c,4\n",
+    "line 3: this row has 1 fields": "user,item,rating\n1,a,4\n2;b;4\n",
+    "line 4: this row has 2 fields": 'user,item,rating,note\n1,a,4,"x\ny"\n2,b\n',
+    "line 5: the rating 'bad' is not": 'user,item,rating,note\n1,a,4,"x\ny"\n\n2,b,bad,\n',
     "line 2: the rating 'good' is not": "user,item,rating\n1,a,good\n",
     "line 2: the rating '1.234' is ambiguous": "user;item;rating\n1;a;1.234\n",
     "line 2: a double quote is not closed": 'user,item,rating\n1,"a,4\n2,b,4\n',
-    "line 2: the user 1.23457E\\+18 looks like": "user,item,rating\n1.23457E+18,a,4\n",
+    "line 2: the user '1.23457E\\+18' is a long id": "user,item,rating\n1.23457E+18,a,4\n",
     "no row has a rating of 3": "user,item,rating\n1,a,2\n",
     "not text": bytes(range(256)),
 }
@@ -178,9 +287,8 @@ BROKEN = {
 
 @pytest.mark.parametrize("cause", BROKEN)
 def test_a_broken_file_gets_its_name_line_and_cause(read, cause):
-    with pytest.raises(ValueError, match=f"likes.csv.*{cause}") as refusal:
+    with pytest.raises(ValueError, match=f"likes.csv.*{cause}"):
         read(BROKEN[cause], min_rating=3)
-    assert " --" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +298,6 @@ def test_a_broken_file_gets_its_name_line_and_cause(read, cause):
         ("renamed.xlsx", CLEAN, "damaged"),
         ("two.zip", as_zip(a=CLEAN, b=CLEAN), "2 files"),
         ("two.xlsx", as_xlsx(ROWS, ROWS), "each hold such a table"),
-        ("error.xlsx", as_xlsx([["user", "item"], ["a", "b"], ["a", "#N/A"]]), "line 3.*error #N/A"),
         ("style.xlsx", with_empty_fill(as_xlsx(ROWS)), "save it again"),
         ("long.csv.gz", gzip.compress(b"," * 11_000_000), "line 1.*10,000,000 characters"),
         (
@@ -284,33 +391,25 @@ def test_names_with_spaces_are_not_split_at_them(read):
     }
 
 
-def test_another_encoding_is_named(read):
-    content = "user,item\nu1,Кино\n".encode("cp1251")
-    assert read(content, encoding="windows-1251") == {("u1", "Кино")}
-    for encoding, cause in ("utf-8", "line 2: this is not text"), ("klingon", "unknown"):
+@pytest.mark.parametrize("name", ["Niño", "Straße", "Don’t Stop", "Œuvre", "Mø", "Sigur Rós", "€5"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_single_western_accent_is_enough(read, name, encoding):
+    assert ("u1", name) in read(f"user,item\nu1,{name}\nu2,Heat\n".encode(encoding))
+
+
+def test_another_encoding_is_found_or_named(read):
+    content = "user,item\nПётр,Гражданская оборона\n".encode("cp1251")
+    assert read(content) == read(content, encoding="windows-1251") == {("Пётр", "Гражданская оборона")}
+    assert read("user,item\nu,Léon\n".encode("cp850"), encoding="cp850") == {("u", "Léon")}
+    for encoding, cause in ("utf-8", "line 2: this is not text"), ("klingon", "unknown"), ("hex", "unknown"):
         with pytest.raises(ValueError, match=cause):
             read(content, encoding=encoding)
 
 
-@pytest.mark.parametrize("name", ["song_id", "track_id", "asin", "ISBN", "gameId"])
-def test_an_id_comes_before_a_title(read, name):
-    with pytest.warns(UserWarning, match=f"'{name}', and not 'title'"):
-        assert read(f"user_id,title,{name}\nu1,Intro,i1\nu2,Intro,i2\nu3,Home,i3\n") == THREE
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "warning"),
-    [
-        ("user,title,wine_id\nu1,Rioja,7\n", {}, "If 'wine_id' is their id"),
-        ("user,item\nu1,#N/A\n", {}, "#N/A on line 2"),
-        ("who,what\n1,2\n3,4\n", {"header": False}, "may be a header"),
-        ("user,item,Item-Rating\nu1,i1,1\n", {}, "every row counts as a like"),
-    ],
-)
-def test_a_doubtful_reading_warns(read, text, options, warning):
-    with pytest.warns(UserWarning, match=warning) as caught:
-        read(text, **options)
-    assert caught[0].filename == __file__ and "--" not in str(caught[0].message)
+@pytest.mark.parametrize("first", ["who,what", "user,item"])
+def test_a_header_is_not_read_as_data(read, first):
+    with pytest.raises(ValueError, match=r"line 1: .* looks like a header"):
+        read(f"{first}\n1,2\n3,4\n", header=False)
 
 
 def test_low_ratings_are_dislikes_and_may_be_strengths_too(tmp_path):
@@ -319,16 +418,6 @@ def test_low_ratings_are_dislikes_and_may_be_strengths_too(tmp_path):
     assert data.strengths.toarray().tolist() == [[5, 0], [0, 4]]
     assert data.dislikes.toarray().tolist() == [[0, 1], [0, 0]]
     with pytest.raises(ValueError, match="line 2: the strength is 0"):
-        read_interactions(path, header=False, strength_column=3)
-
-
-@pytest.mark.filterwarnings("error")
-def test_play_counts_may_group_thousands(tmp_path):
-    (path := tmp_path / "plays.csv").write_text(
-        'user,item,plays\na,x,"1,234,567"\na,y,12 000\na,z,"1,234.5"\n'
-    )
-    assert read_interactions(path, strength_column="plays").strengths.data.tolist() == [
-        1234567,
-        12000,
-        1234.5,
-    ]
+        read_interactions(path, header=False, rating_column=3, strength_column=3, min_rating=0)
+    with pytest.warns(UserWarning, match="1 row with no like"):
+        assert read_interactions(path, header=False, strength_column=3).strengths.data.tolist() == [5, 4, 1]

@@ -16,16 +16,21 @@ def read(tmp_path):
     return likes
 
 
-def test_the_account_adds_up(read, capsys):
-    read("Export\nuser,item,rating\na,Кино,5\na,Кино,4\nb,Кино,1\n", "--min-rating", "4")
-    account = capsys.readouterr().err
-    for part in (
-        "Read 3 rows",
-        "1 row above the header and 1 repeated pair",
-        "1 row rated under 4",
-        "--encoding",
-    ):
-        assert part in account
+def test_the_summary_is_printed_once_for_each_reading(read, capsys):
+    for _ in range(2):
+        read("user,item\na,Машина времени\n")
+        (summary,) = capsys.readouterr().err.splitlines()
+        assert (
+            summary.startswith("Read 1 rows")
+            and "windows-1251, a guess that encoding= (--encoding)" in summary
+        )
+
+
+def test_the_decimal_mark_is_passed_on(read):
+    assert (
+        read("user,item,hours\na,x,1.200\n", "--strength-column", "hours", "--decimal", ",").strengths.sum()
+        == 1200
+    )
 
 
 def test_the_separator_and_the_encoding_are_passed_on(read):
@@ -42,23 +47,13 @@ def test_dates_are_read_only_when_needed(read):
             read(content, *flags, need_time=True)
 
 
-def test_a_command_s_messages_name_flags(read):
-    with pytest.raises(
-        ValueError, match="--user-column and --item-column, or use --no-header or --separator"
-    ):
-        read("who,what\na,x\n")
-    with pytest.warns(UserWarning, match=r"with --min-rating\.$"):
-        read("user,item,rating\na,x,1\n")
-
-
-@pytest.mark.parametrize("flag", ["--time-column"[:n] for n in range(3, 9)])
-def test_the_time_format_breaks_no_abbreviation(read, flag):
-    likes = read("user,item,when\na,x,01/02/2024\n", flag, "when", "--time-format", "%m/%d/%Y")
+def test_the_time_format_is_passed_on(read):
+    likes = read("user,item,when\na,x,01/02/2024\n", "--time-column", "when", "--time-format", "%m/%d/%Y")
     assert str(likes.log["time"][0].date()) == "2024-01-02"
 
 
 @pytest.fixture
-def titles(tmp_path):
+def catalogue(tmp_path):
     def read(items, *flags):
         (tmp_path / "likes.csv").write_text("user,course_id\na,1\na,2\n")
         (tmp_path / "items.csv").write_bytes(items)
@@ -66,9 +61,14 @@ def titles(tmp_path):
         add_catalogue_options(parser)
         files = [str(tmp_path / "likes.csv"), "--items", str(tmp_path / "items.csv")]
         options = parser.parse_args([*files, "--item-column", "course_id", *flags])
-        return read_catalogue(options, read_likes(options)).titles.to_dict()
+        return read_catalogue(options, read_likes(options))
 
     return read
+
+
+@pytest.fixture
+def titles(catalogue):
+    return lambda *arguments: catalogue(*arguments).titles.to_dict()
 
 
 @pytest.mark.parametrize(
@@ -89,5 +89,20 @@ def test_items_join_on_the_likes_own_column_unless_told_otherwise(titles):
     items = b"id,course_id,title,code\n1,2,B,b\n2,1,A,a\n"
     assert titles(items)["1"] == "A"
     assert titles(items, "--items-id-column", "id", "--items-title-column", "code")["1"] == "b"
-    with pytest.raises(ValueError, match="Name another with --items-id-column"):
+    with pytest.raises(ValueError, match="--items-id-column"):
         titles(items, "--items-id-column", "code")
+
+
+def test_every_option_of_the_items_has_a_flag(catalogue, titles):
+    items = "id~title~votes~score\n1~Léon~5~1.5\n2~Up~7~2.5\n".encode("cp850")
+    with pytest.raises(ValueError, match="--items-separator"):
+        catalogue(items)
+    flags = "--items-separator", "~", "--items-encoding", "cp850"
+    assert titles(items, *flags)["1"] == "Léon" and catalogue(items, *flags).features is None
+    assert catalogue(items, *flags, "--items-keep", "votes", "--items-keep", "score").features.shape == (2, 4)
+
+
+def test_an_option_of_the_items_needs_their_table():
+    add_catalogue_options(parser := argparse.ArgumentParser())
+    with pytest.raises(ValueError, match="--items-id-column needs --items"):
+        read_catalogue(parser.parse_args(["--items-id-column", "id"]), None)

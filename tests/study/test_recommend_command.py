@@ -37,15 +37,31 @@ def test_lists_go_to_standard_output_and_the_account_to_standard_error(file, cap
 
 
 def test_a_new_user(file, capsys):
-    assert main(["recommend", file, "--like", "Björk", "--like", "NA", "-n", "1"]) == 0
+    assert main(["recommend", file, "--min-rating", "1", "--like", "Björk", "--like", "NA", "-n", "1"]) == 0
     out, err = capsys.readouterr()
     assert table(out)["item"].tolist() == ["=1+1"]
-    assert "every row counts as a like" in err
+    assert "Kept 7 likes" in err
 
 
 def test_a_formula_stays_text_in_a_saved_file(file, tmp_path):
     for name in "out.csv", "out.xlsx":
-        assert main(["recommend", file, "--user", "8", "-n", "1", "--output", str(tmp_path / name)]) == 0
+        assert (
+            main(
+                [
+                    "recommend",
+                    file,
+                    "--min-rating",
+                    "1",
+                    "--user",
+                    "8",
+                    "-n",
+                    "1",
+                    "--output",
+                    str(tmp_path / name),
+                ]
+            )
+            == 0
+        )
     assert table((tmp_path / "out.csv").read_text("utf-8-sig"))["item"].tolist() == ["'=1+1"]
     cell = load_workbook(tmp_path / "out.xlsx").active["C2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
@@ -62,7 +78,9 @@ def test_a_formula_stays_text_in_a_saved_file(file, tmp_path):
     ],
 )
 def test_a_mistake_gets_a_message_and_loses_nothing(file, capsys, options, cause):
-    assert main(["recommend", file, *(option.format(file=file) for option in options)]) == 1
+    assert (
+        main(["recommend", file, "--min-rating", "1", *(option.format(file=file) for option in options)]) == 1
+    )
     out, err = capsys.readouterr()
     assert out == "" and cause in err.splitlines()[-1]
     with open(file, encoding="utf-8") as source:
@@ -70,7 +88,7 @@ def test_a_mistake_gets_a_message_and_loses_nothing(file, capsys, options, cause
 
 
 def test_an_ascii_locale_changes_nothing(file, capsysbinary):
-    arguments = ["recommend", file, "--like", "NA", "--like", "x"]
+    arguments = ["recommend", file, "--min-rating", "1", "--like", "NA", "--like", "x"]
     command = [sys.executable, "-m", "pu_lib", *arguments]
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     odd = subprocess.run(command, env=os.environ | ascii_only, capture_output=True, check=True)

@@ -1,59 +1,63 @@
-"""What people call the columns of a table."""
+"""What people call the columns of a table. Each list of patterns has the best first."""
 
 import re
 import unicodedata
 
-THINGS = "item|movie|artist|bookmark|product|book|song|track|album|film|video|show|anime|game|article|recipe|business"
+GROUPS = "artist|album|show|business"  # these may hold several of the things that a table is about
+THINGS = f"item|movie|bookmark|product|book|song|track|film|video|anime|game|article|recipe|{GROUPS}"
 PEOPLE = "user|customer|listener|reviewer|member|visitor"
-COUNTS = "weight|plays|playcount"
-ITEM_IDS = ["item|(item|movie|artist|bookmark|product|book)id", f"({THINGS})id|iid|asin|isbn(10|13)?|sku"]
-ITEM_NAMES = "movie|artist|product|book|song|track|title|itemname"
-PARTS = {"albumid": ["song|track"], "businessid": ["product"]}  # an album's id is not its songs' id
-TITLES = ["title", "name", f"({THINGS})(title|name)", THINGS]
-Names = dict[str, list[str]]
-# The first pattern that some column matches decides. An id comes before a name, which two may share.
-# Add a name only at the end of its list, so that no file that reads now reads otherwise.
-KNOWN_NAMES: Names = {
-    "user": ["user|userid", f"({PEOPLE})id|uid", "username|customer|listener"],
-    "item": [*ITEM_IDS, ITEM_NAMES],
+ITEM_IDS = f"({THINGS})id|iid|asin|isbn(10|13)?|sku"
+ITEM_NAMES = (
+    "movie|film|artist|product|book|song|track|title|itemname|(movie|film|book|song|track)(title|name)"
+)
+YES_OR_NO = "(is)?(liked?|favou?rited?|recommended|thumbs?(up)?)"
+DEEDS = "(is|has)?(clicked|purchased|bought|watched|played)"  # yes and no, or a count, or a date
+COUNTS = "plays|(play|listen|view|click)count|listens|views|clicks|count|quantity|qty"
+KNOWN_NAMES = {
+    "user": ["user|userid", f"({PEOPLE})id|uid", "username|customer|listener", PEOPLE],
+    "item": ["item|itemid", f"{ITEM_IDS}|{ITEM_NAMES}"],
     "rating": [
         "rating",
         "ratings|score|stars",
-        r"(?!.*(av(era)?g|mean|content|age|ope)).+rating|rating(value|\(.*\))|(user|review)score|overall",
-        COUNTS,
-        "(?!.*(av(era)?g|mean)|(content|(min)?age|(co)?ope)rating).+rating",
+        rf"(my|your|user|review|star|{THINGS})rating|rating(value|\(.*\))|(user|review)score|overall",
+        "(?!.*(avg|average|mean|imdb)|(content|(min)?age|mpaa)rating).+rating",
+        f"{YES_OR_NO}|{DEEDS}",
+        f"weight|{COUNTS}",
     ],
     "time": ["timestamp", "date", "time|datetime|(rat(ed|ing)|created|review(ed)?)(at|date|time)"],
 }
-PLURAL_NAMES: Names = {role: [f"({name})s?" for name in names] for role, names in KNOWN_NAMES.items()}
-# What the first release knew. Its choice is the second choice now, so that every file that it read still reads.
-FIRST_NAMES: Names = KNOWN_NAMES | {
-    "user": ["user|userid", "username|customer|customerid|listener"],
-    "item": [ITEM_IDS[0], ITEM_NAMES],
-    "rating": ["rating", f"ratings|score|stars|{COUNTS}"],
-}
+TITLES = ["title", "name", f"({THINGS})(title|name)", THINGS]
 TYPE_SUFFIX = r":(token|float)(_seq)?\s*$"  # as in RecBole's user_id:token
 
 
 def simplify(name: object) -> str:
-    return re.sub(rf"{TYPE_SUFFIX}|[\s_\-.#\ufeff]", "", unicodedata.normalize("NFC", str(name))).casefold()
+    text = unicodedata.normalize("NFC", str(name)[:200])
+    return re.sub(rf"{TYPE_SUFFIX}|[\s_\-.#\ufeff\u200b]", "", text).casefold()
+
+
+def is_called(name: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, simplify(name)))
 
 
 def columns_matching(row: list[str], patterns: list[str]) -> list[int]:
-    names = [simplify(cell[:200]) for cell in row]
-    found = ([i for i, name in enumerate(names) if re.fullmatch(pattern, name)] for pattern in patterns)
-    return next(filter(None, found), [])
+    """The columns that match the first pattern that any column matches."""
+    simple = {cell: simplify(cell) for cell in set(row)}
+    for pattern in map(re.compile, patterns):
+        if found := {cell for cell, name in simple.items() if pattern.fullmatch(name)}:
+            return [i for i, cell in enumerate(row) if cell in found]
+    return []
 
 
-def columns_named(
-    row: list[str], role: str, name: str | int | None = None, known: Names = KNOWN_NAMES
-) -> list[int]:
-    """The columns called ``name``, or with no name, those with the best of the role's usual names."""
-    return columns_matching(row, known[role] if name is None else [re.escape(simplify(name))])
+def columns_called(row: list[str], name: object) -> list[int]:
+    return columns_matching(row, [re.escape(simplify(name))]) if name else []
+
+
+def shown(cells: list[str]) -> list[str]:
+    """Short enough for a message."""
+    return [cell[:40] for cell in cells[:20]]
 
 
 def names_an_id(name: str) -> bool:
     """True of ``imdbId`` and ``order_id``, and not of ``paid``."""
-    name = re.sub(TYPE_SUFFIX, "", name).strip()
-    ends_in_id = re.search(r"(^|[\W_])(?i:id)$|[a-z]I[dD]$", name)
-    return bool(ends_in_id or re.fullmatch(f"{ITEM_IDS[1]}|(imdb|tmdb|mb|uu|gu)id", simplify(name)))
+    ends_in_id = re.search(r"(^|[\W_])(?i:id)$|[a-z]I[dD]$", re.sub(TYPE_SUFFIX, "", name).strip())
+    return bool(ends_in_id) or is_called(name, f"{ITEM_IDS}|(imdb|tmdb|mb|uu|gu)id")

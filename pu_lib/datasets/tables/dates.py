@@ -1,91 +1,86 @@
-"""A column of dates or times, as people save them."""
+"""A column of dates or times. Each possible reading is tried on all of it, and exactly one must fit."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime
-from functools import partial
+from datetime import datetime
+from time import time
 
 import numpy as np
+import pandas as pd
 
 from pu_lib._common import Array
-from pu_lib.datasets.tables.files import BadTable, warn
-from pu_lib.datasets.tables.rows import Column
-from pu_lib.datasets.tables.values import NUMBER, filled, is_number, number_parser
+from pu_lib.datasets.tables.values import is_number, parse_numbers, refusal, texts_of
 
-MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTHS, 1) for n in (3, 4, len(name))}
-FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b")
+NOT_A_TIME, EPOCH = np.datetime64("NaT", "us"), np.datetime64(0, "us")
+EPOCH_SECONDS = 1e8, 4.1e9  # 1973 to 2099, so that seconds and milliseconds cannot be mistaken for each other
+SHEET_DAYS, SHEET_DAY_OF_EPOCH = (30_000, 60_000), 25_569  # 1982 to 2064
+DIGIT_DAYS = "%Y%m%d", "%d%m%Y", "%m%d%Y", "%y%m%d", "%d%m%y", "%m%d%y"
+DIGIT_FORMATS = [day + clock for day in DIGIT_DAYS for clock in ("", "%H%M", "%H%M%S")] + ["%Y%m", "%m%Y"]
+DAY_AND_MONTH = re.compile(r"(?!19|20)[0-3]?\d(0[1-9]|1[0-2])|0\d+")
+ROUNDED = re.compile(r"\d([.,]\d{1,5})?[eE]\+\d\d")  # a spreadsheet shows, and saves, six digits
 CLOCK = re.compile(
-    r"(?:t|(?<!\d))(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?"
-    r"\s*(?:z|utc|gmt)?\s*(?:(?P<sign>[+-])(?P<zone_hours>\d\d|(?<=[tc][+-])\d):?(?P<zone_minutes>\d\d)?)?"
+    r"(?:t|(?<!\d))(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?"
+    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:z|utc|gmt)?"
+    r"\s*(?:(?P<sign>[+-])(?P<zone_hours>\d\d|(?<=[tc][+-])\d):?(?P<zone_minutes>\d\d)?)?"
 )
-ROUNDED = re.compile(r"\s*\d([.,]\d{1,5})?[eE]\+\d\d\s*")  # a spreadsheet shows, and saves, six digits
-LATEST_SECOND = 1e11  # the year 5138; a larger number counts thousandths, or less
-LATEST_BELIEVABLE_SECOND = 4.1e9  # the year 2099
-EARLIEST_SECOND = 1e8  # 1973; among dates, a smaller number is more likely a year, or a spreadsheet's day
-YEAR_LAST = re.compile(r"\d{3,4}(19|20)\d\d")
-DIGIT_FORMATS = [
-    *(day + clock for day in ("%Y%m%d", "%d%m%Y", "%m%d%Y") for clock in ("", "%H%M", "%H%M%S")),
-    *("%y%m%d", "%d%m%y", "%m%d%y"),
-]
-ADVICE = "Save dates as 2024-01-31, or as date cells in .xlsx."
-FORMAT_ADVICE = "Give the format with time_format=, such as '%d/%m/%Y %H:%M', or save dates as 2024-01-31."
-Fields = tuple[str, ...]
+FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b")
+LONG_MONTH = re.compile(
+    r"(?<=jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|(tem|o|em)ber)\b"
+)
+PLAIN_DAYS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"]  # with one reading
+DAY_ORDERS = [["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"], ["%y %m %d"]]
+FORMATS = (
+    "A format is like '%d/%m/%Y %H:%M', or '%s' for plain numbers, or 'spreadsheet' for its count of days."
+)
 
 
-def seconds(number: str, parse: Callable[[str], float]) -> tuple[float, int]:
-    """Seconds since 1970, and how many units of the number make one."""
-    if ROUNDED.fullmatch(number):
-        raise BadTable(f"the time {number.strip()} looks like one that a spreadsheet rounded. {ADVICE}")
-    value = parse(number)
-    for unit in 1, 10**3, 10**6, 10**9:
-        if abs(value / unit) < LATEST_SECOND:
-            return value / unit, unit
-    raise BadTable(f"the time {number[:40]!r} is not a date. {ADVICE}")
+def not_read(column: pd.Series, is_at_fault: Array, cause: str) -> ValueError:
+    return refusal(
+        column, texts_of(column)[is_at_fault.argmax()], "time", f"{cause} {FORMATS}", "time_format"
+    )
 
 
-def plain_numbers(column: Column, separator: str | None) -> Array:
-    """In one unit, unless the column joins believable times in several."""
-    parse = number_parser(column.texts, "time", separator)
-    values, units = np.array(column.parsed(partial(seconds, parse=parse))).T
-    if len(set(units[(values >= EARLIEST_SECOND) & (values < LATEST_BELIEVABLE_SECOND)])) < 2:
-        return values / (units.max() / units)
-    warn("The times seem to mix units, such as seconds and milliseconds. Each is read by its size.")
-    return values
+def after_epoch(seconds: Array) -> Array:
+    return EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
 
 
-def in_format(column: Column, form: str) -> Array:
-    width = len(datetime(2000, 1, 1).strftime(form))
-
-    def moment(text: str) -> datetime:
-        text = filled(text, "time")
-        try:  # a spreadsheet drops the first zero of 05012023
-            value = datetime.strptime(text.zfill(width) if text.isdecimal() else text, form)
-            return value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
-        except (ValueError, OverflowError, re.error):
-            raise BadTable(
-                f"the time {text[:40]!r} does not fit {form!r}. Give another time_format=."
-            ) from None
-
-    return np.array(column.parsed(moment), dtype="datetime64[us]")
+def epoch_times(numbers: Array) -> Array:
+    """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
+    seconds = numbers / 1000.0 ** np.digitize(numbers, [1e11, 1e14, 1e17])
+    return after_epoch(
+        np.where((seconds >= EPOCH_SECONDS[0]) & (seconds < EPOCH_SECONDS[1]), seconds, np.nan)
+    )
 
 
-def dates_in_digits(column: Column) -> Array | None:
-    """Numbers such as 25112022, if every row fits one such format and no other."""
-    widths, fits = {len(text.strip()) for text in column.texts}, {}
+def sheet_days(numbers: Array, first: float, last: float) -> Array:
+    days = np.where((numbers >= first) & (numbers < last), numbers - SHEET_DAY_OF_EPOCH, np.nan)
+    return after_epoch(np.round(days * 86_400, 3))
+
+
+def n_digits(form: str) -> int:
+    return len(datetime(2000, 1, 1).strftime(form))
+
+
+def in_format(texts: list[str], form: str) -> Array:
+    with suppress(ValueError, re.error):
+        if "%" in form:  # pandas takes "mixed" for a format, and reads "today" in any
+            width = n_digits(form)  # a spreadsheet drops the first zero of 05012023
+            texts = ["" if text.isalpha() else text.zfill(width * text.isdecimal()) for text in texts]
+            return pd.to_datetime(texts, format=form, utc=True, errors="coerce").to_numpy("datetime64[us]")
+    return np.full(len(texts), NOT_A_TIME)
+
+
+def digit_readings(texts: list[str]) -> Iterator[Array]:
+    """In each format of the right width that fits a fair part of the first rows."""
+    texts = [text.removesuffix(".0") for text in texts]
+    widths = np.array(list(map(len, texts)))
+    widest = {5: 6, 7: 8}.get(widths.max(), widths.max())
     for form in DIGIT_FORMATS:
-        width = len(datetime(2000, 1, 1).strftime(form))
-        with suppress(BadTable):
-            if widths in ({width}, {width, width - 1}) or (widths, width) == ({7}, 8):
-                moments = in_format(column, form)
-                if moments.min() >= np.datetime64("1900") and moments.max() < np.datetime64("2100"):
-                    fits[form] = moments
-    if len(fits) == 1 and "%Y" in (form := next(iter(fits))):
-        return fits[form]
-    if fits or 2 * len(list(filter(YEAR_LAST.fullmatch, column.texts))) > len(column.texts):
-        warn(f"Times such as {column.texts[0]!r} are ordered as numbers, but may be dates. {FORMAT_ADVICE}")
-    return None
+        if n_digits(form) == widest and np.isnat(in_format(texts[:100], form)).mean() <= 0.5:
+            times = in_format(texts, form)
+            fits = (widths >= widest - 1) & (times >= np.datetime64("1900")) & (times < np.datetime64("2100"))
+            yield np.where(fits, times, NOT_A_TIME)
 
 
 def split_off_clock(text: str) -> tuple[str, float]:
@@ -96,94 +91,70 @@ def split_off_clock(text: str) -> tuple[str, float]:
         float((part or "0").replace(",", "."))
         for part in clock.group("hour", "minute", "second", "zone_hours", "zone_minutes")
     )
-    if hour > (12 if clock["half"] else 24) or minute > 59 or second >= 61:
-        return text, 0
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
     zone = (60 * zone_hours + zone_minutes) * (-1 if clock["sign"] == "-" else 1)
     return f"{text[: clock.start()]} {text[clock.end() :]}", 60 * (60 * hour + minute - zone) + second
 
 
-def fields_of(day: str) -> Fields:
-    compact = re.fullmatch(r"(\d{4})(\d\d)(\d\d)\s*", day)
-    return compact.groups() if compact else tuple(re.findall(r"\d+|[^\W\d_]+", FILLER.sub(" ", day)))
+def day_in(formats: list[str], text: str) -> np.datetime64:
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1 \2 \3", text)
+    fields = " ".join(re.findall(r"\d+|[^\W\d_]+", FILLER.sub("", LONG_MONTH.sub("", text))))
+    for form in formats:
+        with suppress(ValueError):
+            return np.datetime64(datetime.strptime(fields, form), "us")
+    return NOT_A_TIME
 
 
-def day_in_order(fields: Fields, order: str) -> date | None:
-    """``order`` is "dmy", "mdy" or "ymd". A month's name, or a year of four digits in front, overrules it."""
-    if len(fields) != 3:
-        return None
-    if len(fields[0]) == 4 and fields[0].isdecimal():
-        order = "ymd"
-    elif fields[0] in MONTH_NUMBERS:
-        order = "mdy"
-    elif fields[1] in MONTH_NUMBERS and order == "mdy":
-        order = "dmy"
-    year, month, day = (fields[order.index(letter)] for letter in "ymd")
-    with suppress(ValueError, OverflowError):
-        whole_year = datetime.strptime(year, "%Y" if len(year) == 4 else "%y").year
-        return date(whole_year, MONTH_NUMBERS.get(month) or int(month), int(day))
-    return None
+def written_readings(texts: list[str]) -> list[Array]:
+    """pandas guesses no format for 11:05 PM, and gives GMT+1 the wrong sign, so the clock is read apart."""
+    days, seconds = zip(*(split_off_clock(text.lower()) for text in texts), strict=True)
+    codes, distinct = pd.factorize(np.array(days, dtype=object))
+    midnights = [np.array([day_in(order + PLAIN_DAYS, day) for day in distinct]) for order in DAY_ORDERS]
+    return [times[codes] + (after_epoch(np.array(seconds)) - EPOCH) for times in midnights]
 
 
-def possible_orders(days: dict[str, Fields]) -> list[str]:
-    """In 24/01/15 the year is last, unless the last number varies more than the first, as a day would."""
-    short = [fields for fields in days.values() if len(fields) == 3 and len(fields[0]) == len(fields[2]) == 2]
-    varies_more = len({fields[2] for fields in short}) > len({fields[0] for fields in short})
-    is_like_iso = any(re.match(r"\d\d-\d\d-\d\d\b", day) for day in days)
-    return ["dmy", "mdy", "ymd"] if varies_more or is_like_iso else ["dmy", "mdy"]
+def only_reading(readings: list[Array], column: pd.Series) -> Array:
+    """A reading that puts a like in the future gives way to one that does not."""
+    if not (whole := [times for times in readings if not np.isnat(times).any()]):
+        misfits = min(map(np.isnat, readings), key=np.sum)
+        if all(np.isnat(times[misfits.argmax()]) for times in readings):
+            raise not_read(column, misfits, "is not a date.")
+        raise not_read(column, misfits, "has its day, month and year in another order than other rows.")
+    tomorrow = np.datetime64(round(time()) + 86_400, "s")
+    best, *others = [times for times in whole if times.max() <= tomorrow] or whole
+    for other in others:
+        if (differs := other != best).any():
+            meanings = " or ".join(sorted(str(times[differs][0])[:10] for times in (best, other)))
+            raise not_read(column, differs, f"is ambiguous: it may be {meanings}, and no row settles it.")
+    return best
 
 
-def settle_days(examples: dict[str, str], column: Column) -> dict[str, date]:
-    """Read every day in the one order that fits them all. ``examples`` has a cell for each day's text."""
-
-    def refusal(day: str, cause: str) -> BadTable:
-        return BadTable(
-            f"the time {examples[day][:40]!r} {cause} {FORMAT_ADVICE}", column.line_of(examples[day])
-        )
-
-    fields = {day: fields_of(day) for day in examples}
-    orders: dict[str, dict[str, date]] = {order: {} for order in possible_orders(fields)}
-    for day in examples:
-        found = {order: value for order in orders if (value := day_in_order(fields[day], order))}
-        if not found and any(day_in_order(fields[day], order) for order in ("dmy", "mdy")):
-            raise refusal(day, "has its day and month in another order than the rows above.")
-        if not found:
-            raise refusal(day, "is not a date.")
-        orders = {order: orders[order] for order in found}
-        for order, value in found.items():
-            orders[order][day] = value
-    for day in examples:
-        if len(meanings := sorted({str(days[day]) for days in orders.values()})) > 1:
-            raise refusal(day, f"is ambiguous: it may be {' or '.join(meanings)}, and no row settles it.")
-    days = next(iter(orders.values()))
-    year_first = {d: day_in_order(fields[d], "ymd") for d in examples if "".join(fields[d]).isdecimal()}
-    if all(year_first.values()) and (day := next((d for d in year_first if year_first[d] != days[d]), "")):
-        warn(f"{examples[day]!r} is read as {days[day]}, though it may be {year_first[day]}. {FORMAT_ADVICE}")
-    return days
+def number_times(column: pd.Series, numbers: Array, time_format: str | None) -> Array:
+    texts, epoch = texts_of(column), epoch_times(numbers)
+    if rounded := next(filter(ROUNDED.fullmatch, texts), None):
+        raise refusal(column, rounded, "time", "was rounded by a spreadsheet. Save dates as 2024-01-31.")
+    if time_format == "spreadsheet":
+        return only_reading([sheet_days(numbers, 1, 100_000)], column)
+    if time_format == "%s":
+        return numbers if np.isnat(epoch).any() else epoch
+    readings = [epoch, sheet_days(numbers, *SHEET_DAYS), *digit_readings(texts)]
+    may_be_steps = (
+        (numbers % 1 == 0).all() and numbers.max() < 1e7 and not all(map(DAY_AND_MONTH.fullmatch, texts))
+    )
+    if may_be_steps and all(np.isnat(times).mean() > 0.5 for times in readings):
+        return numbers
+    return only_reading(readings, column)
 
 
-def parse_times(column: Column, time_format: str | None, separator: str | None) -> Array:
-    """A value for each row: a datetime in UTC, or a number if the column holds plain numbers."""
-    if time_format not in (None, "%s"):
-        return in_format(column, str(time_format))[column.codes]
-    if time_format or all(is_number(text.strip()) for text in column.texts):
-        moments = None if time_format else dates_in_digits(column)
-        return (plain_numbers(column, separator) if moments is None else moments)[column.codes]
-    number = number_parser(column.texts, "time", separator)
-
-    def day_and_seconds(text: str) -> tuple[str, float]:
-        text = filled(text, "time").lower()
-        if NUMBER.fullmatch(text) and (value := seconds(text, number)[0]) >= EARLIEST_SECOND:
-            return "1970-01-01", value
-        return split_off_clock(text)
-
-    parts = column.parsed(day_and_seconds)
-    examples: dict[str, str] = {}
-    for text, (day, _) in zip(column.texts, parts, strict=True):
-        examples.setdefault(day, text)
-    midnights = {
-        day: (value - date(1970, 1, 1)).days * 86_400 for day, value in settle_days(examples, column).items()
-    }
-    microseconds = [midnights[day] * 10**6 + round(since * 1e6) for day, since in parts]
-    return np.array(microseconds, dtype="datetime64[us]")[column.codes]
+def parse_times(column: pd.Series, time_format: str | None, in_sheet: bool, decimal: str | None) -> Array:
+    """For each text a datetime in UTC, or a number if the column only counts steps."""
+    if "" in (texts := texts_of(column)):
+        raise refusal(column, "", "time", "is empty.")
+    if time_format in ("%s", "spreadsheet") or (time_format is None and all(map(is_number, texts))):
+        return number_times(column, parse_numbers(column, "time", in_sheet, decimal), time_format)
+    if time_format is None:
+        return only_reading(written_readings(texts), column)
+    if (misfits := np.isnat(times := in_format(texts, time_format))).any():
+        raise not_read(column, misfits, f"does not fit {time_format!r}.")
+    return times

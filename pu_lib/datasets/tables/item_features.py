@@ -5,17 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 
-from pu_lib.datasets.tables.column_names import names_an_id, simplify
-from pu_lib.datasets.tables.files import BadTable
-from pu_lib.datasets.tables.values import is_number, number_parser
+from pu_lib.datasets.tables.column_names import is_called, names_an_id
+from pu_lib.datasets.tables.files import TableError
+from pu_lib.datasets.tables.values import by_row, is_number, parse_numbers
 
 MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column
 MAX_WORDS = 4  # in a typical category, as in "Sci-Fi and Fantasy"; longer is prose
 N_BINS = 5  # a number becomes flags for its fifths, so that its size cannot swamp the other flags
 MISSING = {"", "-", "?", "\\n", "n/a", "na", "nan", "none", "null", "unknown", "(no genres listed)"}
-FLAGS = {"1": 1.0, "1.0": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0, "no": 0.0}
-NAMES_OF_CATEGORIES = re.compile(r".*(genres?|tags?|categor(y|ies)|keywords?)|class")
-NAMES_OF_PROSE = re.compile(r".*(description|overview|plot|summary|synopsis|comments?|notes?|review|text)")
+YES_AND_NO = {"1": 1.0, "1.0": 1.0, "true": 1.0, "yes": 1.0, "0": 0.0, "0.0": 0.0, "false": 0.0, "no": 0.0}
+NAMES_OF_CATEGORIES = ".*(genres?|tags?|categor(y|ies)|keywords?)|class"
+NAMES_OF_PROSE = ".*(description|overview|plot|summary|synopsis|comments?|notes?|review|text)"
+WORDS_OF_RATINGS = (
+    "rating|rated|score|star|vote|review|like|play|listener|view|popularity|rank|average|avg|mean"
+)
 RECORD = r"""\[?\s*\{\s*["'][^"']*["']\s*:"""  # as in [{"id": 18, "name": "Drama"}]
 RECORD_NAME = re.compile(r"""["']name["']\s*:\s*(["'])(.*?)\1\s*[,}]""")
 
@@ -54,7 +57,7 @@ def categories(values: pd.Series, name: str) -> pd.Series:
     labels = labels.groupby(labels.str.casefold().to_numpy()).transform("first")
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     is_list = mark == "|" and values.str.contains("|", regex=False).mean() >= 0.1
-    if not (is_list or NAMES_OF_CATEGORIES.fullmatch(simplify(name))):
+    if not (is_list or is_called(name, NAMES_OF_CATEGORIES)):
         if labels.str.count(" ").median() >= MAX_WORDS or 2 * counts[counts > 1].sum() < len(labels):
             raise NoFeature("free text")
         if len(counts) > MAX_CATEGORIES:
@@ -62,25 +65,35 @@ def categories(values: pd.Series, name: str) -> pd.Series:
     return labels[labels.isin(counts.index[:MAX_CATEGORIES])]
 
 
-def features_of(column: pd.Series, name: str, separator: str | None) -> pd.DataFrame:
+def sums_up_ratings(column: pd.Series, name: str) -> bool:
+    """Whether it holds numbers under a name such as ``avgRating``. They would give the hidden likes away."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    is_named = any(re.fullmatch(f"(avg|mean|num|n)?({WORDS_OF_RATINGS})s?(count)?", word) for word in words)
+    return (is_named or words == ["count"]) and column[column != ""].str.match(r"[-.]?\d").mean() > 0.5
+
+
+def features_of(column: pd.Series, name: str, in_sheet: bool) -> pd.DataFrame:
     """``column`` holds text, by item id. An item with no value gets zeros."""
     values = column[~column.str.lower().isin(MISSING)]
     if values.empty:
         raise NoFeature("empty")
     if names_an_id(name):
         raise NoFeature("ids")
-    if NAMES_OF_PROSE.fullmatch(simplify(name)):
+    if is_called(name, NAMES_OF_PROSE):
         raise NoFeature("free text")
     if values.str.contains(r"://|^www\.").mean() > 0.5:
         raise NoFeature("URLs")
-    if values.str.lower().isin(list(FLAGS)).all():
-        features = values.str.lower().map(FLAGS).to_frame(name)
+    if values.str.lower().isin(list(YES_AND_NO)).all():
+        features = values.str.lower().map(YES_AND_NO).to_frame(name)
     elif (are_numbers := values.map(is_number)).mean() >= 0.9:
+        texts = values[are_numbers].astype("category")
         try:
-            numbers = values[are_numbers].map(number_parser(values, f"{name} value", separator))
-        except BadTable as error:
-            raise NoFeature(str(error).rstrip(".")) from None
-        features = indicators(binned(numbers), name)
+            numbers = by_row(texts, parse_numbers(texts, "value", in_sheet))
+        except TableError:
+            raise NoFeature(
+                "numbers such as 1,200, whose mark may be decimal or may group thousands"
+            ) from None
+        features = indicators(binned(pd.Series(numbers, texts.index)), name)
     else:
         features = indicators(categories(values, name), name)
     features = features.reindex(column.index, fill_value=0.0)

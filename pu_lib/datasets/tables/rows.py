@@ -1,119 +1,128 @@
-"""The rows under a header, with none lost to a stray quote or a wrong number of fields."""
+"""The rows under a header, as columns of text. None is lost without being counted."""
 
+import csv
+import io
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from pu_lib._common import Array
-from pu_lib.datasets.tables.column_names import simplify
-from pu_lib.datasets.tables.files import BadQuotes, BadTable, Reading, Rows
-from pu_lib.datasets.tables.layout import Layout
-from pu_lib.datasets.tables.values import NUMBER
+from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS, QuoteError, Rows, TableError
+from pu_lib.datasets.tables.layout import Layout, filled_rows
+from pu_lib.datasets.tables.values import NUMBER, as_categorical, matches, tidy
 
-T = TypeVar("T")
-
-
-def id_shape(text: str) -> str:
-    return re.sub(r"\d+", "0", text.strip())
+TOTAL = re.compile(
+    r"(?i)((grand |sub-? ?)?total[es]?|sum|average|mean|summe|gesamt|totaal|итого|合计|合計):?"
+)
 
 
-def swallows_rows(row: list[str], layout: Layout, n_named: int) -> bool:
+def swallows_rows(row: list[str], separator: str, n_columns: int) -> bool:
     """Whether a row of several lines is several rows between two stray quotes, and not a long comment."""
-    lines: list[list[str]] = [[]]
-    for cell in row:
-        first, *others = re.split(r"\r\n?|\n", cell)
-        lines[-1] += first.split(layout.reading.separator) if others else [first]
-        lines += [text.split(layout.reading.separator) for text in others]
-    wide = [cells for cells in lines if len(cells) >= n_named]
-    rating, key = layout.columns.get("rating"), layout.columns.get("user", layout.columns["item"])
-    shapes = Counter(id_shape(cells[key]) for cells in wide)
-
-    def is_like_a_row(cells: list[str]) -> bool:
-        if rating is not None and NUMBER.fullmatch(wide[0][rating].strip()):
-            return bool(NUMBER.fullmatch(cells[rating].strip() or "0"))
-        is_prose = any(cell.startswith(" ") for cell in cells[1:n_named])
-        shape = id_shape(cells[key])
-        return not is_prose or ("0" in shape and shapes[shape] > 1)
-
-    return sum(map(is_like_a_row, wide)) > 1
+    text = separator.join(cell if "\n" in cell else cell.replace(separator, "") for cell in row)
+    wide = [cells for line in text.split("\n") if len(cells := line.split(separator)) >= n_columns]
+    if numeric := [i for i in range(n_columns) if wide and NUMBER.fullmatch(wide[0][i].strip())]:
+        return any(NUMBER.fullmatch(cells[i].strip() or "0") for cells in wide[1:] for i in numeric)
+    shapes = Counter(re.sub(r"\d+", "0", cells[0].strip()) for cells in wide)
+    n_not_prose = sum(not any(cell.startswith(" ") for cell in cells[1:n_columns]) for cells in wide)
+    return n_not_prose > 1 or any("0" in shape and n > 1 for shape, n in shapes.items())
 
 
-def data_rows(layout: Layout) -> Rows:
-    """The rows after the header, each as wide as it. Headers repeated by joining files are skipped."""
-    width, item = len(layout.names), layout.columns["item"]
-    n_named = max(i for i, name in enumerate(layout.names) if name.strip()) + 1
-    header, is_text = list(map(simplify, layout.names)), layout.reading.separator is not None
-    for line, row in layout.reading.rows():
-        if line < layout.header_line:
+def checked_rows(rows: Rows, layout: Layout) -> Rows:
+    """The rows under the header, each as wide as it. A total, or a note under the table, may be shorter."""
+    width, separator = len(layout.names), layout.source.separator
+    n_columns = max(i for i, name in enumerate(layout.names) if name) + 1
+    for line, row in filled_rows(rows):
+        if line <= layout.header_line:
             continue
-        spans_lines = is_text and ("\n" in (text := "".join(row)) or "\r" in text)
-        if spans_lines and swallows_rows(row, layout, n_named):
-            raise BadQuotes(
-                "a double quote here swallows the next lines, which look like rows. "
-                "Remove it, or save the table as .xlsx.",
-                line,
-            )
-        if len(row) != width:
-            if is_text and (len(row) < n_named or "".join(row[width:]).strip()):
-                cause = f"this row has {len(row)} fields, and the table has {n_named} columns."
-                if spans_lines:
-                    raise BadQuotes(f"{cause} Is a double quote not closed?", line)
-                hint = " Put a value that holds the separator in double quotes." if len(row) > width else ""
-                raise BadTable(cause + hint, line)
-            row = (row + [""] * width)[:width]
-        if row[item].lstrip("\ufeff") != layout.names[item] or list(map(simplify, row)) != header:
-            yield line, row
+        if len(text := "".join(row)) > MAX_ROW_CHARACTERS:
+            raise TableError(LONG_ROW, line)
+        if "\n" in text and (len(row) < n_columns or swallows_rows(row, separator, n_columns)):
+            cause = "a double quote here swallows the next lines, which look like rows."
+            raise QuoteError(f"{cause} Remove it, or save the table as .xlsx.", line)
+        if len(row) != width and separator:
+            is_note = TOTAL.fullmatch(row[0].strip()) or (len(row) == 1 and not re.search(r"[\t;|,]\S", text))
+            if "".join(row[width:]).strip() or (len(row) < n_columns and not is_note):
+                hint = " Put a value that holds the separator in double quotes." * (len(row) > width)
+                raise TableError(
+                    f"this row has {len(row)} fields, and the table has {n_columns}.{hint}", line
+                )
+        yield line, row if len(row) == width else (row + [""] * width)[:width]
 
 
-@dataclass(frozen=True)
-class Column:
-    """Row i stands on ``lines[i]`` and holds ``texts[codes[i]]``. Each text is stored once, to save memory."""
-
-    texts: list[str]
-    codes: Array
-    lines: Array
-
-    def line_of(self, text: str) -> int:
-        return int(self.lines[np.argmax(self.codes == self.texts.index(text))])
-
-    def parsed(self, parse: Callable[[str], T]) -> list[T]:
-        """A value for each of ``texts``."""
-        values: list[T] = []
-        try:
-            for text in self.texts:
-                values.append(parse(text))
-        except BadTable as error:
-            error.line = self.line_of(text)
-            raise
-        return values
-
-    def rows(self, chosen: Array) -> "Column":
-        kept, codes = np.unique(self.codes[chosen], return_inverse=True)
-        return Column([self.texts[code] for code in kept], codes, self.lines[chosen])
-
-
-def read_columns(layout: Layout, positions: Iterable[int]) -> dict[int, Column]:
-    lines = array("i")
-    coders: list[tuple[int, dict[str, int], array[int]]] = [(i, {}, array("i")) for i in set(positions)]
-    for line, row in data_rows(layout):
+def rewritten(rows: Rows, layout: Layout, positions: list[int]) -> tuple[bytes, Array]:
+    """Plain CSV of some columns, and the line of each row. pandas would pad a short row without a word."""
+    lines, content = array("i"), io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(content)
+    for line, row in checked_rows(rows, layout):
         lines.append(line)
-        for position, known, codes in coders:
-            codes.append(known.setdefault(row[position], len(known)))
-    if not lines:
-        raise BadTable("there are no rows under the header.", layout.header_line)
-    return {i: Column(list(known), np.asarray(codes), np.asarray(lines)) for i, known, codes in coders}
+        writer.writerow([row[i] for i in positions])
+    content.flush()
+    return buffer.getvalue(), np.asarray(lines)
 
 
-def with_either_quoting(read: Callable[[Layout], T], layout: Layout, readings: list[Reading]) -> T:
-    """Quotes are taken for plain characters only in a TSV file, and only if they make no sense as quotes."""
-    try:
-        return read(layout)
-    except BadQuotes:
-        if layout.reading.separator != "\t" or any("\n" in name for name in layout.names):
-            raise
-    return read(replace(layout, reading=readings[-1]))
+def is_regular(layout: Layout) -> bool:
+    """Whether no row needs checking: there is no quote and no empty first cell, and all lines are equally wide."""
+    content, mark = layout.source.content, layout.source.separator.encode()
+    if mark not in (b",", b";", b"|", b"\t") or b"\n" + mark in content or b"\n " in content:
+        return False
+    skeleton = content.translate(None, bytes(set(range(256)) - set(mark + b'"\n')))
+    return skeleton == (mark * (len(layout.names) - 1) + b"\n") * skeleton.count(b"\n")
+
+
+def read_columns(layout: Layout, wanted: list[int]) -> pd.DataFrame:
+    """The first column and those wanted, as categoricals by position, with line numbers as the index."""
+    positions, source = sorted({0, *wanted}), layout.source
+    if is_regular(layout):
+        content, lines = source.content, np.arange(layout.header_line, source.content.count(b"\n")) + 1
+        options = {"sep": source.separator, "skiprows": layout.header_line, "usecols": positions}
+    else:
+        options = {"names": positions}
+        try:
+            content, lines = rewritten(source.rows(), layout, positions)
+        except QuoteError:
+            if source.separator != "\t" or "\n" in "".join(layout.names):
+                raise
+            # Many programs write tabs with no quoting. A quote is then a character: "Weird Al" Yankovic.
+            content, lines = rewritten(source.rows(quotes=False), layout, positions)
+    if not len(lines):
+        raise TableError("there are no rows under the header.", layout.header_line)
+    options |= {"header": None, "dtype": object, "na_filter": False, "skip_blank_lines": False}
+    factors = {
+        i: pd.factorize(cells.to_numpy()) for i, cells in pd.read_csv(io.BytesIO(content), **options).items()
+    }
+    return pd.DataFrame(
+        {i: as_categorical(codes, map(tidy, texts)) for i, (codes, texts) in factors.items()}, lines
+    )
+
+
+def rows_of_no_data(table: pd.DataFrame, layout: Layout, has_no_id: Array) -> dict[str, Array]:
+    """A band may be called Total. A table's total has no id, or else stands alone at the table's end."""
+    is_header = np.all([table[i].isin([name := tidy(layout.names[i]), f'"{name}"']) for i in table], axis=0)
+    if (is_total := matches(table[0], TOTAL)).any():
+        is_last = np.append((is_total | is_header | has_no_id)[1:], True)
+        changes = np.diff(table[0].cat.codes, prepend=-1, append=-1) != 0
+        is_total &= has_no_id | (is_last & changes[:-1] & changes[1:])
+    return {"a repeated header": is_header, "a total": is_total, "no id": has_no_id}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def leave_out(table: pd.DataFrame, kinds: dict[str, Array]) -> tuple[pd.DataFrame, list[str]]:
+    """The other rows, and how many there were of each kind. A row counts under the first kind that it is."""
+    is_kept, counts = np.ones(len(table), dtype=bool), []
+    for kind, is_kind in kinds.items():
+        if len(lines := table.index[is_kind & is_kept]):
+            counts.append(
+                f"{counted(len(lines), 'row')} with {kind} (line {lines[0]}{' and on' * (len(lines) > 1)})"
+            )
+            is_kept &= ~is_kind
+    if not is_kept.any():
+        raise TableError(f"nothing is left after {', '.join(counts)}.")
+    if counts:
+        table = pd.DataFrame({i: table[i][is_kept].cat.remove_unused_categories() for i in table})
+    return table, counts

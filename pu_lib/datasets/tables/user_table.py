@@ -1,159 +1,118 @@
 """A user's own table of likes, as ``Interactions``."""
 
+import logging
 import math
 import os
 import re
-from collections.abc import Callable
-from functools import partial
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pu_lib._common import Array
+from pu_lib._common import Array, option
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.tables.column_names import COUNTS, ITEM_IDS, columns_matching, names_an_id, simplify
+from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, YES_OR_NO, is_called
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.files import BadTable, Reading, opened, warn
-from pu_lib.datasets.tables.layout import Layout, Wanted, find_layouts, first_rows
-from pu_lib.datasets.tables.rows import Column, read_columns, with_either_quoting
-from pu_lib.datasets.tables.values import number_parser, parse_id
+from pu_lib.datasets.tables.files import TableError, opened
+from pu_lib.datasets.tables.layout import Layout, possible_layouts
+from pu_lib.datasets.tables.rows import counted, leave_out, read_columns, rows_of_no_data
+from pu_lib.datasets.tables.user_columns import find_columns, finest_item_column, unusual_ids
+from pu_lib.datasets.tables.values import NO_VALUE, by_row, is_number, matches, parse_ids, parse_numbers
 
-SAVED_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
-
-
-def parse_ids(column: Column, role: str) -> pd.Categorical:
-    codes, ids = pd.factorize(pd.Index(column.parsed(partial(parse_id, role=role))), sort=True)
-    for error in sorted(SAVED_ERRORS.intersection(column.texts)):
-        warn(
-            f"The {role} {error} on line {column.line_of(error)} is read as an id, "
-            "though it looks like a spreadsheet's error."
-        )
-    return pd.Categorical.from_codes(codes[column.codes], ids)
+logger = logging.getLogger(__name__)
+YES = re.compile(r"(?i)1([.,]00?)?|true|t|yes|y|x|up|like")
+NO = re.compile(r"(?i)0*[.,]?0+|-1([.,]00?)?|false|f|no|n|down|dislike")
+NO_COUNT = re.compile(r"0*[.,]?0+|-[\d.,]+")
 
 
-def parse_strengths(column: Column, is_like: Array, separator: str | None) -> Array:
-    """Only a like needs a strength."""
-    number = number_parser(column.texts, "strength", separator)
-
-    def parse(text: str) -> float:
-        if (strength := number(text)) <= 0:
-            raise BadTable(
-                f"the strength is {strength:g}, and a like's must be above 0. "
-                "To leave such rows out, name this column with rating_column= too, and set min_rating=."
-            )
-        return strength
-
-    likes, strengths = column.rows(is_like), np.zeros(len(is_like))
-    strengths[is_like] = np.array(likes.parsed(parse))[likes.codes]
-    return strengths
+def check_filled_down(users: pd.Series) -> None:
+    """Merged cells and pivot tables name each user once, above rows that leave the user out."""
+    is_blank = users == ""
+    if (is_blank & ~is_blank.shift(fill_value=True)).sum() > 1 and users[~is_blank].is_unique:
+        cause = "each user is named only once, above rows with no user, as in merged cells."
+        raise TableError(f"{cause} Put the user in every row.", is_blank.idxmax())
 
 
-def read_frame(layout: Layout, min_rating: float | None, time_format: str | None) -> pd.DataFrame:
-    """A column for each role. Ratings are read only if there is a minimum."""
-    used = {role: i for role, i in layout.columns.items() if role != "rating" or min_rating is not None}
-    found, separator = read_columns(layout, used.values()), layout.reading.separator
-    columns = {role: found[i] for role, i in used.items()}
-    frame = pd.DataFrame({role: parse_ids(columns[role], role) for role in ("user", "item")})
-    is_like = np.ones(len(frame), dtype=bool)
-    if min_rating is not None:
-        ratings = columns["rating"].parsed(number_parser(columns["rating"].texts, "rating", separator))
-        frame["rating"] = np.array(ratings)[columns["rating"].codes]
-        if not (is_like := frame["rating"].to_numpy() >= min_rating).any():
-            raise BadTable(f"no row has a rating of {min_rating:g} or more.")
-    if "strength" in columns:
-        frame["strength"] = parse_strengths(columns["strength"], is_like, separator)
-    if "time" in columns:
-        frame["time"] = parse_times(columns["time"], time_format, separator)
-    return frame
+def read_table(
+    layout: Layout, candidates: dict[str, list[int]], other_ids: list[int]
+) -> tuple[pd.DataFrame, dict[str, int], list[str]]:
+    """The rows that have a user and an item, the column for each role, and what was left out."""
+    table = read_columns(layout, sum(candidates.values(), other_ids))
+    columns = {role: found[0] for role, found in candidates.items()}
+    has_no_user = matches(table[columns["user"]], NO_VALUE)
+    if len(candidates["item"] + other_ids) > 1:
+        is_data = ~np.any([*rows_of_no_data(table, layout, has_no_user).values()], axis=0)
+        columns["item"] = finest_item_column(table[is_data], layout, candidates["item"], other_ids)
+    has_no_item = matches(table[columns["item"]], NO_VALUE)
+    check_filled_down(table[columns["user"]][~has_no_item])
+    table, left_out = leave_out(table, rows_of_no_data(table, layout, has_no_user | has_no_item))
+    return table, columns, left_out
 
 
-def first_that_reads(
-    read: Callable[[Layout], pd.DataFrame], layouts: list[Layout], readings: list[Reading]
-) -> tuple[Layout, pd.DataFrame]:
-    refusals = []
-    for layout in layouts:
-        try:
-            return layout, with_either_quoting(read, layout, readings)
-        except BadTable as error:
-            refusals.append(error)
-    raise refusals[0]
+def is_yes_or_no(column: pd.Series, name: str) -> bool:
+    """By its values, and if they are all alike, by its name too."""
+    is_yes, is_no = matches(column, YES), matches(column, NO)
+    is_telling = (is_yes.any() and is_no.any()) or is_called(name, f"{YES_OR_NO}|{DEEDS}")
+    return bool(is_telling and (is_yes | is_no | matches(column, NO_VALUE)).all())
 
 
-def warn_of_other_columns(layout: Layout, layouts: list[Layout], guessed: list[str]) -> None:
-    names = [name.strip() for name in layout.names]
-    for role in guessed:
-        taken = names[layout.columns[role]]
-        if role == "item" and not columns_matching([taken], [f"({name})s?" for name in ITEM_IDS]):
-            for name in (
-                n for i, n in enumerate(names) if names_an_id(n) and i not in layout.columns.values()
-            ):
-                warn(
-                    f"Items are told apart by {taken!r}, so two of one name are merged. "
-                    f"If {name!r} is their id, use item_column=."
-                )
-            continue
-        for name in {names[other.columns[role]] for other in layouts} - {taken}:
-            warn(f"The {role} column is taken to be {taken!r}, and not {name!r}. Choose with {role}_column=.")
-
-
-def warn_of_unused_ratings(layout: Layout) -> None:
-    name = layout.names[layout.columns["rating"]].strip()
-    if layout.columns["rating"] != layout.columns.get("strength") or not re.fullmatch(COUNTS, simplify(name)):
-        warn(
-            f"Column {name!r} holds ratings, but every row counts as a like, however low its rating. "
-            "Set a threshold with min_rating=."
-        )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def account(
-    path: Path, layout: Layout, frame: pd.DataFrame, data: Interactions, min_rating: float | None
-) -> str:
-    columns = ", ".join(f"{role} = {layout.names[i].strip()!r}" for role, i in layout.columns.items())
-    n_above = sum(line < layout.header_line for line, _ in first_rows(layout.reading))
-    n_low = 0 if min_rating is None else int((frame["rating"] < min_rating).sum())
-    above = f"{counted(n_above, 'row')} above the header and " if n_above else ""
-    low = f" Noted as dislikes {counted(n_low, 'row')} rated under {min_rating:g}." if n_low else ""
-    return (
-        f"Read {len(frame):,} rows from {path} ({layout.reading.description}; {columns}). "
-        f"Left out {above}{counted(len(frame) - n_low - data.matrix.nnz, 'repeated pair')}. "
-        f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
-        f"{low}{layout.reading.caution}"
+def says_no_like(column: pd.Series, layout: Layout, role: str, decimal: str | None) -> Array:
+    """With no minimum rating, a column can tell the likes only if it holds counts, or yes and no."""
+    name, is_blank = layout.names[column.name], matches(column, NO_VALUE)
+    if is_yes_or_no(column, name) and not is_blank.all():
+        return ~matches(column, YES)
+    if role == "strength" or is_called(name, f"weight|{COUNTS}|{DEEDS}") or is_blank.all():
+        return matches(column, NO_COUNT)
+    rated = column[~is_blank].cat.remove_unused_categories()
+    low, high = np.sort(parse_numbers(rated, "rating", not layout.source.separator, decimal))[[0, -1]]
+    raise TableError(
+        f"column {name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
+        f"{option('min_rating')}. With {low:g}, every row is a like."
     )
 
 
-def read_and_describe(
-    path: Path,
-    wanted: Wanted,
+def parse_values(
+    table: pd.DataFrame,
+    layout: Layout,
+    columns: dict[str, int],
     min_rating: float | None,
-    header: bool,
-    *,
-    need_time: bool = False,
-    time_format: str | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-) -> tuple[Interactions, str, str]:
-    """The interactions, an account of what was read and kept, and the name of the item column."""
-    if min_rating is not None and not math.isfinite(min_rating):
-        raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
-    needs = {"rating": min_rating is not None, "time": need_time or time_format is not None}
-    needed = {role for role in needs if needs[role]}
-    sought = {"user", "item", "rating", *needed}
-    wanted = {role: name for role, name in wanted.items() if role in sought or name is not None}
-    with opened(path.expanduser(), separator, encoding) as readings:
-        read = partial(read_frame, min_rating=min_rating, time_format=time_format)
-        layouts = find_layouts(readings, wanted, needed, header)
-        layout, frame = first_that_reads(read, layouts, readings)
-        warn_of_other_columns(layout, layouts, [role for role in frame.columns if wanted[role] is None])
-        if "rating" in layout.columns and min_rating is None:
-            warn_of_unused_ratings(layout)
-        data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
-        item_column = layout.names[layout.columns["item"]] if header else ""
-        return data, account(path, layout, frame, data, min_rating), item_column
+    decimal: str | None,
+) -> pd.DataFrame:
+    """The ids, the ratings if there is a minimum, and the likes' strengths."""
+
+    def numbers(role: str, rows: Array) -> Array:
+        column, name = table[columns[role]], layout.names[columns[role]]
+        column = column if rows.all() else column[rows].cat.remove_unused_categories()
+        if not all(map(is_number, column.cat.categories)) and is_yes_or_no(column, name):
+            return matches(column, YES).astype(float)
+        are_counts = is_called(name, COUNTS)
+        return by_row(column, parse_numbers(column, role, not layout.source.separator, decimal, are_counts))
+
+    frame = pd.DataFrame({role: parse_ids(table[columns[role]], role) for role in ("user", "item")})
+    is_like = np.ones(len(frame), dtype=bool)
+    if min_rating is not None:
+        frame["rating"] = numbers("rating", is_like)
+        if not (is_like := frame["rating"].to_numpy() >= min_rating).any():
+            raise TableError(f"no row has a rating of {min_rating:g} or more.")
+    if "strength" in columns:
+        frame.loc[is_like, "strength"] = strengths = numbers("strength", is_like)
+        if strengths.min() <= 0:
+            line = table.index[is_like][strengths.argmin()]
+            raise TableError(f"the strength is {strengths.min():g}, and a like's must be above 0.", line)
+    return frame
+
+
+def summary(layout: Layout, columns: dict[str, int], n_rows: int, n_low: int, data: Interactions) -> str:
+    uses = ", ".join(f"{role} = {layout.names[i]!r}" for role, i in columns.items())
+    n_above = sum(line < layout.header_line for line in layout.sample)
+    return (
+        f"Read {n_rows:,} rows from {layout.source.path.name} ({layout.source.description}; {uses}). "
+        + (f"Skipped {counted(n_above, 'row')} above the header. " if n_above else "")
+        + (f"Noted {counted(n_low, 'row')} under the minimum rating as dislikes. " if n_low else "")
+        + f"Merged {counted(n_rows - n_low - data.matrix.nnz, 'repeated pair')}. "
+        + f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
+    )
 
 
 def read_interactions(
@@ -164,15 +123,18 @@ def read_interactions(
     rating_column: str | int | None = None,
     strength_column: str | int | None = None,
     time_column: str | int | None = None,
+    need_time: bool = False,
     time_format: str | None = None,
     min_rating: float | None = None,
     header: bool = True,
     separator: str | None = None,
+    decimal: str | None = None,
     encoding: str | None = None,
 ) -> Interactions:
     """Read a table with a row for each user and item. Ids stay text.
 
-    Several rows of one user and item become one like, with the time of the earliest.
+    Several rows of one user and item become one like. Rows that cannot be likes, such as a total, are left
+    out, and a warning counts them. The logger ``pu_lib`` says at level INFO what was read.
 
     Parameters
     ----------
@@ -184,24 +146,28 @@ def read_interactions(
     strength_column : str or int, optional
         Numbers above 0, such as play counts. It may be the rating column.
     time_column : str or int, optional
-        Dates or epoch times, for splits by time or date.
+        Dates or epoch times, for splits by time or date. They become datetimes in UTC.
+    need_time : bool
+        Whether to look for a time column by its usual names, if none is given.
     time_format : str, optional
-        Such as ``"%d/%m/%Y"``, in the codes of ``datetime.strptime``, or ``"%s"`` for plain numbers.
-        By default it is found.
+        Such as ``"%d/%m/%Y"``, in the codes of ``datetime.strptime``; ``"%s"`` for epoch times or plain
+        numbers; or ``"spreadsheet"`` for a spreadsheet's count of days. By default it is found.
     min_rating : float, optional
         A pair is a like if any of its rows is rated this or more, and otherwise a dislike, which is
-        never recommended. By default every row is a like, with a warning if there is a rating column.
+        never recommended. A table with ratings needs it. One with counts, or with yes and no, does not.
     header : bool
         Whether a row names the columns. Title rows may stand above it.
     separator : str, optional
         What stands between the fields, such as ``";"`` or ``"tab"``. By default it is found.
+    decimal : {".", ","}, optional
+        The decimal mark, if no row shows whether ``1.200`` is 1.2 or 1200.
     encoding : str, optional
-        Such as ``"cp1251"``. UTF-8, UTF-16 and Windows-1252 need none.
+        Such as ``"cp1251"``. By default it is found.
 
     Returns
     -------
     Interactions
-        With sorted ids.
+        With sorted ids. ``items.name`` is the name of their column, which ``read_items`` looks for.
 
     Raises
     ------
@@ -211,21 +177,48 @@ def read_interactions(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
+    >>> from pu_lib import read_interactions
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "likes.csv").write_text("User;Item;Rating\\n007;NA;4,5\\n7;NA;2\\n")
+    ...     _ = Path(folder, "likes.csv").write_text("User;Item;Rating\\n007;NA;4,5\\n7;Up;4\\n7;NA;2\\n")
     ...     data = read_interactions(Path(folder, "likes.csv"), min_rating=4)
-    >>> data.users.tolist(), data.items.tolist()
-    (['007'], ['NA'])
+    >>> data.users.tolist(), data.items.tolist(), data.matrix.nnz
+    (['007', '7'], ['NA', 'Up'], 2)
     """
-    wanted = {"user": user_column, "item": item_column, "rating": rating_column}
-    wanted |= {"strength": strength_column, "time": time_column}
-    data, *_ = read_and_describe(
-        Path(path),
-        wanted,
-        min_rating,
-        header,
-        time_format=time_format,
-        separator=separator,
-        encoding=encoding,
-    )
+    if min_rating is not None and not math.isfinite(min_rating):
+        raise ValueError(f"{option('min_rating')} must be a finite number, not {min_rating!r}.")
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"{option('decimal')} must be '.' or ',', not {decimal!r}.")
+    roles = {"user": user_column, "item": item_column, "rating": rating_column}
+    if strength_column is not None:
+        roles["strength"] = strength_column
+    if need_time or time_column is not None or time_format is not None:
+        roles["time"] = time_column
+    needed = set(roles) - ({"rating"} if min_rating is None and rating_column is None else set())
+
+    with opened(Path(path).expanduser(), separator, encoding) as sources:
+        layout, candidates = find_columns(possible_layouts(sources), roles, needed, header)
+        other_ids = [] if item_column else unusual_ids(layout, candidates)
+        table, columns, left_out = read_table(layout, candidates, other_ids)
+        if min_rating is None:
+            kinds = {
+                f"no like in {layout.names[i]!r}": says_no_like(table[i], layout, role, decimal)
+                for role, i in columns.items()
+                if role in ("rating", "strength")
+            }
+        else:
+            kinds = {"no rating": matches(table[columns["rating"]], NO_VALUE)}
+        table, no_likes = leave_out(table, kinds)
+        frame = parse_values(table, layout, columns, min_rating, decimal)
+        if "time" in columns:
+            times = table[columns["time"]]
+            frame["time"] = by_row(
+                times, parse_times(times, time_format, not layout.source.separator, decimal)
+            )
+    if left_out + no_likes:
+        warnings.warn(f"{Path(path).name}: left out {', '.join(left_out + no_likes)}.", stacklevel=2)
+    data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
+    data.items.name = layout.names[columns["item"]] if header else None
+    n_low = 0 if min_rating is None else int((frame["rating"] < min_rating).sum())
+    logger.info(summary(layout, columns, len(frame), n_low, data))
     return data
