@@ -33,4 +33,4 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
-      - --editable .
+      - --editable .[als]
