@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(VENV) --constraints requirements.lock --editable
-READY := $(VENV)/has-als,test
+READY := $(VENV)/has-als
+TESTS := $(VENV)/has-als,test
 SOURCE ?= notebooks/assignments/source
 
 .PHONY: help setup figures quick lab test test-browser test-course lint bench tune assignments grade site clean
@@ -22,7 +23,7 @@ $(VENV)/has-%: pyproject.toml requirements.lock $(VENV)/made
 	$(INSTALL) ".[$*]"
 	@touch $@
 
-setup: $(READY) ## create .venv with the locked packages
+setup: $(TESTS) ## create .venv with the locked packages
 
 figures: $(READY) ## run every notebook; ARGS="05 -p n_seeds 3" passes options on
 	$(BIN)/pu-lib figures $(ARGS)
@@ -33,13 +34,13 @@ quick: $(READY) ## a small run of every notebook, into build/quick
 lab: $(READY) ## open copies of the notebooks, in work/
 	$(BIN)/pu-lib lab
 
-test: $(READY) ## run the tests, on up to four cores; no data or network is needed
+test: $(TESTS) ## run the tests, on up to four cores; no data or network is needed
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal $(ARGS)
 
-test-browser: $(READY) $(VENV)/has-browser site ## drive JupyterLab and the site in Chromium
+test-browser: $(TESTS) $(VENV)/has-browser site ## drive JupyterLab and the site in Chromium
 	$(BIN)/python -m pytest tests/browser $(ARGS)
 
-test-course: $(READY) $(VENV)/has-teach ## try the checks on right and wrong answers, and mark made-up classes
+test-course: $(TESTS) $(VENV)/has-teach ## try the checks on right and wrong answers, and mark made-up classes
 	$(BIN)/python -m pytest tests/course $(ARGS)
 
 lint: $(READY) $(VENV)/has-lint ## ruff on everything, mypy on the source
