@@ -1,6 +1,9 @@
 """Conventions that every layer shares: types, argument checks, ties, threads and progress bars."""
 
-from contextlib import AbstractContextManager
+import inspect
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
@@ -49,6 +52,25 @@ def compact_csr(X: Matrix) -> csr_array:
 def option(keyword: str, flag_prefix: str = "") -> str:
     """How a message names a setting that both Python and the command have."""
     return f"{keyword}= (--{flag_prefix}{keyword.replace('_', '-')})"
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Point at the caller's own line, however deep in this package we are."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("pu_lib."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+@contextmanager
+def unchanged_on_failure(model: object) -> Iterator[None]:
+    """Half a new model would give wrong answers, so a fit that fails puts the old one back."""
+    before = vars(model).copy()
+    try:
+        yield
+    except BaseException:
+        model.__dict__ = before
+        raise
 
 
 def check_positive(name: str, value: object) -> None:

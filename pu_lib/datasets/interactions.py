@@ -1,18 +1,19 @@
 """Who has what, under the ids that the data came with."""
 
-import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, compact_csr
-from pu_lib.datasets.log import check_columns, check_log, distinct_pairs, pairs_matrix, reaches
+from pu_lib._common import Array, check_count, compact_csr
+from pu_lib.datasets.log import check_columns, check_log, make_log, pairs_matrix, reaches
+
+By = Literal["random", "time", "date"]
 
 
 def as_list(ids: Any) -> list[Any]:
@@ -53,8 +54,10 @@ class Interactions:
         The id of each row and of each column. They are kept as ``pandas.Index``.
     log : DataFrame, optional
         What else is known, as ``from_frame`` makes it: a row for each pair, with ``user``, ``item``,
-        ``like``, and perhaps ``strength`` and ``time``. Its likes must be the matrix's. Rows of other
-        users or items are ignored.
+        ``like``, and perhaps ``strength`` and ``time``. With times, a pair keeps all its rows. Its likes must
+        be the matrix's. Rows of other users or items are ignored.
+    cut_by : {"random", "time", "date"}
+        How ``hold_out`` cut this data from the rest. A search for settings validates in the same way.
 
     Examples
     --------
@@ -67,6 +70,7 @@ class Interactions:
     users: pd.Index
     items: pd.Index
     log: pd.DataFrame | None = field(default=None, kw_only=True)
+    cut_by: By = field(default="random", kw_only=True)
 
     def __post_init__(self) -> None:
         matrix, users, items = compact_csr(self.matrix), pd.Index(self.users), pd.Index(self.items)
@@ -106,7 +110,8 @@ class Interactions:
         rating : column name, optional
             Numbers, to compare with ``min_rating``.
         min_rating : float, optional
-            A row rated lower is a dislike. It adds no user or item, and is never recommended.
+            Needed with ``rating``. A row rated lower is a dislike. It adds no user or item, and is never
+            recommended.
         strength : column name, optional
             Numbers above 0, such as play counts. Those of a repeated pair add up.
         time : column name, optional
@@ -118,15 +123,13 @@ class Interactions:
             With sorted ids.
         """
         check_columns(frame, user=user, item=item, rating=rating, strength=strength, time=time)
-        if rating is not None and min_rating is None:
-            warnings.warn(f"Without min_rating, every row is a like whatever its {rating!r}.", stacklevel=2)
         is_like = reaches(frame, rating, min_rating)
         (rows, users), (columns, items) = (
             pd.factorize(frame[name][is_like], sort=True) for name in (user, item)
         )
         pairs = csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(len(users), len(items)))
         likes_alone = is_like.all() and strength is None and time is None
-        log = None if likes_alone else distinct_pairs(frame, user, item, is_like, strength, time)
+        log = None if likes_alone else make_log(frame, user, item, is_like, strength, time)
         return cls(pairs, pd.Index(np.asarray(users)), pd.Index(np.asarray(items)), log=log)
 
     @cached_property
@@ -134,7 +137,8 @@ class Interactions:
         """A 0/1 matrix like ``matrix``, of the pairs that were rated under ``min_rating``."""
         if self.log is None:
             return csr_array(self.matrix.shape)
-        return pairs_matrix(self.log, ~self.log["like"], self.users, self.items)
+        rated_low = pairs_matrix(self.log, ~self.log["like"], self.users, self.items)
+        return compact_csr(rated_low.sign() > self.matrix)
 
     @cached_property
     def strengths(self) -> csr_array | None:
@@ -143,10 +147,42 @@ class Interactions:
             return None
         return pairs_matrix(self.log, self.log["strength"], self.users, self.items)
 
+    def most_liked(self, n: int) -> Self:
+        """Keep only the most liked items, for data that is too large.
+
+        For a test, cut the split with its own ``most_liked``, which does not look at the hidden likes.
+
+        Parameters
+        ----------
+        n : int
+            How many items to keep.
+
+        Returns
+        -------
+        Interactions
+            With every user, and the items in order of popularity.
+        """
+        check_count("n", n)
+        kept = np.argsort(-self.matrix.sum(axis=0), kind="stable")[:n]
+        return replace(self, matrix=self.matrix[:, kept], items=self.items[kept])
+
     def __repr__(self) -> str:
         return (
             f"Interactions({len(self.users):,} users, {len(self.items):,} items, {self.matrix.nnz:,} pairs)"
         )
+
+
+def user_rows(data: Interactions, users: Any) -> Array:
+    """The rows of one user or of several. None stands for everyone."""
+    if users is None:
+        return np.arange(len(data.users))
+    users = as_list(users)
+    for user in users:
+        if user not in data.users and data.log is not None and (data.log["user"] == user).any():
+            raise ValueError(
+                f"User {user!r} has rows but no like, so only popularity could make a list for them."
+            )
+    return positions(data.users, users, "user")
 
 
 def check_interactions(data: object, needed_by: str) -> None:

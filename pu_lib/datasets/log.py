@@ -1,4 +1,4 @@
-"""The log: a checked table with one row for each pair of a user and an item."""
+"""The log: a checked table of who rated what, how strongly and when."""
 
 from collections.abc import Hashable
 from numbers import Real
@@ -8,7 +8,9 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, compact_csr
+from pu_lib._common import Array, compact_csr, option
+
+PAIR = ["user", "item"]
 
 
 def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
@@ -32,8 +34,14 @@ def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
 
 def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> Array:
     """Which rows are likes."""
-    if min_rating is None:
+    if min_rating is None and rating is None:
         return np.ones(len(frame), dtype=bool)
+    if min_rating is None:
+        lowest, highest = float(frame[rating].min()), float(frame[rating].max())
+        raise ValueError(
+            f"The ratings in {rating!r} go from {lowest:g} to {highest:g}. Say from which one a row is a like, "
+            f"with {option('min_rating')}. With {lowest:g}, every row is."
+        )
     if not isinstance(min_rating, Real) or not np.isfinite(min_rating):
         raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
     if rating is None:
@@ -43,10 +51,10 @@ def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> 
     return is_like
 
 
-def distinct_pairs(
+def make_log(
     frame: pd.DataFrame, user: Hashable, item: Hashable, is_like: Array, strength: Hashable, time: Hashable
 ) -> pd.DataFrame:
-    """A row for each pair: a like if any of its rows is, with those rows' summed strength and earliest time."""
+    """The rows of a repeated pair are merged, unless they have times: a cut may fall between those."""
     log = pd.DataFrame(
         {"user": pd.Categorical(frame[user]), "item": pd.Categorical(frame[item]), "like": is_like}
     )
@@ -59,26 +67,30 @@ def distinct_pairs(
             )
         log["strength"] = np.where(is_like, values, 0)
     if time is not None:
-        log["time"] = frame[time].array
-        if not is_like.all():
-            is_liked_pair = log.groupby(["user", "item"], observed=True)["like"].transform("max")
-            log = log[is_like | ~is_liked_pair]
-    merges = {
-        name: how for name, how in {"like": "max", "strength": "sum", "time": "min"}.items() if name in log
-    }
-    return log.groupby(["user", "item"], observed=True, as_index=False).agg(merges)
+        return log.assign(time=frame[time].array).sort_values(PAIR, kind="stable", ignore_index=True)
+    merges = {name: how for name, how in {"like": "max", "strength": "sum"}.items() if name in log}
+    return log.groupby(PAIR, observed=True, as_index=False).agg(merges)
+
+
+def first_rows(log: pd.DataFrame) -> pd.DataFrame:
+    """The row that stands for each pair: its earliest like, or else its earliest row."""
+    if "time" not in log:
+        return log
+    ordered = log.sort_values(["like", "time"], ascending=[False, True], kind="stable")
+    return ordered.drop_duplicates(PAIR).sort_index()
 
 
 def check_log(log: pd.DataFrame, matrix: csr_array, users: pd.Index, items: pd.Index) -> None:
-    """Among these users and items, the log has each pair at most once, and its likes are the matrix's."""
+    """Among these users and items, the log's likes are the matrix's. Only with times may it repeat a pair."""
     advice = "Leave out log=, or use Interactions.from_frame."
     if not (
         isinstance(log, pd.DataFrame) and {"user", "item", "like"} <= set(log) and is_bool_dtype(log["like"])
     ):
         raise ValueError(f"log must be a DataFrame with user, item and like (True or False). {advice}")
-    cells = pairs_matrix(log, log["like"].astype(float) + 2, users, items)
-    cells.data -= 2  # leaves 1 for a like, 0 for a dislike, and 2 or more for a repeated pair
-    if (wrong := (cells != matrix).tocoo()).nnz:
+    wrong = pairs_matrix(log, log["like"], users, items).sign() != matrix
+    if "time" not in log:
+        wrong += pairs_matrix(log, pd.Series(1, log.index), users, items) > 1
+    if (wrong := wrong.tocoo()).nnz:
         user, item = users[wrong.row[:1]].tolist()[0], items[wrong.col[:1]].tolist()[0]
         raise ValueError(
             f"The log contradicts the matrix, or repeats a pair, as at user {user!r} and item {item!r}. {advice}"
@@ -86,7 +98,7 @@ def check_log(log: pd.DataFrame, matrix: csr_array, users: pd.Index, items: pd.I
 
 
 def pairs_matrix(log: pd.DataFrame, values: pd.Series, users: pd.Index, items: pd.Index) -> csr_array:
-    """A value for each row of the log, laid out as users x items. Rows with other ids are left out."""
+    """A value for each row of the log, added up as users x items. Rows with other ids are left out."""
     rows, columns = users.get_indexer(log["user"]), items.get_indexer(log["item"])
     inside = (rows >= 0) & (columns >= 0)
     cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])

@@ -1,20 +1,17 @@
 """Hiding some likes, to test on: a share of each user's, or all after one moment."""
 
-import warnings
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, check_count, check_share
-from pu_lib.datasets.interactions import Interactions, check_interactions, check_times
-from pu_lib.datasets.log import pairs_matrix
+from pu_lib._common import Array, check_count, check_share, warn
+from pu_lib.datasets.interactions import By, Interactions, check_interactions, check_times
+from pu_lib.datasets.log import PAIR, first_rows, pairs_matrix
 from pu_lib.evaluation.splits import flag_hidden, floor_share, generator, hide_share
-
-By = Literal["random", "time", "date"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +27,12 @@ class HoldOut:
     @property
     def tested_rows(self) -> Array:
         return np.flatnonzero(np.diff(self.hidden.indptr))
+
+    def most_liked(self, n: int) -> Self:
+        """The same test, over the n items that the training rows like most."""
+        train = self.train.most_liked(n)
+        hidden = self.hidden[:, self.train.items.get_indexer(train.items)]
+        return replace(self, train=train, hidden=hidden, dropped=self.dropped + self.hidden.nnz - hidden.nnz)
 
     def __repr__(self) -> str:
         return (
@@ -59,7 +62,7 @@ def hold_out(data: Interactions, random_state: Any = 0, *, share: float = 0.2, b
         ``.train`` is the rest, over the items that somebody still likes. ``.hidden`` holds the hidden
         likes, as a sparse matrix shaped like ``train.matrix``. ``.dropped`` counts those of other items.
         By date, ``.cut`` is the moment, and ``.dropped_users`` counts the users with no like before it.
-        Print it to see how many users can be tested.
+        ``.most_liked(n)`` keeps n items, by their training likes. Print it to see how many users can be tested.
 
     Examples
     --------
@@ -102,10 +105,9 @@ def repeated_hold_out(
     """
     check_count("n_splits", n_splits)
     if by == "time" and n_splits > 1:
-        warnings.warn(
+        warn(
             "By time, every split hides the same latest rows, except where times are equal. "
-            "For splits that differ, split by date or at random.",
-            stacklevel=2,
+            "For splits that differ, split by date or at random."
         )
     return split_up(data, n_splits, by, share, random_state)
 
@@ -122,46 +124,55 @@ def split_up(data: Interactions, n_splits: int, by: By, share: float, random_sta
 
     rng, log = generator(random_state), data.log
     if log is None:
-        return [in_catalogue(data, *hide_share(data.matrix, share, rng), None) for _ in range(n_splits)]
+        return [in_catalogue(data, *hide_share(data.matrix, share, rng), None, by) for _ in range(n_splits)]
     # Dislikes are hidden too, or a model would know every future dislike in advance.
-    log = log[log["user"].isin(data.users) & (~log["like"] | log["item"].isin(data.items))]
+    is_known = log["user"].isin(data.users) & (~log["like"] | log["item"].isin(data.items))
+    log = log[is_known].reset_index(drop=True)
+    pairs = first_rows(log)
     if by == "date":
-        return [window(data, log, *ends) for ends in pairwise([*cuts(log["time"], share, n_splits), None])]
+        starts = cuts(pairs["time"], share, n_splits)
+        return [window(data, log, start, end) for start, end in pairwise([*starts, None])]
     if by == "time":
-        warn_if_unordered(log)
-    return [of_each_user(data, log, share, by, rng) for _ in range(n_splits)]
+        check_ordered(pairs)
+    return [of_each_user(data, log, pairs, share, by, rng) for _ in range(n_splits)]
 
 
-def in_catalogue(data: Interactions, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None) -> HoldOut:
+def in_catalogue(
+    data: Interactions, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None, by: By
+) -> HoldOut:
     catalogue = np.flatnonzero(kept.sum(axis=0))
-    train = Interactions(kept[:, catalogue], data.users, data.items[catalogue], log=log)
+    train = Interactions(kept[:, catalogue], data.users, data.items[catalogue], log=log, cut_by=by)
     rankable = hidden[:, catalogue]
     return HoldOut(train, rankable, hidden.nnz - rankable.nnz)
 
 
 def likes_in(log: pd.DataFrame, data: Interactions) -> csr_array:
-    return pairs_matrix(log, log["like"], data.users, data.items)
+    return pairs_matrix(log, log["like"], data.users, data.items).sign()
 
 
 def of_each_user(
-    data: Interactions, log: pd.DataFrame, share: float, by: By, rng: np.random.Generator
+    data: Interactions, log: pd.DataFrame, pairs: pd.DataFrame, share: float, by: By, rng: np.random.Generator
 ) -> HoldOut:
-    rows = data.users.get_indexer(log["user"])
-    log = log.iloc[np.argsort(rows, kind="stable")]
-    times = log["time"].rank().to_numpy() if by == "time" else None
-    is_hidden = flag_hidden(np.bincount(rows), share, rng, times)
-    return in_catalogue(
-        data, likes_in(log[~is_hidden], data), likes_in(log[is_hidden], data), log[~is_hidden]
-    )
+    rows = data.users.get_indexer(pairs["user"])
+    pairs = pairs.iloc[np.argsort(rows, kind="stable")]
+    times = pairs["time"].rank().to_numpy() if by == "time" else None
+    is_hidden = pd.Series(flag_hidden(np.bincount(rows), share, rng, times), pairs.index)
+    is_hidden_row = is_hidden.reindex(log.index, fill_value=False)
+    if by == "time":  # of a pair's further rows, those from the user's cut onwards are the future
+        cut = log["time"].where(is_hidden_row).groupby(log["user"], observed=True).transform("min")
+        is_hidden_row |= (log["time"] >= cut) & ~log.index.isin(pairs.index)
+    else:
+        is_hidden_row = is_hidden_row.groupby([log[name] for name in PAIR], observed=True).transform("max")
+    past = log[~is_hidden_row]
+    return in_catalogue(data, likes_in(past, data), likes_in(pairs[is_hidden], data), past, by)
 
 
-def warn_if_unordered(log: pd.DataFrame) -> None:
-    times = log.groupby("user", observed=True)["time"].agg(["size", "nunique"]).query("size > 1")
+def check_ordered(pairs: pd.DataFrame) -> None:
+    times = pairs.groupby("user", observed=True)["time"].agg(["size", "nunique"]).query("size > 1")
     if (n_unordered := (times["nunique"] == 1).sum()) > len(times) / 2:
-        warnings.warn(
-            f"For {n_unordered:,} of {len(times):,} users all rows have the same time, "
-            "so their split by time is a random one.",
-            stacklevel=4,
+        raise ValueError(
+            f"For {n_unordered:,} of {len(times):,} users all rows have the same time, so they have no latest "
+            "ones to hide. Split by date, or at random."
         )
 
 
@@ -179,11 +190,14 @@ def window(data: Interactions, log: pd.DataFrame, start: Any, end: Any) -> HoldO
     """Learn from the rows before ``start``, and test on those from it up to ``end``."""
     log = log if end is None else log[log["time"] < end]
     past = log[log["time"] < start]
-    kept, hidden = likes_in(past, data), likes_in(log[log["time"] >= start], data)
+    kept = likes_in(past, data)
+    hidden = likes_in(log, data) - kept
     known = np.flatnonzero(kept.sum(axis=1))
     n_new = np.setdiff1d(hidden.nonzero()[0], known).size
     then = Interactions(kept[known], data.users[known], data.items)
-    split = replace(in_catalogue(then, then.matrix, hidden[known], past), dropped_users=n_new, cut=start)
+    split = replace(
+        in_catalogue(then, then.matrix, hidden[known], past, "date"), dropped_users=n_new, cut=start
+    )
     if split.hidden.nnz == 0:
         raise ValueError(
             f"The cut at {start} leaves no user to test. A user needs a like before it, and then one of an item "

@@ -12,7 +12,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Matrix, check_count, progress
 from pu_lib._released_pickles import ReleasedPickles
-from pu_lib.datasets.interactions import Interactions, as_list, check_interactions, id_hint, positions
+from pu_lib.datasets.interactions import (
+    Interactions,
+    as_list,
+    check_interactions,
+    id_hint,
+    positions,
+    user_rows,
+)
 from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.side_information import with_features
@@ -240,5 +247,4 @@ class Recommender(ReleasedPickles, BaseEstimator):
 
     def _rows_of(self, users: Any) -> Array:
         check_is_fitted(self, "interactions_")
-        known = self.interactions_.users
-        return np.arange(len(known)) if users is None else positions(known, users, "user")
+        return user_rows(self.interactions_, users)

@@ -1,5 +1,6 @@
 """What a file says beyond likes, as further rows beside the users' own."""
 
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -24,7 +25,7 @@ def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Inter
     matrix.resize(len(data.users), len(items))
     features = compact_csr(table.astype(float).reindex(items, fill_value=0).to_numpy())
     log = None if data.log is None else data.log[~data.log["like"] | data.log["item"].isin(data.items)]
-    return Interactions(matrix, data.users, items, log=log), features
+    return replace(data, matrix=matrix, items=items, log=log), features
 
 
 def check_features(table: pd.DataFrame, items: pd.Index) -> None:

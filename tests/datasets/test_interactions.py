@@ -2,17 +2,29 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions, LSSVMRecommender, Popularity
+from pu_lib.datasets.log import first_rows
 
 
 def test_a_like_has_the_time_of_its_earliest_liking_row():
     rows = [("x", 1, 10), ("x", 5, 40), ("x", 4, 30), ("y", 2, 25), ("y", 1, 20), ("z", 5, 5), ("z", 1, 1)]
     frame = pd.DataFrame(rows, columns=["item", "stars", "day"], index=[7] * 7).assign(user="a", plays=2)
-    log = Interactions.from_frame(frame, rating="stars", min_rating=4, time="day", strength="plays").log
-    assert log.drop(columns="user").to_numpy().tolist() == [
-        ["x", True, 4, 30],
-        ["y", False, 0, 20],
-        ["z", True, 2, 5],
-    ]
+    data = Interactions.from_frame(frame, rating="stars", min_rating=4, time="day", strength="plays")
+    pairs = first_rows(data.log)[["item", "like", "time"]]
+    assert pairs.to_numpy().tolist() == [["x", True, 30], ["y", False, 20], ["z", True, 5]]
+    assert data.strengths.toarray().tolist() == [[4, 2]] and data.dislikes.nnz == 0
+
+
+def test_ratings_need_a_threshold_and_the_lowest_makes_every_row_a_like():
+    frame = pd.DataFrame({"user": "a", "item": list("xyz"), "stars": [0.5, 3, 5]})
+    with pytest.raises(ValueError, match=r"from 0\.5 to 5.*min_rating.*With 0\.5, every row"):
+        Interactions.from_frame(frame, rating="stars")
+    assert Interactions.from_frame(frame, rating="stars", min_rating=0.5).matrix.nnz == 3
+
+
+def test_a_user_with_only_dislikes_is_not_called_unknown():
+    frame = pd.DataFrame({"user": ["fan", "grump"], "item": "x", "stars": [5, 1]})
+    with pytest.raises(ValueError, match="'grump' has rows but no like"):
+        Popularity().fit(Interactions.from_frame(frame, rating="stars", min_rating=4)).recommend("grump")
 
 
 @pytest.mark.parametrize(

@@ -42,9 +42,56 @@ def test_the_cut_by_date_is_the_plain_one(n_windows, as_dates):
     assert repr(hold_out(dated(rows), by="date", share=0.3 / n_windows)) == repr(splits[-1])
 
 
-def test_one_date_warns_by_time_and_is_refused_by_date():
+def plays(rows):
+    return Interactions.from_frame(rows, rating="stars", min_rating=3, strength="plays", time="day")
+
+
+# Every pair comes back several times, with other stars and play counts.
+COLUMNS = ["user", "item", "stars", "plays"]
+PLAYS = pd.DataFrame(np.random.default_rng(0).integers(1, [21, 41, 6, 99], (900, 4)), columns=COLUMNS)
+PLAYS["day"] = np.arange(900)
+
+
+def assert_knows_only(train, rows):
+    plain = plays(rows)
+    assert train.users.equals(plain.users) and train.items.equals(plain.items)
+    for name in "matrix", "strengths", "dislikes":
+        assert (getattr(train, name) != getattr(plain, name)).nnz == 0, name
+
+
+def test_by_date_training_and_validation_know_only_the_rows_before_their_cut():
+    split = hold_out(plays(PLAYS), by="date")
+    for each in split, hold_out(split.train, by="date"), *repeated_hold_out(plays(PLAYS), 2, by="date"):
+        assert_knows_only(each.train, PLAYS[PLAYS["day"] < each.cut])
+
+
+def test_by_time_training_knows_only_the_rows_before_each_users_cut():
+    likes = PLAYS.assign(stars=5)
+    first_days = likes.groupby(["user", "item"])["day"].min()
+    cuts = first_days.groupby("user").agg(lambda days: days.nlargest(len(days) // 5).min())
+    assert_knows_only(hold_out(plays(likes), by="time").train, likes[likes["day"] < likes["user"].map(cuts)])
+
+
+def test_at_random_a_hidden_pair_leaves_no_row_behind():
+    split = hold_out(plays(PLAYS))
+    left = set(zip(split.train.log["user"], split.train.log["item"], strict=True))
+    assert split.hidden.nnz and left.isdisjoint(pairs(split.hidden, split.train))
+    assert_knows_only(split.train, PLAYS.merge(pd.DataFrame(left, columns=["user", "item"])))
+
+
+def test_a_smaller_catalogue_is_chosen_from_the_training_likes():
+    whole = hold_out(DATA)
+    split, counts = whole.most_liked(40), pd.Series(whole.train.matrix.sum(axis=0), whole.train.items)
+    assert split.train.items.equals(counts.nlargest(40).index)
+    assert set(split.train.items) != set(DATA.most_liked(40).items)
+    kept = {pair for pair in pairs(whole.hidden, whole.train) if pair[1] in split.train.items}
+    assert pairs(split.hidden, split.train) == kept
+    assert split.hidden.nnz + split.dropped == whole.hidden.nnz + whole.dropped
+
+
+def test_one_date_is_refused_by_time_and_by_date():
     for days in 7, ROWS["user"]:
-        with pytest.warns(UserWarning, match="same time.*random"):
+        with pytest.raises(ValueError, match="same time.*random"):
             hold_out(dated(ROWS.assign(day=days)), by="time")
     with pytest.raises(ValueError, match="All rows have the same time, 7"):
         hold_out(dated(ROWS.assign(day=7)), by="date")
