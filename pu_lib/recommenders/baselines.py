@@ -1,7 +1,5 @@
 """Two plain baselines: the most liked items, and the items of a user's nearest neighbours."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -9,25 +7,41 @@ from scipy.sparse import csr_array
 
 from pu_lib._common import Array, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, check_times
-from pu_lib.datasets.log import pairs_matrix
+from pu_lib.datasets.log import first_rows
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
 
 DAY = 24 * 3600
 BELIEVABLE_SECONDS = 1e8, 4.2e9  # from 1973 to 2103
+# Ours. The latest few rows are strays if the gap before them is this many days, and this many times any usual gap.
+FEW_ROWS, FAR_DAYS, FAR_TIMES = 0.05, 30, 3
+FAINT = 1e-6  # smaller counts would round to a tie, so they are spread out evenly under it, in their order
 
 
-def ages_in_days(times: pd.Series) -> pd.Series:
-    ages = times.max() - times
-    if not is_numeric_dtype(times):
-        return ages.dt.total_seconds() / DAY
-    if not BELIEVABLE_SECONDS[0] < times.max() < BELIEVABLE_SECONDS[1]:
-        warnings.warn(
-            f"half_life takes times that are numbers for seconds since 1970, but the latest is {times.max()}. "
-            "If they are in another unit, turn them into dates with pandas.to_datetime.",
-            stacklevel=5,
+def are_moments(times: pd.Series) -> bool:
+    """Whether they are dates, or numbers that can be seconds since 1970."""
+    return not is_numeric_dtype(times) or BELIEVABLE_SECONDS[0] < times.median() < BELIEVABLE_SECONDS[1]
+
+
+def present_day(days: Array) -> float:
+    """The latest day, leaving out a few rows that lie far after the rest, as a mistyped year does."""
+    ordered, n_few = np.sort(days), int(FEW_ROWS * len(days))
+    gaps = np.diff(ordered)
+    first_of_few = len(gaps) - n_few
+    far = max(FAR_DAYS, FAR_TIMES * gaps[n_few:first_of_few].max(initial=0))
+    breaks = np.flatnonzero(gaps[first_of_few:] > far)
+    return float(ordered[first_of_few + breaks[0] if len(breaks) else -1])
+
+
+def ages_in_days(times: pd.Series) -> Array:
+    if not are_moments(times):
+        raise ValueError(
+            f"half_life is in days, but times such as {times.iloc[0]} have no known unit: they are not seconds "
+            'since 1970. Make them dates, as in pandas.to_datetime(times, unit="ms") or unit="D".'
         )
-    return ages / DAY
+    seconds = times if is_numeric_dtype(times) else (times - times.iloc[0]).dt.total_seconds()
+    days = seconds.to_numpy(float) / DAY
+    return np.maximum(present_day(days) - days, 0)
 
 
 def popularity(data: Interactions, half_life: float | None) -> Array:
@@ -35,9 +49,17 @@ def popularity(data: Interactions, half_life: float | None) -> Array:
     if half_life is None:
         return data.matrix.sum(axis=0)
     check_positive("half_life", half_life)
-    log = check_times(data, "half_life")
-    worth = log["like"] * 2 ** (-ages_in_days(log["time"]) / half_life)
-    return pairs_matrix(log, worth, data.users, data.items).sum(axis=0)
+    pairs = first_rows(check_times(data, "half_life"))
+    items, halvings = data.items.get_indexer(pairs["item"]), ages_in_days(pairs["time"]) / half_life
+    counted = pairs["like"].to_numpy() & pairs["user"].isin(data.users).to_numpy() & (items >= 0)
+    log2_counts = np.full(len(data.items), -np.inf)
+    np.logaddexp2.at(log2_counts, items[counted], -halvings[counted])
+
+    counts = 2**log2_counts
+    is_faint = (counts < FAINT) & (log2_counts > -np.inf)
+    levels, level = np.unique(log2_counts[is_faint].round(9), return_inverse=True)
+    counts[is_faint] = FAINT * (level + 1) / (len(levels) + 1)
+    return counts
 
 
 class Popularity(Recommender):
@@ -47,7 +69,7 @@ class Popularity(Recommender):
     ----------
     half_life : float above 0, optional
         In days. A like of that age counts half, and one of twice that age a quarter. Age is counted back from
-        the latest row. It needs data with times, and takes plain numbers for seconds since 1970.
+        the latest row, unless that lies far after the rest. It needs dates, or seconds since 1970.
 
     Examples
     --------

@@ -142,10 +142,31 @@ def test_the_blend_is_the_plain_one(inner, half_life):
 
 
 @pytest.mark.parametrize("unit", [1000, 1 / 86400])
-def test_times_that_cannot_be_seconds_warn(unit):
+def test_times_that_cannot_be_seconds_are_refused(unit):
     data = Interactions.from_frame(ROWS.assign(seconds=ROWS["seconds"] * unit), time="seconds")
-    with pytest.warns(UserWarning, match="seconds since 1970"):
+    with pytest.raises(ValueError, match="not seconds since 1970.*to_datetime"):
         Popularity(half_life=30).fit(data)
+
+
+@pytest.mark.parametrize("years", [[1], [63], [2, 9, 9], [-100, 5]])
+def test_mistyped_years_do_not_set_the_clock(years):
+    strays = pd.DataFrame(
+        {"user": range(len(years)), "item": 999, "seconds": 1.03e9 + 3.2e7 * np.array(years)}
+    )
+    clean, mistyped = (
+        Popularity(half_life=10).fit(Interactions.from_frame(rows, time="seconds")).scores()[0]
+        for rows in (ROWS, pd.concat([ROWS, strays]))
+    )
+    assert mistyped[:-1] == pytest.approx(clean, abs=1e-6)
+    assert mistyped[-1] == pytest.approx(sum(year > 0 for year in years))
+
+
+@pytest.mark.parametrize("half_life", [0.1, 10])
+def test_likes_of_long_ago_keep_their_order(half_life):
+    days = np.random.default_rng(0).permutation(200) * 20
+    rows = pd.DataFrame({"user": 0, "item": range(200), "date": pd.to_datetime(days, unit="D")})
+    model = Popularity(half_life=half_life).fit(Interactions.from_frame(rows, time="date"))
+    assert model.recommend_new([], n=200)["item"].tolist() == np.argsort(-days).tolist()
 
 
 def test_a_biased_lssvm_for_each_user_is_the_recommender():
