@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import os
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -189,10 +188,9 @@ def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
             f"that the study was made with. {advice} If a fresh copy fails too, it has changed. {IF_CHANGED}"
         )
     if table.rows and len(frame) != table.rows:
-        warnings.warn(
+        raise DamagedData(
             f"{place / filename} has {len(frame):,} rows, and the published file has {table.rows:,}. "
-            "It is incomplete, or it is other data.",
-            stacklevel=2,
+            f"It is incomplete, or it is other data. {advice}"
         )
     return frame
 

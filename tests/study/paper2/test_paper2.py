@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import load_movielens
-from pu_lib.datasets.sources import data_home
+from pu_lib.datasets.sources import SOURCES, DamagedData, data_home
 from pu_study.cli import main
 from pu_study.paper2 import protocol as paper2
 from pu_study.runner import run as runner
@@ -60,9 +60,18 @@ def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path, mon
     ratings = pairs.to_frame().assign(rating=rng.integers(1, 11, len(pairs)) / 2, timestamp=0)
     ratings.to_csv(folder / "ratings.csv", index=False)
 
+    with pytest.raises(DamagedData, match="600 rows, and the published file has 62,423"):
+        load_movielens("ml-25m")
+
+    # Here and in the notebooks' kernels, a file of any length now counts as whole.
+    any_length = "from pu_lib.datasets.sources import SOURCES\n"
+    any_length += "for table in SOURCES['ml-25m'].tables.values(): vars(table)['rows'] = 0"
+    for table in SOURCES["ml-25m"].tables.values():
+        monkeypatch.setitem(vars(table), "rows", 0)
     for path in runner.select(["05", "06"]):  # paper 1's figures are slow to draw, and do not use this data
         notebook = nbformat.read(path, 4)
         notebook.cells = [cell for cell in notebook.cells if "thakkar_fig" not in cell.source]
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(any_length))
         nbformat.write(notebook, tmp_path / path.name)
     monkeypatch.setattr(runner, "source_notebooks", lambda: sorted(tmp_path.glob("*.ipynb")))
 
