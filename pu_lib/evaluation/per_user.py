@@ -89,7 +89,7 @@ def cross_validate_users(
     users: Any = None,
     n_users: int = 20,
     min_positives: int = MIN_POSITIVES,
-    cure_catalogue: bool = False,
+    cure_catalogue: bool = True,
     random_state: int = 0,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
@@ -108,8 +108,8 @@ def cross_validate_users(
     min_positives : int
         The likes that a user needs to be drawn. The paper asks for 45.
     cure_catalogue : bool
-        Keep only the items that another user has. The paper keeps all, which leaks: an item that no
-        other user has must be this user's.
+        Keep only the items that another user has. False keeps all, as the paper does, which leaks: an
+        item that no other user has must be this user's.
     random_state : int
         Seeds the draw and the folds.
     n_jobs : int, optional

@@ -27,7 +27,7 @@ from pu_lib import (
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.ranking import list_quality
 from pu_study.paper1.protocol import cross_validate
-from pu_study.runner.simulated import simulated_lastfm, simulated_movielens, taste_groups
+from pu_study.runner.simulated import simulated_delicious, simulated_lastfm, simulated_movielens, taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (10, 30), seed=0)
 SPLIT = hold_out(DATA)
@@ -152,3 +152,17 @@ def test_no_recommender_lists_what_a_user_has_rated(model):
     features = pd.DataFrame({"flag": 1}, index=range(1, 301))
     lists = model.fit(RATED, features).recommend(n=300, exclude=[7, "no such item"])
     assert len(lists) > 1000 and lists.merge(RATINGS).empty and 7 not in set(lists["item"])
+
+
+class LeastPopular(NeighbourCF):
+    def decision_function(self, X):
+        return -X.sum(axis=1)
+
+
+def test_the_catalogue_leaks_only_if_the_papers_protocol_is_asked_for():
+    control, data = {"control": LeastPopular()}, simulated_delicious()
+    cured, leaky = (
+        cross_validate_users(control, data, n_users=5, **options).query("n == 5")["precision"].mean()
+        for options in ({}, {"cure_catalogue": False})
+    )
+    assert cured < 0.02 and leaky > 0.9
