@@ -23,9 +23,12 @@ def default_classifiers(X: Matrix, n_rows: int, bagged: bool = False) -> list[Pi
     max_svm_rows = MAX_BAGGED_SVM_ROWS if bagged else MAX_SVM_ROWS
     # Rescale makes the variances add up to 1, so gamma=1 is scikit-learn's usual width of the kernel.
     if n_rows <= max_svm_rows and n_rows**2 * n_nonzero(X) / X.shape[0] <= MAX_SVM_WORK:
-        return [make_pipeline(Rescale("rank"), SVC(gamma=1)), make_pipeline(Rescale("range"), SVC(gamma=1))]
-    # Rows of length 1 need more than the usual C=1 to reach confident scores; 10 is ours.
-    linear = LogisticRegression(C=10, max_iter=1000)
+        curved = [make_pipeline(Rescale(by), SVC(gamma=1)) for by in ("rank", "range")]
+        # With few labels an SVM's order is noisy at the very top, where the prior is read off.
+        return [*curved, make_pipeline(Rescale("spread"), LogisticRegression(max_iter=1000))]
+    # Rows of length 1 need a weaker penalty than usual to reach confident scores; a tenth is ours. Class weights
+    # give that in every version of scikit-learn, which renames the penalty's own parameter.
+    linear = LogisticRegression(class_weight={0: 10, 1: 10}, max_iter=1000)
     kernel = Nystroem(gamma=1, n_components=min(N_LANDMARKS, n_rows // 2), random_state=0)
     candidates = [make_pipeline(Rescale("rank"), linear), make_pipeline(Rescale("range"), kernel, linear)]
     if X.shape[1] > WIDE:
