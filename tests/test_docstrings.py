@@ -43,4 +43,5 @@ METHODS = {
 @pytest.mark.parametrize("name", [*(f"pu_lib.{name}" for name in pu_lib.__all__), *sorted(METHODS)])
 def test_numpydoc(name):
     allowed = OPTIONAL | ({"EX01"} if name in METHODS else set())
+    allowed |= {"PR01"} if name.endswith("_scorer") else set()  # its parameters are scikit-learn's
     assert [error for error in validate(name)["errors"] if error[0] not in allowed] == []

@@ -1,15 +1,10 @@
 """Judging a classifier with no true negative at hand. Both measures assume labels at random (SCAR)."""
 
-import warnings
-from collections.abc import Callable
-from functools import update_wrapper
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import make_scorer
 
-from pu_lib._common import Array, Matrix, check_share
+from pu_lib._common import Array, check_share
 
 
 def read_flags(name: str, values: ArrayLike) -> Array:
@@ -70,80 +65,35 @@ def pu_precision_recall(s: ArrayLike, predicted: ArrayLike, prior: float) -> tup
     return (float(min(prior * recall / says_yes.mean(), 1)) if says_yes.any() else 0.0), recall
 
 
-def lee_liu(labelled: Array, predicted: Array) -> float:
-    recall = labelled_recall(labelled, predicted)
-    return float(recall**2 / predicted.mean()) if predicted.any() else 0.0
-
-
-def lee_liu_from_labels(y: ArrayLike, predicted: ArrayLike) -> float:
-    """The same score where no estimator says which label is positive: it is 1, or else the rarer one."""
+def lee_liu(y: ArrayLike, predicted: ArrayLike) -> float:
     labels, counts = np.unique(y, return_counts=True)
-    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[counts.argmin()]
-    if positive not in (1, labels[-1]):
-        warnings.warn(
-            f"lee_liu_scorer takes {positive!r}, the rarer label, for the positive one. "
-            "To leave no doubt, pass y == the positive label.",
-            stacklevel=2,
+    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[-1]
+    if positive != 1 and counts[-1] > counts[:-1].sum():
+        raise ValueError(
+            f"scikit-learn takes {positive!r}, which sorts last, for the positive label, but most rows have it. "
+            "Pass y == the positive label in place of y."
         )
-    return lee_liu(np.asarray(y) == positive, np.asarray(predicted) == positive)
+    says_yes = np.asarray(predicted) == positive
+    recall = labelled_recall(np.asarray(y) == positive, says_yes)
+    return float(recall**2 / says_yes.mean()) if says_yes.any() else 0.0
 
 
-class ThresholdScorer:
-    """A scoring function that ``TunedThresholdClassifierCV`` can use too.
+lee_liu_scorer = make_scorer(lee_liu)
+lee_liu_scorer.__doc__ = """Recall² / P(predicted positive): a ``scoring=`` function that needs no true negatives.
 
-    That class never calls a scorer: it takes apart one that ``make_scorer`` built. So whatever it asks
-    of us is looked up on such a scorer, when it asks.
-    """
+If the labelled positives are a random sample of all positives, this estimates precision * recall / P(y = 1),
+which is high where F1 is. Saying yes to everything scores 1, and to nothing 0. As any of scikit-learn's
+scorers, it is called with a fitted classifier, the rows and their labels.
 
-    def __init__(self, function: Callable[..., float]) -> None:
-        self.function = function
-        update_wrapper(self, function)
+References
+----------
+W. S. Lee and B. Liu, "Learning with positive and unlabeled examples using weighted logistic
+regression", ICML 2003.
 
-    def __call__(self, *args: Any, **kwargs: Any) -> float:
-        return self.function(*args, **kwargs)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(make_scorer(lee_liu_from_labels), name)
-
-    def __reduce__(self) -> str:
-        return self.function.__name__  # pickled by name, as a function is
-
-    def __repr__(self) -> str:
-        return self.function.__name__
-
-
-@ThresholdScorer
-def lee_liu_scorer(estimator: Any, X: Matrix, y: ArrayLike) -> float:
-    """Recall² / P(predicted positive): a ``scoring=`` function that needs no true negatives.
-
-    If the labelled positives are a random sample of all positives, this estimates
-    precision * recall / P(y = 1), which is high where F1 is.
-
-    Parameters
-    ----------
-    estimator : fitted classifier
-        The second of its ``classes_`` is the positive label.
-    X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-        The rows to classify.
-    y : array of shape (n_rows,)
-        One label for labelled positives, and another for unlabeled rows.
-
-    Returns
-    -------
-    float
-        Higher is better. Saying yes to everything scores 1, and to nothing 0.
-
-    References
-    ----------
-    W. S. Lee and B. Liu, "Learning with positive and unlabeled examples using weighted logistic
-    regression", ICML 2003.
-
-    Examples
-    --------
-    >>> from pu_lib import BiasedLSSVM
-    >>> X, s = [[3], [3], [3], [0], [0], [0]], [1, 1, 0, 0, 0, 0]
-    >>> lee_liu_scorer(BiasedLSSVM().fit(X, s), X, s)
-    2.0
-    """
-    positive = estimator.classes_[1]
-    return lee_liu(np.asarray(y) == positive, estimator.predict(X) == positive)
+Examples
+--------
+>>> from pu_lib import BiasedLSSVM, lee_liu_scorer
+>>> X, s = [[3], [3], [3], [0], [0], [0]], [1, 1, 0, 0, 0, 0]
+>>> lee_liu_scorer(BiasedLSSVM().fit(X, s), X, s)
+2.0
+"""

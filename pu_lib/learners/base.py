@@ -1,6 +1,5 @@
 """What every learner shares: reading PU labels and rows, and answering in the caller's labels."""
 
-import warnings
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -153,11 +152,14 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
         s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
         unlabeled, positive = self.classes_.tolist()
         if positive < unlabeled:
-            warnings.warn(
-                f"The positive label {positive!r} sorts before {unlabeled!r}. This model's own answers are right, "
-                "but scikit-learn takes the last label for positive, so scoring='roc_auc' and the like come out "
-                f"reversed. Pass y == {positive!r} in place of y, and leave out pos_label.",
-                stacklevel=5,
+            raise ValueError(
+                f"The positive label {positive!r} sorts before {unlabeled!r}, so scikit-learn's scorers would take "
+                f"the wrong one for positive. Pass y == {positive!r} in place of y, and leave out pos_label."
+            )
+        if self.pos_label is not None and (unlabeled, positive) == (0, 1) and s.mean() > 0.5:
+            raise ValueError(
+                "pos_label=1, but most rows are 1. That happens when cross_val_predict recodes other labels as 0 "
+                "and 1. Pass y == the positive label in place of y, and leave out pos_label."
             )
         return s
 

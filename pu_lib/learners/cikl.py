@@ -134,7 +134,7 @@ class CiKL(PUClassifier):
     random_state : int, optional
         Seeds the rows that "auto" generates.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -57,7 +57,7 @@ class ElkanNoto(Wrapper):
         Shuffles the folds that estimate c, and seeds every unseeded part of ``estimator``.
         Without it the folds are those of seed 0.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -59,7 +59,7 @@ class BiasedLSSVM(PUClassifier):
     c_pos, c_neg : float above 0
         The paper's C₊ and C₋. The defaults are its values.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -31,7 +31,7 @@ class NeighbourCF(PUClassifier):
         How many of the most similar columns count; 30 is the paper's for Delicious. Among tied columns
         the later wins.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -67,7 +67,7 @@ class NNPU(PUClassifier):
         penalty of ``LogisticRegression(C=C)``, and it grows as labels get fewer. The default is ours:
         it did best of 0.1, 0.3 and 1 on thirteen trial tasks, none of them notebook 12's.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

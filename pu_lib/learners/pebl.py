@@ -27,7 +27,7 @@ class PEBL(PUClassifier):
     Parameters
     ----------
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -1,7 +1,5 @@
 """Estimating the class prior: what share of all rows is positive?"""
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_X_y
@@ -26,10 +24,9 @@ def read_prior(prior: float | None, s: Array) -> float | None:
         return None
     check_share("prior", prior, allow_zero=False)
     if (prior * len(s) + 0.5) < s.sum():
-        warnings.warn(
+        raise ValueError(
             f"prior is {prior:.3g}, but {s.mean():.3g} of the rows are labelled positive already. "
-            "It is the share of positives among all rows, labelled or not.",
-            stacklevel=4,
+            "It is the share of positives among all rows, labelled or not."
         )
     return float(prior)
 

@@ -1,6 +1,5 @@
 """Rank the unlabeled rows, call the best of them positive, and fit an ordinary classifier."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -49,16 +48,15 @@ class RankAndRelabel(Wrapper):
     Parameters
     ----------
     estimator : classifier or pipeline, optional
-        It ranks the rows, with balancing weights, and then learns the new labels. If it takes no
-        ``sample_weight``, ``fit`` warns. By default it is whichever candidate ranks held-out labelled
-        rows best: an RBF SVM on two scalings of the columns or, past 5,000 rows or on very wide tables,
-        boosted trees, logistic regression and an approximate kernel.
+        It ranks the rows, with balancing weights, and then learns the new labels, so it must take
+        ``sample_weight``. By default it is whichever candidate ranks held-out labelled rows best: logistic
+        regression, an RBF SVM or, past 5,000 rows or on very wide tables, boosted trees or an approximate kernel.
     prior : float in (0, 1], optional
         P(y = 1) over all rows, labelled or not. By default BBE estimates it from the ranking.
     random_state : int, optional
         Shuffles the folds, and seeds every unseeded part of ``estimator``. Without it the folds are fixed.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------
@@ -115,11 +113,10 @@ class RankAndRelabel(Wrapper):
         X, s = self.read_training(X, y, min_positives=2)
         prior = read_prior(self.prior, s)
         if self.estimator is not None and not weight_argument(self.estimator):
-            warnings.warn(
+            raise ValueError(
                 f"RankAndRelabel cannot pass sample_weight to this {type(self.estimator).__name__}, so the many "
-                "unlabeled rows outweigh the labelled ones, and the ranking may be poor. Use a classifier "
-                "that takes sample_weight: alone, last in a pipeline, or in a search.",
-                stacklevel=3,
+                "unlabeled rows would outweigh the labelled ones. Use a classifier that takes it (alone, last in a "
+                "pipeline, or in a search), or use BaggingPU, which needs no weights."
             )
         given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
         candidates = [seeded_clone(estimator, self.random_state) for estimator in given]

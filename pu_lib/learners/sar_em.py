@@ -57,7 +57,7 @@ class SAREM(Wrapper):
     random_state : int, optional
         Seeds every unseeded part of ``estimator``.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

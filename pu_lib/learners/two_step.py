@@ -48,7 +48,7 @@ class TwoStep(Wrapper):
     random_state : int, optional
         Seeds every part of ``estimator`` that has no seed of its own.
     pos_label : optional
-        The label of positives, if it is not 1 or True.
+        The label of positives, if it is not 1 or True. It must sort after the other.
 
     Attributes
     ----------

@@ -1,12 +1,8 @@
-import pickle
-import runpy
-
 import numpy as np
 import pytest
 from sklearn.metrics import precision_score, recall_score
 
-from pu_lib import lee_liu_scorer, pu_precision_recall
-from pu_lib.evaluation import pu_metrics
+from pu_lib import pu_precision_recall
 
 rng = np.random.default_rng(0)
 y = rng.random(100_000) < 0.3
@@ -40,12 +36,3 @@ def test_the_extremes(predicted, expected):
 def test_bad_input_names_its_cause(s, predicted, prior, cause):
     with pytest.raises(ValueError, match=cause):
         pu_precision_recall(s, predicted, prior)
-
-
-def test_importing_does_not_depend_on_what_scikit_learns_scorers_hold(monkeypatch):
-    monkeypatch.setattr("sklearn.metrics.make_scorer", lambda *args, **kwargs: object())
-    assert callable(runpy.run_path(pu_metrics.__file__)["lee_liu_scorer"])
-
-
-def test_the_scorer_is_pickled_by_name():
-    assert pickle.loads(pickle.dumps(lee_liu_scorer)) is lee_liu_scorer

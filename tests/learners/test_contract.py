@@ -45,7 +45,7 @@ LEARNERS = [
     CiKL(),
     CiKL("auto", "auto", random_state=0),
     NNPU(),
-    NNPU(0.5, non_negative=False),
+    NNPU(non_negative=False),
     BaggingPU(n_estimators=3, random_state=0),
     RankAndRelabel(),
     RankAndRelabel(LogisticRegression(solver="newton-cg", tol=1e-10)),
@@ -55,8 +55,6 @@ every_learner = pytest.mark.parametrize("learner", LEARNERS, ids=str)
 pytestmark = pytest.mark.filterwarnings(
     "ignore::pu_lib.learners.degenerate.DegenerateFitWarning",  # scikit-learn's checks fit noise
     "ignore:SAREM was still improving",
-    "ignore:The positive label",
-    "ignore:prior is",
 )
 
 # Their labels are other than 1 against 0 or -1, so only pos_label= could say which is positive.
@@ -140,7 +138,7 @@ def test_every_container_gives_the_same_scores(learner):
 @every_learner
 @pytest.mark.parametrize(
     ("unlabeled", "positive", "pos_label"),
-    [(-1, 1, None), (False, True, None), (0.0, 1.0, None), ("unknown", "liked", "liked"), (1, 0, 0)],
+    [(-1, 1, None), (False, True, None), (0.0, 1.0, None), ("blank", "liked", "liked"), (1, 2, 2)],
 )
 def test_predict_answers_in_the_callers_labels(learner, unlabeled, positive, pos_label):
     labels = np.where(s == 1, positive, unlabeled)
@@ -246,8 +244,8 @@ def test_a_refused_fit_leaves_the_old_model_or_none(learner):
 
 @pytest.mark.parametrize(
     ("learner", "rows"),
-    [(BiasedLSSVM(), 0 * X), (BiasedLSSVM(pos_label=0), X), (NNPU(0.01), X), (SAREM(max_iter=1), X)],
-    ids=["degenerate", "label", "prior", "rounds"],
+    [(BiasedLSSVM(), 0 * X), (SAREM(max_iter=1), X)],
+    ids=["degenerate", "rounds"],
 )
 def test_a_warning_points_at_the_callers_line(learner, rows):
     with pytest.warns() as caught:

@@ -87,7 +87,6 @@ def test_a_ranking_of_items_is_healthy_though_no_score_passes_zero():
 
 
 @pytest.mark.parametrize("kind", [NNPU, RankAndRelabel])
-@pytest.mark.filterwarnings("ignore:.*degenerate")
-def test_a_prior_under_the_labelled_share_warns(kind):
-    with pytest.warns(UserWarning, match="labelled positive already"):
+def test_a_prior_under_the_labelled_share_is_refused(kind):
+    with pytest.raises(ValueError, match="labelled positive already"):
         kind(prior=0.05).fit(clouds, s)

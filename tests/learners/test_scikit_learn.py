@@ -18,6 +18,7 @@ from sklearn.model_selection import (
     GridSearchCV,
     RandomizedSearchCV,
     TunedThresholdClassifierCV,
+    cross_val_predict,
     cross_val_score,
 )
 from sklearn.neighbors import KNeighborsClassifier
@@ -85,12 +86,24 @@ def test_a_propensity_column_may_be_text():
 
 
 @pytest.mark.parametrize(("positive", "unlabeled"), [("fraud", "unknown"), (0, 1), (False, True)])
-def test_a_positive_label_that_sorts_first_warns_and_the_advice_works(positive, unlabeled):
+def test_a_positive_label_that_sorts_first_is_refused_and_the_cure_works(positive, unlabeled):
     labels = np.where(s, positive, unlabeled)
-    with pytest.warns(UserWarning, match=f"{positive!r} sorts before.*Pass y == {positive!r}"):
-        model = BiasedLSSVM(pos_label=positive).fit(X, labels)
-    assert roc_auc_score(y, model.decision_function(X)) > 0.9
+    with pytest.raises(ValueError, match=f"{positive!r} sorts before.*Pass y == {positive!r}"):
+        BiasedLSSVM(pos_label=positive).fit(X, labels)
     assert cross_val_score(BiasedLSSVM(), X, labels == positive, scoring="roc_auc").mean() > 0.75
+
+
+def test_labels_that_cross_val_predict_recodes_are_refused():
+    predict = partial(cross_val_predict, X=X, method="decision_function")
+    with pytest.raises(ValueError, match="cross_val_predict recodes"):
+        predict(BiasedLSSVM(pos_label=1), y=np.where(s, 1, 2))
+    assert roc_auc_score(y, predict(BiasedLSSVM(pos_label=1), y=s.astype(int))) > 0.9
+
+
+def test_the_scorer_refuses_an_ordinary_classifiers_labels_of_that_kind_too():
+    labels = np.where(s, "fraud", "unknown")
+    with pytest.raises(ValueError, match="'unknown', which sorts last"):
+        lee_liu_scorer(LogisticRegression().fit(X, labels), X, labels)
 
 
 def test_a_positive_label_that_sorts_last_does_not_warn():
@@ -98,8 +111,8 @@ def test_a_positive_label_that_sorts_last_does_not_warn():
         BiasedLSSVM(pos_label="yes").fit(X, np.where(s, "yes", "unknown"))
 
 
-@pytest.mark.filterwarnings("ignore:.*degenerate", "ignore:The positive label", "ignore:.*rarer label")
-@pytest.mark.parametrize(("positive", "unlabeled"), [(1, 0), (1, -1), ("yes", "no"), ("fraud", "unknown")])
+@pytest.mark.filterwarnings("ignore:.*degenerate")
+@pytest.mark.parametrize(("positive", "unlabeled"), [(1, 0), (1, -1), ("yes", "no")])
 def test_a_threshold_can_be_tuned_by_lee_and_lius_score(positive, unlabeled):
     labels, timid = np.where(s, positive, unlabeled), BiasedLSSVM(0.1, 0.1, pos_label=positive)
     tuned = pickle.loads(pickle.dumps(TunedThresholdClassifierCV(timid, scoring=lee_liu_scorer))).fit(
@@ -142,9 +155,7 @@ def test_weights_reach_a_wrapped_classifier(wrapper, case):
     ids=lambda inner: type(inner).__name__,
 )
 def test_weights_that_cannot_arrive_are_never_dropped_in_silence(inner):
-    with pytest.warns(UserWarning, match=f"cannot pass sample_weight to this {type(inner).__name__}"):
-        RankAndRelabel(inner).fit(X, s)
-    for wrapper in ElkanNoto, SAREM:
+    for wrapper in ElkanNoto, SAREM, RankAndRelabel:
         with pytest.raises(ValueError, match="sample_weight"):
             wrapper(inner).fit(X, s)
 
