@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_coat, load_lastfm, load_movielens, repeated_hold_out
-from pu_lib.evaluation.hold_out import By
+from pu_lib.datasets.interactions import By
 from pu_study.beyond import coat_scores, cold_start_settings, contest, generated_shop, more_than_likes
 from pu_study.beyond.cheapest_als import cheapest_level
 from pu_study.paper1.every_user import confirm
@@ -43,7 +43,7 @@ def five_splits(dataset: str, method: str) -> Results:
     scores = contest.on_each_split(
         model, repeated_hold_out(DATASETS[dataset](), random_state=contest.TEST_SEED)
     )
-    return {"tuned_contest": contest.by_user(scores).assign(method=method)}
+    return {"tuned_contest": scores.assign(method=method)}
 
 
 def paper1(dataset: str) -> Results:

@@ -5,11 +5,12 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.tables.item_table import read_items
 from pu_lib.datasets.tables.user_table import read_interactions
+from pu_lib.evaluation.comparison import compare, scores_by_user, summarise
 from pu_lib.evaluation.hold_out import hold_out, repeated_hold_out
 from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
 from pu_lib.evaluation.per_user import cross_validate_users
 from pu_lib.evaluation.pu_metrics import lee_liu_scorer, pu_precision_recall
-from pu_lib.evaluation.validation import compare, evaluate
+from pu_lib.evaluation.validation import evaluate
 from pu_lib.learners.bagging import BaggingPU
 from pu_lib.learners.base import PUClassifier
 from pu_lib.learners.cikl import CiKL
@@ -74,4 +75,6 @@ __all__ = [
     "read_interactions",
     "read_items",
     "repeated_hold_out",
+    "scores_by_user",
+    "summarise",
 ]

@@ -23,6 +23,7 @@ class HoldOut:
     dropped: int
     dropped_users: int = 0
     cut: Any = None  # the moment of a split by date
+    all_ids: tuple[pd.Index, pd.Index] | None = None  # the users and the items before the cut
 
     @property
     def tested_rows(self) -> Array:
@@ -71,7 +72,7 @@ def hold_out(data: Interactions, random_state: Any = 0, *, share: float = 0.2, b
     >>> split.train.items[split.hidden.indices].tolist()
     ['z', 'v']
     """
-    return split_up(data, 1, by, share, random_state)[0]
+    return repeated_hold_out(data, 1, by=by, share=share, random_state=random_state)[0]
 
 
 def repeated_hold_out(
@@ -109,7 +110,8 @@ def repeated_hold_out(
             "By time, every split hides the same latest rows, except where times are equal. "
             "For splits that differ, split by date or at random."
         )
-    return split_up(data, n_splits, by, share, random_state)
+    splits = split_up(data, n_splits, by, share, random_state)
+    return [replace(split, all_ids=(data.users, data.items)) for split in splits]
 
 
 def split_up(data: Interactions, n_splits: int, by: By, share: float, random_state: Any) -> list[HoldOut]:

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from pu_lib import Interactions
+from pu_lib import Interactions, scores_by_user
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
-from pu_lib.evaluation.validation import ndcg_by_user
 from pu_lib.recommenders.tuned import validation_splits
 from pu_study.beyond.contest import build
 
@@ -18,7 +17,7 @@ def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
     splits = validation_splits(train)
 
     def ndcg(setting: Setting) -> pd.Series:
-        return ndcg_by_user(build("als", setting), splits).mean(axis=1)
+        return scores_by_user({"als": build("als", setting)}, splits).groupby("user")["ndcg10"].mean()
 
     def is_level(setting: Setting) -> bool:
         return interval("gap", ndcg(setting) - target)["gap_high"] >= 0

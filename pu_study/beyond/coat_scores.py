@@ -10,7 +10,7 @@ from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.coat import Coat
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.search import Axis, Setting, Trials, search
-from pu_lib.recommenders.settings import SCALING, at, axes_of
+from pu_lib.recommenders.settings import SCALING, axes_of, with_setting
 from pu_lib.recommenders.tuned import validation_splits
 from pu_study.beyond import contest
 
@@ -97,7 +97,9 @@ def tune(coat: Coat) -> pd.DataFrame:
 
     def trials(method: str, model: Recommender) -> Trials:
         def quality(setting: Setting) -> float:
-            scores = (fitted_scores(method, at(model, setting), split.train, coat) for split in splits)
+            scores = (
+                fitted_scores(method, with_setting(model, setting), split.train, coat) for split in splits
+            )
             return float(np.mean([by_user(auc).mean() for auc in map(held_out, scores, splits)]))
 
         usual = axes_of(model, train, method.endswith("_features"), "random")
@@ -109,4 +111,7 @@ def tune(coat: Coat) -> pd.DataFrame:
 
 def tuned_models(trials: pd.DataFrame) -> Mapping[str, Recommender]:
     """Each method, unfitted, at the best of its trials."""
-    return {method: at(MODELS[method], x) for method, x in contest.chosen_settings(trials, "auc").items()}
+    return {
+        method: with_setting(MODELS[method], x)
+        for method, x in contest.chosen_settings(trials, "auc").items()
+    }

@@ -51,7 +51,9 @@ def tune_all(
 
     def choose(picks: str, method: str, fold: int) -> Setting:
         if method == "lssvm_default":
-            model = LSSVMRecommender().fit(cold_start.newcomers(likes, folds[fold], seed).known)
+            model = LSSVMRecommender(popularity_weight=0).fit(
+                cold_start.newcomers(likes, folds[fold], seed).known
+            )
             return {"c_neg": model.c_neg_, "ratio": model.c_pos_ / model.c_neg_}
         groups = periods if picks == "time" else [cold_start.validation_newcomers(likes, folds, fold, seed)]
         return tune(method, groups, ks, budget, movies.genres, folds[fold])

@@ -6,13 +6,22 @@ from functools import cache
 from typing import Any
 
 import pandas as pd
+from sklearn.base import clone
 
-from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, Neighbours, Popularity, Recommender, evaluate
+from pu_lib import (
+    ALS,
+    EASE,
+    Interactions,
+    LSSVMRecommender,
+    Neighbours,
+    Popularity,
+    Recommender,
+    scores_by_user,
+)
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
 from pu_lib.evaluation.search import Axis, Setting, Trials, search
-from pu_lib.evaluation.validation import fitted_copy
-from pu_lib.recommenders.settings import COSTS, arguments, at, axes_of
+from pu_lib.recommenders.settings import COSTS, arguments, axes_of, with_setting
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.paper1.experiments import groups_of
@@ -38,7 +47,7 @@ def movie_likes(movielens: MovieLens) -> Interactions:
 
 def build(method: str, setting: Setting) -> Recommender:
     """An unfitted recommender. The first word of ``method`` names the model."""
-    return at(MODELS[method.split("_")[0]], setting)
+    return with_setting(MODELS[method.split("_")[0]], setting)
 
 
 def final_split(data: Interactions) -> HoldOut:
@@ -73,19 +82,17 @@ def contenders(dataset: str, settings: Mapping[str, Setting]) -> dict[str, Recom
 
 
 def on_each_split(model: Recommender, splits: Sequence[HoldOut]) -> pd.DataFrame:
-    """A row for each ``split`` and tested user. ``coverage`` is the share of the first split's items in any top 10."""
-    frames, coverage = [], None
-    for number, split in enumerate(splits, start=1):
-        fitted = fitted_copy(model, split)
-        coverage = coverage or fitted.recommend(n=10)["item"].nunique() / len(split.train.items)
-        frames.append(evaluate(fitted, split).assign(number=number, coverage=coverage))
-    return pd.concat(frames, ignore_index=True)
+    """Each user's means over the splits that test them, and their nDCG@10 in each, as ``split_1`` and so on.
 
-
-def by_user(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each user's means over the splits that test them, and their nDCG@10 in each, as ``split_1`` and so on."""
-    each = scores.pivot(index="user", columns="number", values="ndcg10").add_prefix("split_")
-    return scores.drop(columns="number").groupby("user").mean().join(each).round(4).reset_index()
+    ``coverage`` is the share of the first split's items that are in any top 10.
+    """
+    scores, train = scores_by_user({"": model}, splits), splits[0].train
+    coverage = clone(model).fit(train).recommend(n=10)["item"].nunique() / len(train.items)
+    each = scores.pivot(index="user", columns="split", values="ndcg10").rename(
+        columns=lambda n: f"split_{n + 1}"
+    )
+    means = scores.groupby("user")[["ndcg10", "recall20"]].mean().assign(coverage=coverage)
+    return means.join(each).round(4).reset_index()
 
 
 def short_trials(splits: Mapping[str, HoldOut]) -> pd.DataFrame:
@@ -103,9 +110,7 @@ def results(study: Any, datasets: Sequence[str]) -> tuple[pd.DataFrame, pd.DataF
 
     def short_contest() -> pd.DataFrame:
         return pd.concat(
-            by_user(on_each_split(model, repeated_hold_out(data(name), 2))).assign(
-                dataset=name, method=method
-            )
+            on_each_split(model, repeated_hold_out(data(name), 2)).assign(dataset=name, method=method)
             for name, rows in trials.groupby("dataset")
             for method, model in contenders(name, chosen_settings(rows)).items()
         )

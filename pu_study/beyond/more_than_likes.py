@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from pu_lib import EASE, Interactions, LSSVMRecommender, Popularity, Tuned, WithPopularity
+from pu_lib import EASE, Interactions, LSSVMRecommender, Popularity, Tuned, WithPopularity, scores_by_user
+from pu_lib.datasets.interactions import By
 from pu_lib.datasets.loaders import MovieLens
-from pu_lib.evaluation.hold_out import By, HoldOut, hold_out, repeated_hold_out
+from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
 from pu_lib.evaluation.search import best_setting, search
-from pu_lib.evaluation.validation import ndcg_by_user
-from pu_lib.recommenders.settings import FURTHER, axes_of
+from pu_lib.recommenders.settings import SIDE_AXES, axes_of
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study import intervals
 from pu_study.beyond import contest
@@ -24,7 +24,7 @@ N_WINDOWS, SHARE_IN_WINDOWS = 12, 0.6
 CASES: list[tuple[str, By]] = [("movielens", "random"), ("movielens", "time"), ("lastfm", "random")]
 METHODS = ["ease", "als", "lssvm"]
 # Strengths come last, so by then everything is in.
-INFORMATION = dict(zip(["likes", *FURTHER], ["likes", "features", "dislikes", "all"], strict=True))
+INFORMATION = dict(zip(["likes", *SIDE_AXES], ["likes", "features", "dislikes", "all"], strict=True))
 
 
 def all_of(movielens: MovieLens) -> Interactions:
@@ -45,11 +45,11 @@ def tune(
 ) -> pd.DataFrame:
     """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
     table = axes_of(contest.MODELS[method], train, features is not None, by)
-    held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*FURTHER, "factors"]}
+    held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*SIDE_AXES, "factors"]}
     quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
     best = {name: axis.start for name, axis in table.items() if name not in held}
     rows: list[tuple[str, ...]] = []
-    for step in ["likes", *(name for name in FURTHER if name in table)]:
+    for step in ["likes", *(name for name in SIDE_AXES if name in table)]:
         best = ({step: table[step].start} if rows else {}) | best
         axes = {name: replace(table[name], start=value) for name, value in best.items()}
         best = best_setting(search(quality, axes, budget // 2 + 1 if rows else budget))
@@ -63,13 +63,19 @@ def splits_of(data: Interactions, by: By, n_splits: int = 5) -> list[HoldOut]:
     return repeated_hold_out(data, n_splits if by == "random" else 1, by=by, random_state=contest.TEST_SEED)
 
 
+def user_means(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.groupby(["method", "user"], sort=False, as_index=False)["ndcg10"].mean()
+
+
 def scores_at(chosen: pd.DataFrame, splits: Sequence[HoldOut], features: pd.DataFrame | None) -> pd.DataFrame:
     """Each user's mean nDCG@10 at each chosen setting."""
     frames = []
     for row in chosen.to_dict("records"):
-        ndcg = ndcg_by_user(contest.build(row["method"], json.loads(row.pop("setting"))), splits, features)
-        frames.append(pd.DataFrame(row | {"ndcg10": ndcg.mean(axis=1)}).round(4))
-    return pd.concat(frames).reset_index()
+        models = {row["method"]: contest.build(row["method"], json.loads(row.pop("setting")))}
+        frames.append(
+            user_means(scores_by_user(models, splits, item_features=features)).assign(**row).round(4)
+        )
+    return pd.concat(frames, ignore_index=True)
 
 
 def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12) -> pd.DataFrame:
@@ -81,14 +87,11 @@ def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12)
         "ease_recent": WithPopularity(EASE()),
         "lssvm_recent": WithPopularity(LSSVMRecommender()),
     }
-    models = {"popularity": Popularity()} | {
-        name: Tuned(x, budget=budget, by="date") for name, x in searched.items()
-    }
+    models = {"popularity": Popularity()} | {name: Tuned(x, budget=budget) for name, x in searched.items()}
     windows = repeated_hold_out(data, n_windows, by="date", share=SHARE_IN_WINDOWS)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Only .* users")  # the lesson says so
-        ndcg = {name: ndcg_by_user(model, windows).mean(axis=1) for name, model in models.items()}
-    return pd.concat(ndcg, names=["method"]).rename("ndcg10").reset_index()
+        return user_means(scores_by_user(models, windows))
 
 
 def summarise(per_user: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

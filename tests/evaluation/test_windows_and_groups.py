@@ -1,9 +1,23 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from pu_lib import EASE, Interactions, Popularity, compare, evaluate, hold_out, repeated_hold_out
+from pu_lib import (
+    EASE,
+    Interactions,
+    Popularity,
+    Tuned,
+    compare,
+    evaluate,
+    hold_out,
+    ndcg_at,
+    repeated_hold_out,
+    scores_by_user,
+    summarise,
+)
 from pu_study.runner.simulated import simulated_movielens, taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (4, 30), seed=0)
@@ -113,7 +127,7 @@ def test_random_splits_differ_and_start_with_hold_outs():
 @pytest.mark.parametrize("splits", [repeated_hold_out(DATA, 3), repeated_hold_out(dated(), 3, by="date")])
 def test_several_splits_are_averaged_for_each_user_and_then_by_group(splits):
     models, scores = {"popularity": Popularity(), "ease": EASE(10)}, {}
-    groups = pd.Series(["even", "odd"] * 50)
+    groups = pd.Series(["even", "odd"] * 31)
     table = compare(models, splits, groups=groups).set_index(["group", "method"])
     for name, model in models.items():
         tests = pd.concat(evaluate(model.fit(split.train), split) for split in splits)
@@ -129,13 +143,65 @@ def test_several_splits_are_averaged_for_each_user_and_then_by_group(splits):
     )
 
 
-def test_groups_that_miss_users_say_so():
-    models, split = {"popularity": Popularity()}, hold_out(DATA)
-    with pytest.warns(UserWarning, match="no label"):
-        compare(models, split, groups=pd.Series("some", DATA.users[:30]))
-    with pytest.raises(ValueError, match="none of the tested users.*not text"):
-        compare(models, split, groups=pd.Series("all", DATA.users.astype(str)))
+MODELS, SPLITS = {"popularity": Popularity(), "ease": EASE(10)}, repeated_hold_out(DATA, 2)
+IS_RARE = pd.Series(DATA.matrix.sum(axis=0) < 5, DATA.items)
+
+
+def test_item_groups_agree_with_a_plain_version():
+    scores = scores_by_user(MODELS, SPLITS, item_groups=IS_RARE)
+    plain = {}
+    for (name, model), (number, split) in product(MODELS.items(), enumerate(SPLITS)):
+        ranked = np.where(split.train.matrix.toarray(), -np.inf, model.fit(split.train).scores())
+        for user, own, hidden in zip(split.train.users, ranked, split.hidden.toarray() > 0, strict=True):
+            for is_rare in False, True:
+                if (wanted := hidden & (IS_RARE[split.train.items] == is_rare).to_numpy()).any():
+                    plain[name, number, is_rare, user] = ndcg_at(wanted, own, 10)
+    assert scores.set_index(["method", "split", "item_group", "user"])["ndcg10"].to_dict() == pytest.approx(
+        plain
+    )
+
+    table = compare(MODELS, SPLITS, item_groups=IS_RARE).set_index(["method", "item_group"])
+    means = pd.Series(plain).groupby(level=[0, 2, 3]).mean().groupby(level=[0, 1]).mean()
+    assert table["ndcg10"].to_dict() == pytest.approx(means.to_dict())
+
+
+def test_scores_keep_each_splits_settings_and_can_be_summarised_again():
+    tuned = Tuned(EASE(), budget=3)
+    scores = scores_by_user({"popularity": Popularity(), "ease": tuned}, SPLITS)
+    settings = scores.groupby(["method", "split"])["settings"].first()
+    assert settings["ease"].tolist() == [tuned.fit(split.train).best_params_ for split in SPLITS]
+    assert settings["popularity"].tolist() == [{}, {}]
+    means = (
+        scores.groupby(["method", "user"], sort=False)["recall20"].mean().groupby("method", sort=False).mean()
+    )
+    assert summarise(scores, metric="recall20")["recall20"].tolist() == pytest.approx(means.tolist())
+
+
+def test_equal_scores_give_no_interval():
+    runs = pd.DataFrame({"method": list("aaabbb"), "run": [1, 2, 3] * 2, "f1": [0, 0, 0.5, 0, 0, 0.9]})
+    table = summarise(runs, metric="f1", unit="run", groups=pd.Series(["two", "two", "one"], [1, 2, 3]))
+    assert table["runs"].tolist() == [1, 1, 2, 2] and table.filter(regex="_low|_high").isna().all(axis=None)
+
+
+def test_labels_of_the_wrong_thing_are_refused():
+    every_id = Interactions(np.random.default_rng(0).random((60, 90)) < 0.3, range(60), range(90))
+    split, of_items = hold_out(every_id), pd.Series(np.arange(90) % 2)
+    with pytest.raises(ValueError, match="indexed by item.*item_groups"):
+        compare(MODELS, split, groups=of_items)
+    with pytest.raises(ValueError, match="indexed by item.*item_groups"):
+        summarise(scores_by_user(MODELS, split).query("split == 0"), groups=of_items)
+    with pytest.raises(ValueError, match="indexed by user.*as groups"):
+        compare(MODELS, split, item_groups=of_items[:60])
+
+
+def test_a_user_is_left_out_only_by_nan():
+    some = pd.Series("some", DATA.users[:30])
+    with pytest.raises(ValueError, match="lacks .* tested users.*reindex"):
+        compare(MODELS, SPLITS, groups=some)
+    assert 20 < compare(MODELS, SPLITS, groups=some.reindex(DATA.users))["users"][0] <= 30
+    with pytest.raises(ValueError, match="ids are text"):
+        compare(MODELS, SPLITS, groups=pd.Series("all", DATA.users.astype(str)))
     with pytest.raises(TypeError, match="Series"):
-        compare(models, split, groups=["a"] * 60)
+        compare(MODELS, SPLITS, groups=["a"] * 60)
     with pytest.raises(TypeError, match="split must"):
-        compare(models, [])
+        compare(MODELS, [])

@@ -1,0 +1,239 @@
+"""Comparing several recommenders: every user's scores, and a table of their means."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pu_lib._common import compact_csr, progress
+from pu_lib.datasets.interactions import id_hint
+from pu_lib.evaluation.hold_out import HoldOut
+from pu_lib.evaluation.intervals import interval
+from pu_lib.evaluation.validation import (
+    Model,
+    check_recommender,
+    check_split,
+    evaluate,
+    fitted_copy,
+    users_tested,
+)
+
+OPTION_FOR = {"user": "groups", "item": "item_groups"}
+
+
+def scores_by_user(
+    models: Mapping[str, Model],
+    split: HoldOut | Sequence[HoldOut],
+    *,
+    item_features: pd.DataFrame | None = None,
+    item_groups: pd.Series | None = None,
+) -> pd.DataFrame:
+    """Fit a copy of each recommender in each split, and keep every user's scores.
+
+    Parameters
+    ----------
+    models : dict of name to Recommender
+        Unfitted.
+    split : HoldOut, or a list of them
+        From ``hold_out`` or ``repeated_hold_out``.
+    item_features : DataFrame, optional
+        Given to every model's ``fit``, for the items of ``split.train``.
+    item_groups : Series, optional
+        A label for each item, indexed by their ids, or NaN to leave it out. Lists are ranked as ever, and
+        each group counts only its own hidden likes.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``method``, ``split`` (from 0), tested ``user`` and, if asked for, ``item_group``. It
+        holds ``ndcg10``, ``recall20``, and the ``settings`` that the model chose. ``summarise`` reads it.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pu_lib import Interactions, Neighbours, Tuned, hold_out, scores_by_user
+    >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
+    >>> scores_by_user({"cf": Tuned(Neighbours(), budget=2)}, hold_out(two_tastes)).head(1)
+      method  split  user  ndcg10  recall20             settings
+    0     cf      0     0     1.0       1.0  {'n_neighbors': 32}
+    """
+    if not isinstance(models, Mapping) or not models:
+        raise ValueError(f'models must be a dict such as {{"popularity": Popularity()}}, not {models!r}.')
+    for name, model in models.items():
+        check_recommender(model, f"models[{name!r}]")
+    splits = checked_splits(split)
+    tests = [list(by_item_group(each, item_groups, ids_of(splits))) for each in splits]
+
+    frames = []
+    for name in progress(models, "testing models"):
+        for number, each in enumerate(splits):
+            fitted = fitted_copy(models[name], each, item_features)
+            for label, test in tests[number]:
+                rows = evaluate(fitted, test)
+                settings = [getattr(fitted, "best_params_", {})] * len(rows)
+                columns = {"method": [name] * len(rows), "split": number, **label, **rows}
+                frames.append(pd.DataFrame(columns | {"settings": settings}))
+    scores = pd.concat(frames, ignore_index=True)
+    if item_groups is not None:
+        scores["item_group"] = scores["item_group"].astype(item_groups.dtype)  # categories keep their order
+    scores.attrs = ids_of(splits)
+    return scores
+
+
+def summarise(
+    scores: pd.DataFrame, *, metric: str = "ndcg10", groups: pd.Series | None = None, unit: str = "user"
+) -> pd.DataFrame:
+    """Give each method's mean score, and its paired difference from the first method. Nothing is fitted.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        From ``scores_by_user``, or any table with ``method``, the unit and the metric. A unit's rows are
+        averaged first, and each ``item_group`` is reported apart.
+    metric : column name
+        Such as "recall20".
+    groups : Series, optional
+        A label for each user, indexed by their ids, or NaN to leave them out. Each group is reported apart,
+        in the column ``group``.
+    unit : column name
+        What the methods are paired by, and the intervals are over. For classifiers it may be "run".
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``method``, with the metric's mean, the ``gap``, and the number of ``users``. Columns
+        that end in ``_low`` and ``_high`` hold Student's 95% intervals. They are NaN where all the values
+        are equal, since those say nothing of the spread.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pu_lib import summarise
+    >>> runs = pd.DataFrame({"method": list("aabb"), "run": [1, 2, 1, 2], "f1": [0.5, 0.7, 0.6, 0.9]})
+    >>> summarise(runs, metric="f1", unit="run")[["method", "f1", "gap", "runs"]]
+      method    f1   gap  runs
+    0      a  0.60  0.00     2
+    1      b  0.75  0.15     2
+    """
+    if not isinstance(scores, pd.DataFrame) or not {"method", unit, metric} <= set(scores) or scores.empty:
+        raise ValueError(
+            f"scores must be a table with rows, and the columns 'method', {unit!r} and {metric!r}."
+        )
+    rows, first = scores.filter(["item_group", "method", unit, metric]), scores["method"].iloc[0]
+    if groups is not None:
+        tested = pd.Index(rows[unit])
+        rows = rows.assign(group=labels_of(tested, groups, "user", scores.attrs).array)
+    keys = [key for key in ("group", "item_group") if key in rows]
+    records = []
+    for labels, part in rows.groupby(keys, observed=True) if keys else [((), rows)]:
+        means = {
+            name: own.groupby(unit)[metric].mean()
+            for name, own in part.groupby("method", sort=False, observed=True)
+        }
+        for name, own in means.items():
+            record = dict(zip(keys, labels, strict=True)) | {"method": name}
+            gaps = (own - means.get(first, np.nan)).dropna()
+            records.append(record | spread_of(metric, own) | spread_of("gap", gaps) | {f"{unit}s": len(own)})
+    return pd.DataFrame(records)
+
+
+def compare(
+    models: Mapping[str, Model],
+    split: HoldOut | Sequence[HoldOut],
+    *,
+    item_features: pd.DataFrame | None = None,
+    groups: pd.Series | None = None,
+    item_groups: pd.Series | None = None,
+) -> pd.DataFrame:
+    """Compare recommenders' nDCG@10 user by user. This is ``scores_by_user``, and then ``summarise``.
+
+    Parameters
+    ----------
+    models : dict of name to Recommender
+        Unfitted. The others are compared with the first.
+    split : HoldOut, or a list of them
+        With several, a user's score is their mean over the splits that test them.
+    item_features : DataFrame, optional
+        Given to every model's ``fit``, for the items of ``split.train``.
+    groups, item_groups : Series, optional
+        A label for each user, or for each item, indexed by their ids. Each group is reported apart.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``method``: its mean ``ndcg10``, the ``gap`` from the first, their 95% intervals, and
+        the number of ``users`` who were tested.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pu_lib import EASE, Interactions, Popularity, compare, hold_out
+    >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
+    >>> table = compare({"popularity": Popularity(), "ease": EASE()}, hold_out(two_tastes))
+    >>> (table["gap_low"] > 0).tolist()
+    [False, True]
+    """
+    if groups is not None:  # refuse bad labels before the long work
+        splits = checked_splits(split)
+        labels_of(users_tested(splits), groups, "user", ids_of(splits))
+    scores = scores_by_user(models, split, item_features=item_features, item_groups=item_groups)
+    return summarise(scores, groups=groups)
+
+
+def checked_splits(split: HoldOut | Sequence[HoldOut]) -> Sequence[HoldOut]:
+    splits = split if isinstance(split, Sequence) and split else [split]
+    for each in splits:
+        check_split(each)
+    return splits
+
+
+def spread_of(name: str, values: pd.Series) -> dict[str, float]:
+    found = interval(name, values)
+    return (
+        found if values.round(12).nunique() > 1 else found | {f"{name}_low": np.nan, f"{name}_high": np.nan}
+    )
+
+
+def by_item_group(
+    split: HoldOut, item_groups: pd.Series | None, known: Mapping[Hashable, str]
+) -> Iterator[tuple[dict[str, Hashable], HoldOut]]:
+    """Each group's column, and the split with only that group's hidden likes."""
+    if item_groups is None:
+        yield {}, split
+        return
+    columns = np.unique(split.hidden.indices)
+    labels = labels_of(split.train.items[columns], item_groups, "item", known)
+    for label in labels.dropna().unique():
+        is_in_group = np.isin(np.arange(len(split.train.items)), columns[labels.isin([label])])
+        yield {"item_group": label}, replace(split, hidden=compact_csr(split.hidden * is_in_group))
+
+
+def ids_of(splits: Sequence[HoldOut]) -> dict[Hashable, str]:
+    """The ids, one to a line: pandas copies a table's ``attrs`` at every step, and one text is quick to copy."""
+    users, items = splits[0].all_ids or (splits[0].train.users, splits[0].train.items)
+    return {"user": "\n".join(map(str, users)), "item": "\n".join(map(str, items))}
+
+
+def labels_of(ids: pd.Index, groups: pd.Series, kind: str, known: Mapping[Hashable, str]) -> pd.Series:
+    """The label of each of these users or items. ``known`` is from ``ids_of``."""
+    name, other = OPTION_FOR[kind], "item" if kind == "user" else "user"
+    if not isinstance(groups, pd.Series) or not groups.index.is_unique:
+        raise TypeError(f"{name} must be a Series of labels, with each {kind}'s id once in its index.")
+    labelled = set(map(str, groups.index))
+
+    def overlap(kind: str) -> float:
+        all_ids = set(known.get(kind, "").split("\n"))
+        return len(labelled & all_ids) / len(labelled | all_ids)
+
+    if overlap(other) > overlap(kind):
+        raise ValueError(f"{name} is indexed by {other}, and not by {kind}. Pass it as {OPTION_FOR[other]}=.")
+    if len(missing := ids.difference(groups.index, sort=False)):
+        raise ValueError(
+            f"{name} lacks {len(missing):,} tested {kind}s, such as {missing.tolist()[0]!r}. "
+            f"{id_hint(groups.index, missing.tolist()[0])} To leave some out, give them NaN, as reindex does. "
+            f"Labels of {other}s go in {OPTION_FOR[other]}=."
+        )
+    if (labels := groups.reindex(ids)).isna().all():
+        raise ValueError(f"{name} labels none of the tested {kind}s.")
+    return labels
