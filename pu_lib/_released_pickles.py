@@ -37,11 +37,16 @@ def added_to_ease(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def added_to_the_lssvm(state: dict[str, Any]) -> dict[str, Any]:
+    unblended = {"popularity_weight_": 0, "half_life_": None, "best_params_": {}}
+    return unblended | {"like_counts_": state["interactions_"].matrix.sum(axis=0)} | added_design(state)
+
+
+def added_design(state: dict[str, Any]) -> dict[str, Any]:
     """Release a78b13c kept the items' scale in the solver, and a larger table on the users' side."""
     if "_like_counts" not in state or "_design" in state:
         return {}
     from pu_lib.recommenders.lssvm_design import Design  # it imports this module
-    from pu_lib.recommenders.side_information import UNTUNED
+    from pu_lib.recommenders.settings import SIDE_DEFAULTS
 
     solver = state["_solver"]
     if hasattr(solver.hat, "table"):
@@ -51,7 +56,7 @@ def added_to_the_lssvm(state: dict[str, Any]) -> dict[str, Any]:
     powers = state["popularity_scaling"], state["popularity_weighting"]
     design = Design(state["interactions_"], features, *powers)
     vars(design)["scale"] = solver.scale
-    return {"_design": design} | {f"{name}_": value for name, value in UNTUNED.items()}
+    return {"_design": design} | {f"{name}_": value for name, value in SIDE_DEFAULTS.items()}
 
 
 # By class name, what gives the attributes that a fitted model may lack.

@@ -147,6 +147,29 @@ class Interactions:
             return None
         return pairs_matrix(self.log, self.log["strength"], self.users, self.items)
 
+    def rows_of(self, users: Any = None) -> Array:
+        """Find users in ``matrix``. One who is unknown, or has no like, is an error.
+
+        Parameters
+        ----------
+        users : id or list of ids, optional
+            Everyone by default.
+
+        Returns
+        -------
+        array of int
+            The row of each.
+        """
+        if users is None:
+            return np.arange(len(self.users))
+        users = as_list(users)
+        for user in users:
+            if user not in self.users and self.log is not None and (self.log["user"] == user).any():
+                raise ValueError(
+                    f"User {user!r} has rows but no like, so there is no personal list for them."
+                )
+        return positions(self.users, users, "user")
+
     def most_liked(self, n: int) -> Self:
         """Keep only the most liked items, for data that is too large.
 
@@ -170,19 +193,6 @@ class Interactions:
         return (
             f"Interactions({len(self.users):,} users, {len(self.items):,} items, {self.matrix.nnz:,} pairs)"
         )
-
-
-def user_rows(data: Interactions, users: Any) -> Array:
-    """The rows of one user or of several. None stands for everyone."""
-    if users is None:
-        return np.arange(len(data.users))
-    users = as_list(users)
-    for user in users:
-        if user not in data.users and data.log is not None and (data.log["user"] == user).any():
-            raise ValueError(
-                f"User {user!r} has rows but no like, so only popularity could make a list for them."
-            )
-    return positions(data.users, users, "user")
 
 
 def check_interactions(data: object, needed_by: str) -> None:

@@ -1,7 +1,5 @@
 """What every recommender shares: ids in, batches of scores in between, ranked lists out."""
 
-import warnings
-from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -10,19 +8,20 @@ from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Matrix, check_count, progress
-from pu_lib._released_pickles import ReleasedPickles
+from pu_lib._common import Array, Matrix, check_count, progress, unchanged_on_failure
+from pu_lib._released_pickles import ReleasedPickles, default_parameters
 from pu_lib.datasets.interactions import (
     Interactions,
     as_list,
     check_interactions,
     id_hint,
     positions,
-    user_rows,
 )
 from pu_lib.evaluation.ranking import best_of_each_row
+from pu_lib.evaluation.validation import Batches, without_rated
 from pu_lib.recommenders.gram import blocks
-from pu_lib.recommenders.side_information import with_features
+from pu_lib.recommenders.settings import SIDE_DEFAULTS
+from pu_lib.recommenders.side_information import warn_of_idle_settings, with_features
 
 SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
 
@@ -32,11 +31,11 @@ def users_per_batch(n_items: int) -> int:
 
 
 def columns_of(items: pd.Index, excluded: list[Any]) -> Array:
-    """Unknown ids are ignored, but not in silence if only their type is wrong."""
+    """Unknown ids are ignored, unless only their type is wrong."""
     unknown = [item for item in excluded if item not in items]
     as_text = set(items.astype(str)) if unknown else set()
     if mistyped := [item for item in unknown if str(item) in as_text]:
-        warnings.warn(f"{mistyped[0]!r} is not excluded. {id_hint(items, mistyped[0])}", stacklevel=3)
+        raise ValueError(f"{mistyped[0]!r} cannot be excluded. {id_hint(items, mistyped[0])}")
     return np.flatnonzero(items.isin(excluded))
 
 
@@ -124,13 +123,15 @@ class Recommender(ReleasedPickles, BaseEstimator):
             The fitted model. A fit that fails leaves the model as it was.
         """
         check_interactions(interactions, "fit")
-        before = vars(self).copy()
-        try:
+        with unchanged_on_failure(self):
             data, self.item_features_ = with_features(interactions, item_features)
             self.learn(data)
-        except BaseException:  # half a new model would give wrong lists, so put the old one back
-            self.__dict__ = before
-            raise
+            given = {
+                name: value
+                for name, default in default_parameters(type(self)).items()
+                if name in SIDE_DEFAULTS and (value := getattr(self, name, default)) != default
+            }
+            warn_of_idle_settings(given, data, self.item_features_.shape[1] > 0)
         self.interactions_ = data
         return self
 
@@ -175,7 +176,7 @@ class Recommender(ReleasedPickles, BaseEstimator):
         rows, data = self._rows_of(users), self.interactions_
         excluded = columns_of(data.items, as_list(exclude))
         lists = [(rows[:0], rows[:0], rows[:0], np.empty(0))]
-        for batch, scores in self._unseen_scores(rows):
+        for batch, scores in without_rated(self._scored_batches(rows), data):
             scores[:, excluded] = -np.inf
             row, rank, column = best_of_each_row(scores, n)
             lists.append((batch[row], rank, column, scores[row, column]))
@@ -224,14 +225,7 @@ class Recommender(ReleasedPickles, BaseEstimator):
             [pd.DataFrame(self.item_features_.toarray(), data.items)] if self.item_features_.shape[1] else []
         )
 
-    def _unseen_scores(self, rows: Array) -> Iterator[tuple[Array, Array]]:
-        """Batches of (rows, their scores), with minus infinity on what each user has rated."""
-        rated = self.interactions_.matrix + self.interactions_.dislikes
-        for batch, scores in self._scored_batches(rows):
-            scores[rated[batch].nonzero()] = -np.inf
-            yield batch, scores
-
-    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+    def _scored_batches(self, rows: Array) -> Batches:
         size = users_per_batch(len(self.interactions_.items))
         for batch in progress(blocks(len(rows), size), "scoring users"):
             yield rows[batch], self._as_array(self.score_known(rows[batch]), len(rows[batch]))
@@ -247,4 +241,4 @@ class Recommender(ReleasedPickles, BaseEstimator):
 
     def _rows_of(self, users: Any) -> Array:
         check_is_fitted(self, "interactions_")
-        return user_rows(self.interactions_, users)
+        return self.interactions_.rows_of(users)

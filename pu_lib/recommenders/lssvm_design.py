@@ -1,10 +1,10 @@
 """The LS-SVM's table: a row for each item, and a column for each user, each user's dislikes and each feature."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from typing import Any
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
@@ -15,8 +15,9 @@ from pu_lib.recommenders.base import users_per_batch
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.hat_matrix import hat_matrix
 from pu_lib.recommenders.lssvm_users import Users
+from pu_lib.recommenders.settings import SIDE_DEFAULTS
 from pu_lib.recommenders.shared_lssvm import SharedLSSVM
-from pu_lib.recommenders.side_information import UNTUNED, stacked, weighted_likes
+from pu_lib.recommenders.side_information import stacked, weighted_likes
 
 SOLVED_TOGETHER = 400  # users; it changes speed and memory, and no result
 
@@ -34,8 +35,12 @@ class Design:
     strength_power: float = 0
     stretch: float = 1
 
-    def at(self, setting: dict[str, Any]) -> "Design":
-        return replace(self, **{name: setting[name] for name in UNTUNED})
+    def on(self, part: Interactions) -> Self:
+        """The same table, made from a part of the data."""
+        return replace(self, data=part, features=self.features[self.data.items.get_indexer(part.items)])
+
+    def weighted(self, setting: Mapping[str, float]) -> Self:
+        return replace(self, **{name: setting[name] for name in SIDE_DEFAULTS})
 
     @cached_property
     def like_counts(self) -> Array:

@@ -1,5 +1,6 @@
 """What the LS-SVM refuses: an inverse too large for memory, and costs at which rounding spoils the scores."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +13,7 @@ LARGEST_ERROR = 1e-6  # ours: neighbouring scores in a top 10 differ by far more
 # Within these the errors stay under 1e-8 in the tests, so nothing is checked.
 SAFE_COST, SAFE_RATIO = 10, 1000
 CHECKED_SCORES = 4_000_000
-
-
-class TooLarge(MemoryError):
-    def __init__(self, shape: tuple[int, int], gigabytes: float, limit: float) -> None:
-        super().__init__(shape, gigabytes, limit)
-        self.gigabytes = gigabytes
-        self.cause = (
-            f"{shape[0]:,} users and {shape[1]:,} items need {gigabytes:.3g} GB for the inverse, "
-            f"and the limit is {limit:g} GB."
-        )
-
-    def __str__(self) -> str:
-        return f"{self.cause} Drop rare items or light users, or raise memory_limit_gb."
+ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes
 
 
 def check_memory(design: Design, with_dislikes: bool, limit_gb: float) -> None:
@@ -32,7 +21,13 @@ def check_memory(design: Design, with_dislikes: bool, limit_gb: float) -> None:
     n_dislikers = np.count_nonzero(np.diff(design.data.dislikes.indptr)) if with_dislikes else 0
     gigabytes = min(bytes_on_each_side(shape[0] + n_dislikers + design.features.shape[1], shape[1])) / 1e9
     if gigabytes > limit_gb:
-        raise TooLarge(shape, gigabytes, limit_gb)
+        n_items = max(math.isqrt(round(ADVISED_SHARE_OF_MEMORY * limit_gb * 1e9 / 8)), 1)
+        n_items, enough = round(n_items, 2 - len(str(n_items))), math.ceil(gigabytes * 10) / 10
+        raise MemoryError(
+            f"{shape[0]:,} users and {shape[1]:,} items need {gigabytes:.3g} GB for the inverse, and the limit is "
+            f"{limit_gb:g} GB. Keep only the most liked items, with most_liked({n_items}) or --max-items {n_items}. "
+            f"If you have the memory, set memory_limit_gb={enough:g} or --memory-limit-gb {enough:g} instead."
+        )
 
 
 def checked_solver(design: Design, c_pos: float, c_neg: float) -> SharedLSSVM:

@@ -1,93 +1,105 @@
-"""How ``LSSVMRecommender`` chooses the settings that it was not given."""
+"""How ``LSSVMRecommender`` chooses what it was not given: its own settings, and then its lean on popularity."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from pu_lib._common import Array, Seed, compact_csr
-from pu_lib.datasets.interactions import Interactions
-from pu_lib.evaluation.hold_out import By, HoldOut, hold_out
+from pu_lib._common import Array, Seed, compact_csr, progress, warn
+from pu_lib.datasets.interactions import By, Interactions
+from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
+from pu_lib.evaluation.ranking import list_quality
 from pu_lib.evaluation.search import Setting, Trials, search
-from pu_lib.evaluation.validation import USERS_TO_CHOOSE, evaluate_rows
-from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.baselines import Popularity
+from pu_lib.evaluation.validation import USERS_TO_CHOOSE, quality_by_user
+from pu_lib.recommenders.baselines import popularity
 from pu_lib.recommenders.lssvm_design import Design
-from pu_lib.recommenders.settings import COSTS, further_axes
-from pu_lib.recommenders.side_information import UNTUNED
+from pu_lib.recommenders.settings import COSTS, SIDE_DEFAULTS, side_axes
+from pu_lib.recommenders.shared_lssvm import SharedLSSVM
+from pu_lib.recommenders.with_popularity import standardise
 
-STATED = {name: axis.start for name, axis in COSTS.items()} | UNTUNED
-COST_TRIALS, TRIALS_PER_FURTHER_SETTING = 9, 4  # ours: notebook 08 sets its choices beside a longer search's
-MAX_VALIDATION_USERS = 1000  # ours: more only take longer
-Given = dict[str, Any]  # None where a setting was left out
+# All ours. Notebook 08 sets this search's choices beside a longer one's.
+COST_TRIALS, TRIALS_PER_SIDE_SETTING = 9, 4
+MAX_VALIDATION_USERS = 1000  # more only take longer
+# With few users the weight matters most and is hardest to choose, so they get further random splits.
+POPULARITY_WEIGHTS, MOST_SPLITS = (0, 0.25, 1, 4, 16), 5
 
 
-def complete(given: Given, point: Setting) -> Setting:
+def complete(given: Mapping[str, float], point: Setting) -> Setting:
     """Fill in what was not given from a point of the search, which varies C₋ and the ratio C₊/C₋."""
-    known = STATED | point | {name: value for name, value in given.items() if value is not None}
-    c_neg = given["c_neg"] or (given["c_pos"] / known["ratio"] if given["c_pos"] else known["c_neg"])
-    c_pos = given["c_pos"] or f"{known['ratio'] * c_neg:.6g}"
-    return {"c_pos": float(c_pos), "c_neg": float(c_neg)} | {name: known[name] for name in UNTUNED}
+    known = {name: axis.start for name, axis in COSTS.items()} | SIDE_DEFAULTS | point | dict(given)
+    c_neg = given.get("c_neg") or (given["c_pos"] / known["ratio"] if "c_pos" in given else known["c_neg"])
+    c_pos = given.get("c_pos") or f"{known['ratio'] * c_neg:.6g}"
+    return {"c_pos": float(c_pos), "c_neg": float(c_neg)} | {name: known[name] for name in SIDE_DEFAULTS}
 
 
-class Trial(Recommender):
-    """The LS-SVM at one setting after another. The inverse does not depend on C₊, so it is kept while it can be."""
-
-    def __init__(self, design: Design, split: HoldOut) -> None:
-        features = design.features[design.data.items.get_indexer(split.train.items)]
-        self.design, self.interactions_ = replace(design, data=split.train, features=features), split.train
-        self.shared: Setting = {}
-
-    def at(self, setting: Setting) -> "Trial":
-        if (shared := setting | {"c_pos": None}) != self.shared:
-            self.solver: Any = None  # or two inverses would be held at once
-            self.shared, self.design = shared, self.design.at(setting)
-            self.solver = self.design.solver(setting["c_pos"], setting["c_neg"])
-        self.solver = replace(self.solver, c_pos=setting["c_pos"])
-        return self
-
-    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
-        return self.design.scored_batches(self.solver, rows)
-
-
-def validation_split(data: Interactions, given: Given, seed: Seed, by: By = "random") -> HoldOut | None:
+def validation_split(data: Interactions, given: Mapping[str, float], seed: Seed, by: By) -> HoldOut | None:
     """A hidden fifth, of a sample of the users if they are many. None, with a warning, if they are too few."""
     rng = np.random.default_rng(check_random_state(seed).randint(2**31 - 1))
     split = hold_out(data, rng, by=by)
     rows = rng.permutation(split.tested_rows)[:MAX_VALIDATION_USERS]
     if len(rows) < USERS_TO_CHOOSE:
-        stated = complete(given, {})
-        warnings.warn(
-            f"The data is too small to choose costs: {len(rows)} users have an item to validate on, and "
-            f"{USERS_TO_CHOOSE} are needed. Using c_pos={stated['c_pos']:g} and c_neg={stated['c_neg']:g}.",
-            stacklevel=4,
+        costs = complete(given, {})
+        warn(
+            f"The data is too small to choose settings: {len(rows)} users have an item to validate on, and "
+            f"{USERS_TO_CHOOSE} are needed. Using c_pos={costs['c_pos']:g} and c_neg={costs['c_neg']:g}."
         )
         return None
     is_sampled = np.isin(np.arange(len(split.train.users)), rows)
     return replace(split, hidden=compact_csr(split.hidden * is_sampled[:, None]))
 
 
-def try_settings(design: Design, given: Given, split: HoldOut) -> Trials:
-    """The costs and the searched further settings of each trial, with its nDCG@10."""
-    trial, present = Trial(design, split), further_axes(design.data, design.features.nnz > 0)
-    further = {name: axis for name, axis in present.items() if given[name] is None}
-    axes = ({"ratio": COSTS["ratio"]} if given["c_pos"] or given["c_neg"] else COSTS) | further
+def try_settings(design: Design, given: Mapping[str, float], split: HoldOut) -> Trials:
+    """The costs and the searched side settings of each trial, with its nDCG@10."""
+    present = side_axes(design.data, design.features.nnz > 0)
+    side = {name: axis for name, axis in present.items() if name not in given}
+    axes = ({"ratio": COSTS["ratio"]} if given.keys() & {"c_pos", "c_neg"} else COSTS) | side
+    training = design.on(split.train)
+    last: dict[
+        str, tuple[Design, SharedLSSVM]
+    ] = {}  # the inverse does not depend on C₊, so it may serve again
 
     def quality(point: Setting) -> float:
-        return float(evaluate_rows(trial.at(complete(given, point)), split)["ndcg10"].mean())
+        setting = complete(given, point)
+        if (key := repr(setting | {"c_pos": None})) not in last:
+            last.clear()  # or two inverses would be held at once
+            weighted = training.weighted(setting)
+            last[key] = weighted, weighted.solver(setting["c_pos"], setting["c_neg"])
+        weighted, solver = last[key]
+        batches = weighted.scored_batches(replace(solver, c_pos=setting["c_pos"]), split.tested_rows)
+        return float(quality_by_user(batches, split)["ndcg10"].mean())
 
-    trials = search(quality, axes, COST_TRIALS + TRIALS_PER_FURTHER_SETTING * len(further))
+    trials = search(quality, axes, COST_TRIALS + TRIALS_PER_SIDE_SETTING * len(side))
     completed = ((complete(given, point), ndcg) for point, ndcg in trials)
-    return [({name: full[name] for name in ["c_pos", "c_neg", *further]}, ndcg) for full, ndcg in completed]
+    return [({name: full[name] for name in ["c_pos", "c_neg", *side]}, ndcg) for full, ndcg in completed]
 
 
-def warn_if_behind_popularity(ndcg: float, split: HoldOut) -> None:
-    if (rival := evaluate_rows(Popularity().fit(split.train), split)["ndcg10"].mean()) > ndcg:
-        warnings.warn(
-            f"Popularity finds more hidden likes than the LS-SVM on this data: nDCG@10 is {rival:.3f} against "
-            f"{ndcg:.3f}. Lean on it, with Tuned(WithPopularity(LSSVMRecommender())).",
-            stacklevel=4,
+def best_popularity_weight(
+    design: Design, setting: Setting, half_life: float | None, first: HoldOut
+) -> float:
+    """The weights share each split's one fit, where ``Tuned`` would fit again for each."""
+    n_splits = min(MOST_SPLITS, -(-MAX_VALIDATION_USERS // len(first.tested_rows)))
+    splits = [first]
+    if first.train.cut_by == "random" and n_splits > 1:
+        splits += repeated_hold_out(design.data, n_splits - 1, random_state=1)
+
+    def ndcg_by_weight(split: HoldOut) -> Iterator[Array]:
+        training, lean = (
+            design.on(split.train).weighted(setting),
+            standardise(popularity(split.train, half_life)),
         )
+        solver, rated = (
+            training.solver(setting["c_pos"], setting["c_neg"]),
+            split.train.matrix + split.train.dislikes,
+        )
+        for rows, scores in training.scored_batches(solver, split.tested_rows):
+            own, hidden = standardise(np.ascontiguousarray(scores)), split.hidden[rows]
+            own[rated[rows].nonzero()] = -np.inf
+            yield np.column_stack(
+                [list_quality(own + weight * lean, hidden)[:, 0] for weight in POPULARITY_WEIGHTS]
+            )
+
+    ndcg = np.vstack(
+        [batch for split in progress(splits, "weighing popularity") for batch in ndcg_by_weight(split)]
+    )
+    return POPULARITY_WEIGHTS[ndcg.mean(axis=0).argmax()]

@@ -1,13 +1,12 @@
 """Paper 1's idea for any classifier: one for each user, with items as rows and the other users as columns."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils import get_tags
 
-from pu_lib._common import Array, compact_csr, progress
+from pu_lib._common import Array, compact_csr, progress, warn
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.per_user import fit_and_score
 from pu_lib.recommenders.base import Recommender
@@ -80,8 +79,7 @@ class PerUser(Recommender):
 
 def warn_of(failures: list[str], n_users: int) -> None:
     if failures:
-        warnings.warn(
+        warn(
             f"No classifier could be fitted for {len(failures):,} of {n_users:,} users, who get popularity's "
-            f"order. The first said: {failures[0]}",
-            stacklevel=4,
+            f"order. The first said: {failures[0]}"
         )

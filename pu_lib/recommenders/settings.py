@@ -11,7 +11,10 @@ from pu_lib.evaluation.search import Axis
 COSTS = {"c_neg": Axis(0.01, 3, 1e-6, 100), "ratio": Axis(3, 3, 0.1, 1000)}
 SCALING = {"popularity_scaling": Axis(0, 0.15, -1, 1, linear=True)}
 HALF_LIFE = {"half_life": Axis(90, 3, 0.1, 36500)}
-FURTHER = {
+# Side information is what a file says beyond likes. Unsearched, features count as much as a user, dislikes
+# only bar items, and strengths are ignored.
+SIDE_DEFAULTS = {"feature_weight": 1.0, "dislike_weight": 0.0, "strength_power": 0.0}
+SIDE_AXES = {
     "feature_weight": Axis(1, 2, 0.01, 100),
     "dislike_weight": Axis(0, 0.5, 0, 4, linear=True),
     "strength_power": Axis(0, 0.25, -1, 1, linear=True),
@@ -20,11 +23,11 @@ SETTINGS = {
     "Popularity": HALF_LIFE,
     "WithPopularity": {"weight": Axis(0.25, 4, high=16, zero_under=0.1)} | HALF_LIFE,
     "Neighbours": {"n_neighbors": Axis(32, 2, low=1, whole=True)},
-    "EASE": {"regularization": Axis(100, 3)} | SCALING | FURTHER,
-    "LSSVMRecommender": COSTS | SCALING | FURTHER,
+    "EASE": {"regularization": Axis(100, 3)} | SCALING | SIDE_AXES,
+    "LSSVMRecommender": COSTS | SCALING | SIDE_AXES,
     # Time grows with the square of the factors.
     "ALS": {"regularization": Axis(10, 3), "alpha": Axis(4, 3), "factors": Axis(64, 2, 1, 1024, whole=True)}
-    | FURTHER,
+    | SIDE_AXES,
     "BPR": {
         "factors": Axis(32, 2, 1, 256, whole=True),
         "regularization": Axis(0.01, 3, high=1),
@@ -33,16 +36,16 @@ SETTINGS = {
 }
 
 
-def further_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
-    """The further settings to which this data gives a meaning."""
+def side_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
+    """The settings of side information to which this data gives a meaning."""
     present = has_features, data.dislikes.nnz > 0, data.strengths is not None
-    return {name: FURTHER[name] for name, is_present in zip(FURTHER, present, strict=True) if is_present}
+    return {name: SIDE_AXES[name] for name, is_present in zip(SIDE_AXES, present, strict=True) if is_present}
 
 
 def axes_of(model: Any, data: Interactions, has_features: bool, by: str) -> dict[str, Axis]:
     """The settings of one of our models, and of the model inside it, that can matter here."""
     kind = next(cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib."))
-    idle = (FURTHER if by == "date" else FURTHER | HALF_LIFE).keys() - further_axes(data, has_features)
+    idle = (SIDE_AXES if by == "date" else SIDE_AXES | HALF_LIFE).keys() - side_axes(data, has_features)
     own = {name: axis for name, axis in SETTINGS.get(kind, {}).items() if name not in idle}
     inner = axes_of(model.model, data, has_features, by) if kind == "WithPopularity" else {}
     return own | {f"model__{name}": axis for name, axis in inner.items()}
@@ -57,6 +60,6 @@ def arguments(point: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def at(model: Any, point: Mapping[str, Any]) -> Any:
+def with_setting(model: Any, point: Mapping[str, Any]) -> Any:
     """A copy of the model, at a point of its search."""
     return deepcopy(model).set_params(**deepcopy(arguments(point)))

@@ -1,5 +1,6 @@
 """What a file says beyond likes, as further rows beside the users' own."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
 
@@ -8,11 +9,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array, vstack
 
-from pu_lib._common import check_positive, compact_csr
+from pu_lib._common import check_positive, compact_csr, option, warn
 from pu_lib.datasets.interactions import Interactions
-
-# Ours. Unsearched, features count as much as a user, dislikes only bar items, and strengths are ignored.
-UNTUNED = {"feature_weight": 1.0, "dislike_weight": 0.0, "strength_power": 0.0}
 
 
 def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Interactions, csr_array]:
@@ -55,6 +53,17 @@ def check_weights(feature_weight: object, dislike_weight: object, strength_power
         if weight != 0:
             check_positive(f"{name} (unless 0)", weight)
     check_power("strength_power", strength_power)
+
+
+def warn_of_idle_settings(given: Mapping[str, object], data: Interactions, has_features: bool) -> None:
+    needs = {
+        "feature_weight": (has_features, "item features"),
+        "dislike_weight": (data.dislikes.nnz > 0, "dislikes"),
+        "strength_power": (data.strengths is not None, "strengths"),
+    }
+    for name, (is_there, needed) in needs.items():
+        if given.get(name) and not is_there:
+            warn(f"{option(name)} has no effect, since there are no {needed}.")
 
 
 def weighted_likes(data: Interactions, power: float) -> csr_array:

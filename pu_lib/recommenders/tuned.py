@@ -1,25 +1,31 @@
 """Choosing any recommender's settings on likes that are hidden from it."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Matrix, check_count, progress
-from pu_lib.datasets.interactions import Interactions, as_list
-from pu_lib.evaluation.hold_out import By, HoldOut, hold_out
-from pu_lib.evaluation.search import Quality, Trials, along, best_setting, search
+from pu_lib._common import Array, Matrix, check_count, progress, warn
+from pu_lib.datasets.interactions import By, Interactions, as_list
+from pu_lib.evaluation.hold_out import HoldOut, hold_out
+from pu_lib.evaluation.search import Quality, Setting, Trials, along, best_setting, search
 from pu_lib.evaluation.splits import generator
-from pu_lib.evaluation.validation import USERS_TO_CHOOSE, check_recommender, ndcg_by_user, users_tested
+from pu_lib.evaluation.validation import (
+    USERS_TO_CHOOSE,
+    check_recommender,
+    evaluate,
+    fitted_copy,
+    users_tested,
+)
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Popularity
-from pu_lib.recommenders.settings import arguments, at, axes_of
+from pu_lib.recommenders.settings import arguments, axes_of, with_setting
 
 # Ours. Fewer users than this get up to three random splits, whose mean is steadier than one.
 ENOUGH_USERS, MOST_SPLITS = 1500, 3
@@ -33,7 +39,14 @@ def validation_splits(data: Interactions, by: By = "random", random_state: Any =
 
 def validation_quality(model: Any, splits: list[HoldOut], features: pd.DataFrame | None = None) -> Quality:
     """A function from a setting to its nDCG@10."""
-    return lambda setting: float(ndcg_by_user(at(model, setting), splits, features).mean().mean())
+
+    def quality(setting: Setting) -> float:
+        tests = (
+            evaluate(fitted_copy(with_setting(model, setting), split, features), split) for split in splits
+        )
+        return float(np.mean([test["ndcg10"].mean() for test in tests]))
+
+    return quality
 
 
 @dataclass(eq=False, repr=False)
@@ -53,8 +66,8 @@ class Tuned(Recommender):
         and steps towards better settings. Our own models need no space: their search has no edge.
     budget : int
         The most trials. Give rivals the same.
-    by : {"random", "time", "date"}
-        How to split, as in ``hold_out``. Use what the test uses.
+    by : {"random", "time", "date"}, optional
+        How to split, as in ``hold_out``. By default it is as the data was cut from its test, or else at random.
     random_state : int
         Seeds the split.
 
@@ -80,18 +93,19 @@ class Tuned(Recommender):
     space: Mapping[str, Any] | None = None
     _: KW_ONLY
     budget: int = 12
-    by: By = "random"
+    by: By | None = None
     random_state: int = 0
 
     def learn(self, data: Interactions) -> None:
         check_recommender(self.model, "model")
         check_count("budget", self.budget)
-        features, splits = self._features_of(data), validation_splits(data, self.by, self.random_state)
+        by = self.by or data.cut_by
+        features, splits = self._features_of(data), validation_splits(data, by, self.random_state)
         check_enough_users(splits)
         quality = validation_quality(self.model, splits, *features)
         if self.space is not None:
             trials = try_lists(quality, self.space, self.budget)
-        elif (axes := axes_of(self.model, data, bool(features), self.by)) or type(self.model) is Popularity:
+        elif (axes := axes_of(self.model, data, bool(features), by)) or type(self.model) is Popularity:
             trials = search(quality, axes, self.budget)
         else:
             raise ValueError(
@@ -100,7 +114,7 @@ class Tuned(Recommender):
             )
         self.trials_ = pd.DataFrame(arguments(setting) | {"ndcg10": ndcg} for setting, ndcg in trials)
         self.best_params_ = arguments(best_setting(trials))
-        self.best_model_ = at(self.model, self.best_params_).fit(data, *features)
+        self.best_model_ = with_setting(self.model, self.best_params_).fit(data, *features)
 
     def score_known(self, rows: Array) -> Matrix:
         return self.best_model_.score_known(rows)
@@ -117,7 +131,7 @@ def check_enough_users(splits: list[HoldOut]) -> None:
     if any(split.hidden.nnz == 0 for split in splits):
         raise ValueError("The data is too small to tune on: no like can be hidden. A user needs five rows.")
     if (n_users := len(users_tested(splits))) < USERS_TO_CHOOSE:
-        warnings.warn(f"Only {n_users} users can be tested, so luck chooses the settings.", stacklevel=4)
+        warn(f"Only {n_users} users can be tested, so luck chooses the settings.")
 
 
 def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials:
@@ -129,7 +143,16 @@ def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials
     else:
         trials = search(quality, {name: along(values) for name, values in lists.items()}, budget)
     for name, best in best_setting(trials).items():
-        is_at_an_end = (best is lists[name][0]) != (best is lists[name][-1])  # one value alone is at both
-        if is_at_an_end and isinstance(best, Real) and not isinstance(best, bool):
-            warnings.warn(f"Tuned chose {name}={best}, at an end of its list. Try beyond it.", stacklevel=4)
+        if is_worth_passing(name, lists[name], trials):
+            warn(f"Tuned chose {name}={best}, at an end of its list. Try beyond it.")
     return trials
+
+
+def is_worth_passing(name: str, values: list[Any], trials: Trials) -> bool:
+    """Whether the best value is a number at an end of its list, which beats the others and does not mean "off"."""
+    best = best_setting(trials)[name]
+    if not isinstance(best, Real) or isinstance(best, bool) or not (best is values[0] or best is values[-1]):
+        return False
+    is_off = best == 0 and not any(isinstance(value, Real) and value < 0 for value in values)
+    others = [ndcg for setting, ndcg in trials if setting[name] is not best]
+    return not is_off and max(others, default=np.inf) < max(ndcg for _, ndcg in trials) - 1e-12

@@ -1,6 +1,5 @@
 """Leaning on popularity, which knows more than a personal model where users have few likes."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 
 import numpy as np
@@ -8,9 +7,15 @@ from scipy.sparse import csr_array
 
 from pu_lib._common import Array, check_positive
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.evaluation.validation import check_recommender
+from pu_lib.evaluation.validation import Batches, check_recommender
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import popularity
+
+
+def spread(values: Array) -> Array:
+    """Each row's standard deviation. Where that is 0 it is infinite, so that dividing by it gives 0."""
+    deviation = values.std(axis=-1, keepdims=True)
+    return np.where(deviation > 1e-12, deviation, np.inf)
 
 
 def standardise(values: Array) -> Array:
@@ -21,12 +26,23 @@ def standardise(values: Array) -> Array:
     if (is_unlisted := values == -np.inf).any():
         lowest = values.min(axis=-1, keepdims=True, where=~is_unlisted, initial=np.inf)
         values = np.where(is_unlisted, np.nan_to_num(lowest, posinf=0), values)
-    spread = values.std(axis=-1, keepdims=True)
-    return (values - values.mean(axis=-1, keepdims=True)) / np.where(spread > 1e-12, spread, np.inf)
+    return (values - values.mean(axis=-1, keepdims=True)) / spread(values)
 
 
 def blend(scores: Array, like_counts: Array, weight: float | Array) -> Array:
     return standardise(scores) + weight * standardise(like_counts) if np.any(weight) else scores
+
+
+def not_leaning(model: Recommender) -> Recommender:
+    """A copy that has no lean of its own, which ours would come on top of."""
+    innermost = copy = deepcopy(model)
+    while isinstance(getattr(innermost, "model", None), Recommender):
+        innermost = innermost.model
+    if getattr(innermost, "popularity_weight", None):
+        raise ValueError("The model would lean on popularity twice. Leave out its own popularity_weight.")
+    if hasattr(innermost, "popularity_weight"):
+        innermost.popularity_weight = 0
+    return copy
 
 
 class WithPopularity(Recommender):
@@ -38,7 +54,7 @@ class WithPopularity(Recommender):
     Parameters
     ----------
     model : Recommender
-        It is copied.
+        It is copied. An ``LSSVMRecommender`` then does not lean by itself.
     weight : float, 0 or more
         At 0 the scores are the model's own, and at 16 the order is nearly popularity's. ``Tuned`` can choose it.
     half_life : float above 0, optional
@@ -68,7 +84,9 @@ class WithPopularity(Recommender):
         if self.weight != 0:
             check_positive("weight (unless 0)", self.weight)
         self.like_counts_ = popularity(data, self.half_life)
-        self.model_ = deepcopy(self.model).fit(data, *self._features_of(data))
+        self.model_ = not_leaning(self.model).fit(data, *self._features_of(data))
+        chosen = getattr(self.model_, "best_params_", {})
+        self.best_params_ = {f"model__{name}": value for name, value in chosen.items()}
 
     def score_known(self, rows: Array) -> Array:
         return blend(
@@ -81,7 +99,7 @@ class WithPopularity(Recommender):
         scores = self.model_._as_array(self.model_.score_new(liked), liked.shape[0])
         return blend(scores, self.like_counts_, self.weight)
 
-    def _scored_batches(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+    def _scored_batches(self, rows: Array) -> Batches:
         if type(self) is not WithPopularity:  # a subclass may have its own score_known
             return super()._scored_batches(rows)
         batches = self.model_._scored_batches(rows)  # the LS-SVM's own batches are quicker

@@ -70,7 +70,7 @@ def test_missing_costs_are_chosen_on_validation_and_exposed():
     best = model.validation_.loc[model.validation_["ndcg10"].idxmax()]
     assert (model.c_pos_, model.c_neg_) == (best["c_pos"], best["c_neg"])
     assert model.validation_["ndcg10"].nunique() > 5
-    assert (model.scores() == LSSVMRecommender(model.c_pos_, model.c_neg_).fit(GROUPS).scores()).all()
+    assert (model.scores() == LSSVMRecommender(**model.best_params_).fit(GROUPS).scores()).all()
     assert (pickle.loads(pickle.dumps(model)).scores() == LSSVMRecommender().fit(GROUPS).scores()).all()
     assert set(LSSVMRecommender(c_pos=0.5).fit(GROUPS).validation_["c_pos"]) == {0.5}
 

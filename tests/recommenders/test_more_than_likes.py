@@ -86,7 +86,7 @@ def test_what_is_left_out_is_searched_and_can_be_given_back():
     model = LSSVMRecommender(strength_power=0.1).fit(data, movies.genres)
     assert list(model.validation_) == ["c_pos", "c_neg", "feature_weight", "dislike_weight", "ndcg10"]
     assert (model.validation_.nunique() > 1).all()
-    names = "c_pos", "c_neg", "feature_weight", "dislike_weight", "strength_power"
+    names = "c_pos", "c_neg", "feature_weight", "dislike_weight", "strength_power", "popularity_weight"
     again = LSSVMRecommender(**{name: getattr(model, f"{name}_") for name in names}).fit(data, movies.genres)
     assert (again.scores() == model.scores()).all() and model.strength_power_ == 0.1
 

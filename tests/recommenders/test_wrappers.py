@@ -1,6 +1,7 @@
 """Tuned, PerUser and WithPopularity, around our models and around a reader's."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,12 +86,22 @@ def test_lists_may_hold_any_objects_and_only_a_number_warns(budget):
     assert not any(hasattr(model, "ease_") for model in space["model"])
 
 
-def test_tuning_at_random_for_a_test_by_date_warns():
-    split = hold_out(RATED, by="date")
-    with pytest.warns(UserWarning, match="'ease' is tuned on random splits.*by=\"date\""):
-        compare({"ease": Tuned(EASE(), budget=1)}, split)
-    with warnings.catch_warnings(action="error"):
-        compare({"ease": Tuned(EASE(), budget=1, by="date")}, split)
+@pytest.mark.parametrize("space", [{"a": [7, 14, 21], "b": [2]}, {"a": [7], "b": [0, 9, 20]}, {"a": [6, 8]}])
+def test_no_advice_past_an_off_switch_or_a_tie(space):
+    is_a_real_end = space["a"][0] == 7 and len(space["a"]) > 1
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        Tuned(Noisy(), space).fit(DATA)
+    assert len(caught) == is_a_real_end
+
+
+@pytest.mark.parametrize("by", ["time", "date"])
+def test_a_search_validates_as_the_test_was_cut_however_deep_it_is(by):
+    train = hold_out(RATED, by=by).train
+    nested = WithPopularity(Tuned(EASE(), budget=2)).fit(train, MOVIES.genres).model_
+    told, at_random = (Tuned(EASE(), budget=2, by=way).fit(train, MOVIES.genres) for way in (by, "random"))
+    assert nested.trials_.equals(told.trials_) and not nested.trials_.equals(at_random.trials_)
+    own, told, at_random = (LSSVMRecommender(by=way).fit(train).validation_ for way in (None, by, "random"))
+    assert own.equals(told) and not own.equals(at_random)
 
 
 def test_our_models_need_no_space_and_search_what_the_data_has():
@@ -117,12 +128,41 @@ def test_features_reach_the_innermost_model():
     assert wrapped.scores() == pytest.approx(inner.fit(RATED, MOVIES.genres).scores())
 
 
-def test_where_popularity_wins_the_lssvm_warns_and_the_search_leans_on_it():
-    with pytest.warns(UserWarning, match="WithPopularity"):
-        LSSVMRecommender().fit(NO_TASTE)
-    assert Tuned(WithPopularity(LSSVMRecommender()), budget=4).fit(NO_TASTE).best_params_["weight"] >= 1
+@pytest.mark.filterwarnings("error")
+def test_where_popularity_wins_the_lssvm_leans_on_it_and_never_twice():
+    model = LSSVMRecommender().fit(NO_TASTE)
+    alone = LSSVMRecommender(model.c_pos_, model.c_neg_)
+    plain = WithPopularity(alone, weight=model.popularity_weight_).fit(NO_TASTE).scores()
+    assert model.popularity_weight_ >= 1 and alone.fit(NO_TASTE).popularity_weight_ == 0
+    assert model.scores() == pytest.approx(plain) == model.score_known(np.arange(80))
+    assert LSSVMRecommender(**model.best_params_).fit(NO_TASTE).scores() == pytest.approx(plain)
+
+    wrapped = WithPopularity(LSSVMRecommender(), weight=model.popularity_weight_).fit(NO_TASTE)
+    assert wrapped.scores() == pytest.approx(plain)
+    pd.testing.assert_frame_equal(model.recommend_new([3, 9]), alone.recommend_new([3, 9]))
+    with pytest.raises(ValueError, match="twice"):
+        WithPopularity(LSSVMRecommender(popularity_weight=1)).fit(NO_TASTE)
+
+
+@pytest.mark.parametrize("weight", [0.1, 4])
+def test_the_reasons_of_a_model_that_leans_add_up_and_name_popularity(weight):
+    model = LSSVMRecommender(0.1, 0.03, popularity_weight=weight).fit(DATA)
+    counts = pd.Series(zscore(DATA.matrix.sum(axis=0)), DATA.items)
+    for row in model.recommend(DATA.users[:3], n=4, why=True).itertuples():
+        parts = model.explain(row.user, row.item).set_index("item")["contribution"]
+        assert parts.sum() - 1 == pytest.approx(row.score)
+        assert parts["popularity"] == pytest.approx(weight * counts[row.item])
+        assert row.because == parts.drop(["popularity", "constant"]).loc[lambda x: x > 0].index[:3].tolist()
+        assert row.mostly_popular == (parts["popularity"] > row.score / 2)
+
+
+@pytest.mark.parametrize("kind", [EASE, partial(LSSVMRecommender, 1, 1)])
+@pytest.mark.parametrize("name", ["feature_weight", "dislike_weight", "strength_power"])
+def test_a_setting_with_nothing_to_act_on_warns(kind, name):
+    with pytest.warns(UserWarning, match=f"{name}.* has no effect"):
+        kind(**{name: 0.5}).fit(DATA)
     with warnings.catch_warnings(action="error"):
-        LSSVMRecommender().fit(DATA)
+        kind(feature_weight=0.5, dislike_weight=0.5).fit(RATED, MOVIES.genres)
 
 
 @pytest.mark.parametrize("inner", [EASE(10), Neighbours(3)], ids=str)
@@ -244,9 +284,9 @@ def test_a_refused_refit_leaves_the_old_model(model, refused):
     pd.testing.assert_frame_equal(model.recommend(), before)
 
 
-def test_excluding_an_id_of_the_wrong_type_warns():
+def test_excluding_an_id_of_the_wrong_type_is_refused():
     as_text = Interactions(DATA.matrix, DATA.users, DATA.items.astype(str))
-    with pytest.warns(UserWarning, match="not excluded.*text"):
+    with pytest.raises(ValueError, match="cannot be excluded.*text"):
         Popularity().fit(as_text).recommend(exclude=[DATA.items[2]])
 
 
