@@ -9,7 +9,15 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from pu_lib import LSSVMRecommender, Popularity, WithPopularity, compare, read_interactions, repeated_hold_out
+from pu_lib import (
+    LSSVMRecommender,
+    Popularity,
+    WithPopularity,
+    compare,
+    hold_out,
+    read_interactions,
+    repeated_hold_out,
+)
 from pu_study.cli import main
 from pu_study.runner.simulated import simulated_movielens
 
@@ -33,7 +41,7 @@ def test_lists_go_to_standard_output_and_the_account_to_standard_error(file, cap
     out, err = capsys.readouterr()
     assert out.splitlines()[0] == "user,rank,item,score"
     assert table(out)[["user", "item"]].to_numpy().tolist() == [["007", "NA"]]
-    assert "Read 7 rows" in err and "Kept 6 likes" in err and "too small to compare" in err
+    assert "Read 7 rows" in err and "Kept 6 likes" in err and "too small to choose" in err
 
 
 def test_a_new_user(file, capsys):
@@ -72,7 +80,6 @@ def test_a_formula_stays_text_in_a_saved_file(file, tmp_path):
     [
         (["--user", "07"], "Unknown user: '07'"),
         (["--like", "Bjork"], "Unknown item: 'Bjork'"),
-        (["-n", "0"], "-n must"),
         (["--item-column", "song"], "'song'"),
         (["--output", "{file}"], "overwrite the input"),
     ],
@@ -170,11 +177,10 @@ def test_a_refusal_for_size_names_flags_that_work(movies, capsys, way_out):
     assert ("% of the likes" in capsys.readouterr().err) == ("items" in way_out)
 
 
-@pytest.mark.filterwarnings("ignore:half_life")
 @pytest.mark.parametrize(("by", "n_splits"), [("random", 2), ("time", 1), ("date", 1)])
 def test_compare_prints_a_row_for_each_method(movies, capsys, by, n_splits, monkeypatch):
     monkeypatch.setattr("pu_study.commands.compare.BUDGET", 2)
-    monkeypatch.setattr("pu_study.commands.compare.FOR_A_FURTHER_SETTING", 0)
+    monkeypatch.setattr("pu_study.commands.compare.FOR_SIDE_INFORMATION", 0)
     shuffle_times(movies[1][0])
     assert main(["compare", *movies[1], "--by", by, "--splits", str(n_splits)]) == 0
     out, err = capsys.readouterr()
@@ -185,9 +191,7 @@ def test_compare_prints_a_row_for_each_method(movies, capsys, by, n_splits, monk
         "ease",
         "lssvm",
     ]
-    assert ("popularity_recent" in rows.index) == (by == "date") and err.count(
-        "cf: WithPopularity"
-    ) == n_splits
+    assert ("popularity_recent" in rows.index) == (by == "date") and err.count("cf: chose") == n_splits
     data = read_interactions(movies[1][0], min_rating=3, time_column="timestamp")
     expected = compare({"popularity": Popularity()}, repeated_hold_out(data, n_splits, by=by)).iloc[0]
     assert rows["ndcg10"].tolist() == pytest.approx((expected["ndcg10"] + rows["gap"]).tolist(), abs=1e-5)
@@ -229,7 +233,7 @@ def test_with_no_taste_to_find_the_lists_lean_on_popularity_and_say_so(fashions,
 
     assert main([*arguments, "--popularity-weight", "0"]) == 0
     out, account = capsys.readouterr()
-    assert "Popularity finds more" in account and "popularity" not in out
+    assert "--popularity-weight" not in account and "popularity" not in out
 
 
 def test_given_settings_give_the_librarys_lists(fashions, capsys):
@@ -259,9 +263,35 @@ def test_given_settings_give_the_librarys_lists(fashions, capsys):
 )
 def test_a_flag_with_no_effect_warns(fashions, capsys, idle):
     assert main(["recommend", fashions, *COSTS, *idle.split()]) == 0
-    assert f"{idle.split()[0]} has no effect" in capsys.readouterr().err
+    assert re.search(f"{idle.split()[0]}.? has no effect", capsys.readouterr().err)
 
 
 def test_compare_refuses_too_little_data(file, capsys):
     assert main(["compare", file, "--min-rating", "4"]) == 1
     assert "too small to compare" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("flags", [["-n", "0"], ["--max-items", "1.5"], ["--min-rat", "4"]])
+def test_a_bad_count_or_an_abbreviated_flag_is_refused(file, flags):
+    with pytest.raises(SystemExit, match="2"):
+        main(["recommend", file, "--min-rating", "4", *flags])
+
+
+def test_users_with_no_like_are_counted_or_named(file, capsys):
+    with open(file, "a", encoding="utf-8") as rows:
+        rows.write("grump,x,1\n")
+    assert main(["recommend", file, "--min-rating", "4"]) == 0
+    assert "1 of the users have no like" in capsys.readouterr().err
+    assert main(["recommend", file, "--min-rating", "4", "--user", "grump"]) == 1
+    assert "'grump' has rows but no like" in capsys.readouterr().err
+
+
+def test_compare_chooses_a_smaller_catalogue_without_the_hidden_likes(movies, capsys, monkeypatch):
+    monkeypatch.setattr("pu_study.commands.compare.contenders", lambda *_: {"popularity": Popularity()})
+    assert main(["compare", *movies[1], "--max-items", "30"]) == 0
+    data = read_interactions(movies[1][0], min_rating=3)
+    right, leaky = (
+        compare({"p": Popularity()}, split)["ndcg10"][0]
+        for split in (hold_out(data).most_liked(30), hold_out(data.most_liked(30)))
+    )
+    assert float(table(capsys.readouterr().out)["ndcg10"][0]) == pytest.approx(right, abs=1e-6) != leaky

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions
-from pu_lib.recommenders.settings import FURTHER
+from pu_lib.recommenders.settings import SIDE_AXES
 from pu_study.beyond import cheapest_als, more_than_likes
 from pu_study.beyond.direct_method import DirectMethod
 from pu_study.paper1.methods import plain_estimator
@@ -43,6 +43,6 @@ def test_no_peer_gets_fewer_trials_or_less_information(monkeypatch):
         chosen = more_than_likes.tune(method, data, movies.genres, "random", 8)
         steps = dict(zip(chosen["information"], map(json.loads, chosen["setting"]), strict=True))
         assert list(steps) == ["likes", "features", "dislikes", "all"]
-        assert [steps["likes"][name] for name in FURTHER] == [0, 0, 0]
-        assert all(steps["all"][name] > 0 for name in FURTHER)
+        assert [steps["likes"][name] for name in SIDE_AXES] == [0, 0, 0]
+        assert all(steps["all"][name] > 0 for name in SIDE_AXES)
     assert len(tried["ALS"]) >= len(tried["LSSVMRecommender"]) == len(tried["EASE"]) == 8 + 3 * 5
