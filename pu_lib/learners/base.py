@@ -1,8 +1,6 @@
 """What every learner shares: reading PU labels and rows, and answering in the caller's labels."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +10,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pu_lib._common import Array, Matrix, Seed, compact_csr
+from pu_lib._common import Array, Matrix, Seed, compact_csr, unchanged_on_failure
 from pu_lib._released_pickles import ReleasedPickles
+from pu_lib.learners.degenerate import Health
 from pu_lib.learners.text_columns import naming_text_columns
 
 
@@ -48,7 +47,7 @@ def presence(X: Matrix) -> Matrix:
     return (X > 0).astype(float)
 
 
-def seeded_clone(estimator: Any, random_state: Seed) -> Any:
+def seeded_clone(estimator: BaseEstimator, random_state: Seed) -> BaseEstimator:
     """An unfitted copy in which every unset ``random_state``, however deep, follows ours."""
     copy = clone(estimator)
     if random_state is None:
@@ -61,27 +60,11 @@ def seeded_clone(estimator: Any, random_state: Seed) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-def guarded(fit: Callable[..., Any]) -> Callable[..., Any]:
-    """Make a ``fit`` that is refused or interrupted leave the learner as it was, and name any text to blame."""
-
-    @wraps(fit)
-    def guarded_fit(self: Any, *args: Any, **kwargs: Any) -> Any:
-        before = vars(self).copy()
-        try:
-            with naming_text_columns(args[0] if args else kwargs.get("X")):
-                return fit(self, *args, **kwargs)
-        except BaseException:
-            self.__dict__ = before
-            raise
-
-    return guarded_fit
-
-
 class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
     """The base of a classifier of positive and unlabeled rows.
 
-    A subclass supplies ``fit``, which starts with ``read_training``, and ``decision_function``, which
-    starts with ``read_rows``. If ``fit`` raises an error, the learner gets its old attributes back.
+    A subclass supplies ``learn`` and ``score_rows``, which get checked arrays. One that needs more control
+    supplies ``fit``, starting with ``read_training``, and ``decision_function``, starting with ``read_rows``.
 
     Attributes
     ----------
@@ -91,23 +74,70 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
     Examples
     --------
     >>> class NearTheMean(PUClassifier):
-    ...     def fit(self, X, y):
-    ...         X, s = self.read_training(X, y)
+    ...     def learn(self, X, s):
     ...         self.centre_ = X[s].mean(axis=0)
-    ...         return self
     ...
-    ...     def decision_function(self, X):
-    ...         return self.read_rows(X) @ self.centre_ - 0.5
+    ...     def score_rows(self, X):
+    ...         return X @ self.centre_ - 0.5
     >>> NearTheMean().fit([[1, 0], [1, 0], [0, 1]], [1, 0, 0]).predict([[1, 0], [0, 1]])
     array([1, 0])
     """
 
     pos_label: object = None
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if "fit" in vars(cls):
-            cls.fit = guarded(cls.fit)
+    _min_positives = 1
+    _health = Health("Try other settings, or other features.", ranks_flags=True)
+
+    def learn(self, X: Matrix, s: Array) -> None:
+        """Store what the model needs. ``fit`` calls this, once it has checked its arguments.
+
+        Parameters
+        ----------
+        X : array or CSR array of shape (n_rows, n_features)
+            The training rows.
+        s : Boolean array of shape (n_rows,)
+            True where a row is a labelled positive.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must supply learn(X, s).")
+
+    def score_rows(self, X: Matrix) -> Array:
+        """Score rows that ``decision_function`` has checked.
+
+        Parameters
+        ----------
+        X : array or CSR array of shape (n_rows, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        array of shape (n_rows,)
+            Above 0 for a positive.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must supply score_rows(X).")
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Learn from positive and unlabeled rows, and warn if the model is of no use.
+
+        Parameters
+        ----------
+        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
+            The training rows.
+        y : array of shape (n_rows,)
+            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
+
+        Returns
+        -------
+        self
+            The fitted learner. A fit that fails leaves it as it was.
+        """
+        return self._fit(X, y)
+
+    def _fit(self, X: Matrix, y: ArrayLike, **about_rows: ArrayLike | None) -> Self:
+        with unchanged_on_failure(self), naming_text_columns(X):
+            X, s = self.read_training(X, y, self._min_positives)
+            self.learn(X, s, **about_rows)
+            self._health.check(type(self).__name__, self.score_rows, X, s)
+        return self
 
     def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
         """Check the arguments of ``fit``, and remember the labels and the columns.
@@ -128,7 +158,8 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
         s : Boolean array of shape (n_rows,)
             True where a row is a labelled positive.
         """
-        X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
+        with naming_text_columns(X):
+            X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
         return as_rows(X), self._read_labels(labels, min_positives)
 
     def read_rows(self, X: Matrix) -> Matrix:
@@ -176,7 +207,8 @@ class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
         array of shape (n_rows,)
             Above 0 where the row is predicted positive.
         """
-        raise NotImplementedError
+        with naming_text_columns(X):
+            return self.score_rows(self.read_rows(X))
 
     def predict(self, X: Matrix) -> Array:
         """Classify each row.

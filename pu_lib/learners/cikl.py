@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
 from pu_lib.evaluation.splits import floor_share
 from pu_lib.learners.base import PUClassifier, presence
-from pu_lib.learners.degenerate import check_answers, check_presence
+from pu_lib.learners.degenerate import Health, check_presence
 from pu_lib.learners.elkan_noto import default_estimator
 from pu_lib.learners.prior import best_bin_share
 
@@ -154,6 +154,9 @@ class CiKL(PUClassifier):
     array([1, 0])
     """
 
+    _min_positives = 2
+    _health = Health("The classes may overlap too much, or the λs be wrong.")
+
     def __init__(
         self,
         lambda1: float | Literal["auto"] = 0.5,
@@ -188,8 +191,10 @@ class CiKL(PUClassifier):
         self
             The fitted learner.
         """
+        return self._fit(X, y, ratings=ratings)
+
+    def learn(self, X: Matrix, s: Array, ratings: ArrayLike | None = None) -> None:
         check_share("rho", self.rho, allow_zero=False)
-        X, s = self.read_training(X, y, min_positives=2)
         levels = read_rating_levels(ratings, s)
         self.lambda1_, self.lambda2_ = self._lambdas(X, s)
         positives, n_unlabeled = s.copy(), int((~s).sum())
@@ -209,8 +214,6 @@ class CiKL(PUClassifier):
         self.labels_ = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
         self.rows_ = X.copy()
         check_presence(self, X)
-        check_answers(self, self._score, X, s, "The classes may overlap too much, or the λs be wrong.")
-        return self
 
     def _lambdas(self, X: Matrix, s: Array) -> tuple[float, float]:
         given = {"lambda1": self.lambda1, "lambda2": self.lambda2}
@@ -225,10 +228,7 @@ class CiKL(PUClassifier):
         lambda1, lambda2 = (share if value == "auto" else float(value) for value in given.values())
         return lambda1, lambda2
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         """The share of likes among the nearest training rows, less a half."""
         votes = pairwise_distances_chunked(
             X, self.rows_, metric="euclidean", squared=True, reduce_func=self._vote, working_memory=64

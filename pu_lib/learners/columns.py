@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.sparse import issparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -19,7 +19,7 @@ from pu_lib.learners.base import as_rows
 from pu_lib.learners.text_columns import naming_text_columns
 
 
-def column_positions(learner: Any, columns: Any, name: str) -> list[int] | None:
+def column_positions(learner: BaseEstimator, columns: Any, name: str) -> list[int] | None:
     """Where the named or numbered columns stand among those that the learner was fitted on."""
     if columns is None:
         return None
@@ -51,7 +51,7 @@ class AsNumbers:
     some columns are wanted, each value of a text column becomes a flag.
     """
 
-    def __init__(self, estimator: Any, columns: list[int] | None = None) -> None:
+    def __init__(self, estimator: BaseEstimator, columns: list[int] | None = None) -> None:
         self.estimator = estimator
         self.columns = columns
 

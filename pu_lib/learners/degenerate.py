@@ -1,13 +1,13 @@
 """Noticing a fit that has learned nothing, so that no learner fails in silence."""
 
-import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, issparse
 from sklearn.utils import _safe_indexing as take_rows
 
-from pu_lib._common import Array, Matrix, round_for_ties
+from pu_lib._common import Array, Matrix, round_for_ties, warn
 
 # All are ours. They decide when to warn, and change no result.
 ROWS_CHECKED = 200  # of each kind, which keeps the check far cheaper than the fit
@@ -32,42 +32,47 @@ class DegenerateFitWarning(UserWarning):
     """
 
 
-def warn(learner: object, what: str) -> None:
-    message = f"{type(learner).__name__}'s fit is degenerate: {what}"
-    warnings.warn(message, DegenerateFitWarning, stacklevel=5)
-
-
 def evenly_spaced(flagged: Array) -> Array:
     rows = np.flatnonzero(flagged)
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), ROWS_CHECKED)).astype(int)]
 
 
-def check_answers(
-    learner: object,
-    score: Callable[[Matrix], Array],
-    X: Matrix,
-    s: Array,
-    advice: str,
-    *,
-    least_recall: float = NEARLY_NONE,
-    ranks: bool = False,
-) -> None:
-    """Warn if the training rows all get one score or, unless the learner only ``ranks``, one class."""
-    rows = np.r_[evenly_spaced(s), evenly_spaced(~s)]
-    scores, labelled = score(take_rows(X, rows)), s[rows]
-    recall, accepted = (scores[labelled] > 0).mean(), (scores[~labelled] > 0).mean()
-    if np.ptp(round_for_ties(scores)) == 0:
-        warn(learner, "it gives every row the same score. It found nothing that sets the positives apart.")
-    elif not ranks and recall < least_recall:
-        warn(learner, f"it calls {1 - recall:.0%} of its own labelled positives negative. {advice}")
-    elif not ranks and accepted >= NEARLY_ALL:
-        warn(learner, f"it calls nearly every unlabeled row positive. {advice}")
-
-
 def holds_flags(X: Matrix) -> bool:
-    """Paper 1's learners rank the items of a 0/1 table. There it is normal that no score passes 0."""
-    values = X if isinstance(X, np.ndarray) else X.data
-    return bool(((values == 0) | (values == 1)).all())
+    """Whether every value is 0 or 1. Rows that a wrapper passes on as text are not."""
+    if isinstance(X, list | tuple):
+        return False
+    values = X.data if issparse(X) else np.asarray(X)
+    return values.dtype.kind in "biuf" and bool(((values == 0) | (values == 1)).all())
+
+
+def warn_of_degenerate_fit(name: str, fault: str) -> None:
+    warn(f"{name}'s fit is degenerate: {fault}", DegenerateFitWarning)
+
+
+@dataclass(frozen=True)
+class Health:
+    """What a useful fit of one method looks like, and what to try if it does not."""
+
+    advice: str
+    least_recall: float = NEARLY_NONE
+    ranks_flags: bool = False  # it may only rank the items of a 0/1 table, where no score need pass 0
+
+    def check(self, name: str, score: Callable[[Matrix], Array], X: Matrix, s: Array) -> None:
+        """Warn if the training rows all get one score, or nearly all one class."""
+        rows = np.r_[evenly_spaced(s), evenly_spaced(~s)]
+        scores, labelled = score(take_rows(X, rows)), s[rows]
+        recall, accepted = (scores[labelled] > 0).mean(), (scores[~labelled] > 0).mean()
+        if np.ptp(round_for_ties(scores)) == 0:
+            fault = "it gives every row the same score. It found nothing that sets the positives apart."
+        elif self.ranks_flags and holds_flags(X):
+            return
+        elif recall < self.least_recall:
+            fault = f"it calls {1 - recall:.0%} of its own labelled positives negative. {self.advice}"
+        elif accepted >= NEARLY_ALL:
+            fault = f"it calls nearly every unlabeled row positive. {self.advice}"
+        else:
+            return
+        warn_of_degenerate_fit(name, fault)
 
 
 def check_presence(learner: object, X: Matrix) -> None:
@@ -78,8 +83,8 @@ def check_presence(learner: object, X: Matrix) -> None:
     low, high = columns.min(axis=0).toarray(), columns.max(axis=0).toarray()
     varies, crosses = (low < high).sum(), ((low <= 0) & (high > 0)).sum()
     if 2 * crosses < varies:
-        warn(
-            learner,
+        warn_of_degenerate_fit(
+            type(learner).__name__,
             "it finds its negatives by whether each feature is above 0, and most of these continuous "
             "features never cross 0. Centre or bin them, or use RankAndRelabel.",
         )

@@ -1,16 +1,14 @@
 """Elkan and Noto's weighting of unlabeled rows. Paper 2, section 3.2."""
 
-from typing import Any, Self
-
 import numpy as np
-from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.utils import _safe_indexing as take_rows
 
 from pu_lib._common import Array, Matrix, Seed, check_share
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.degenerate import Health
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
 
 N_FOLDS = 5  # scikit-learn's default; Elkan and Noto hold out one set
@@ -31,7 +29,7 @@ def shuffled_folds(s: Array, random_state: Seed) -> StratifiedKFold:
     return StratifiedKFold(int(n_folds), shuffle=True, random_state=random_state or 0)
 
 
-def held_out_label_probability(estimator: Any, X: Matrix, s: Array, random_state: Seed) -> Array:
+def held_out_label_probability(estimator: BaseEstimator, X: Matrix, s: Array, random_state: Seed) -> Array:
     """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
     folds = shuffled_folds(s, random_state)
     return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
@@ -77,9 +75,11 @@ class ElkanNoto(Wrapper):
     array([1, 0])
     """
 
+    _health = Health("The classes may overlap too much, or label_frequency be wrong.")
+
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         label_frequency: float | None = None,
         random_state: Seed = None,
         *,
@@ -90,22 +90,7 @@ class ElkanNoto(Wrapper):
         self.random_state = random_state
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Learn g, weigh the unlabeled rows with it, and refit.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
-        X, s = self.read_training(X, y)
+    def learn(self, X: Matrix, s: Array) -> None:
         model = seeded_clone(
             default_estimator() if self.estimator is None else self.estimator, self.random_state
         )
@@ -119,12 +104,8 @@ class ElkanNoto(Wrapper):
         targets = np.repeat([True, True, False], [len(P), len(U), len(U)])
         weights = np.r_[np.ones(len(P)), w, 1 - w]
         self.estimator_ = fit_to_flags(seeded_clone(model, None), take_rows(X, rows), targets, weights)
-        check_answers(
-            self, self._score, X, s, "The classes may overlap too much, or label_frequency be wrong."
-        )
-        return self
 
-    def _label_frequency(self, model: Any, X: Matrix, s: Array) -> float:
+    def _label_frequency(self, model: BaseEstimator, X: Matrix, s: Array) -> float:
         if self.label_frequency is not None:
             check_share("label_frequency", self.label_frequency, allow_zero=False)
             return float(self.label_frequency)
@@ -148,8 +129,5 @@ class ElkanNoto(Wrapper):
         X = self.read_rows(X)
         return probabilities(self.estimator_, X)
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self.predict_proba(X)[:, 1] - 0.5
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return probabilities(self.estimator_, X)[:, 1] - 0.5

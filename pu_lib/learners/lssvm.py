@@ -1,15 +1,12 @@
 """The LS-SVM with one cost for positives and another for unlabeled rows: paper 1, section VI."""
 
-from typing import Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import solve
 from sklearn.utils.extmath import safe_sparse_dot
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import check_answers, holds_flags
+from pu_lib.learners.degenerate import Health
 
 
 def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
@@ -80,37 +77,19 @@ class BiasedLSSVM(PUClassifier):
     array([1, 0])
     """
 
+    _health = Health("Change the ratio of c_pos to c_neg.", ranks_flags=True)
+
     def __init__(self, c_pos: float = 0.9, c_neg: float = 0.1, *, pos_label: object = None) -> None:
         self.c_pos = c_pos
         self.c_neg = c_neg
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Solve whichever of the primal and dual systems is smaller.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
+    def learn(self, X: Matrix, s: Array) -> None:
         check_positive("c_pos", self.c_pos)
         check_positive("c_neg", self.c_neg)
-        X, s = self.read_training(X, y)
         targets, costs = np.where(s, 1.0, -1.0), np.where(s, float(self.c_pos), float(self.c_neg))
         solver = solve_primal if X.shape[1] <= X.shape[0] else solve_dual
         self.coef_, self.intercept_ = solver(X, targets, costs)
-        check_answers(self, self._score, X, s, "Change the ratio of c_pos to c_neg.", ranks=holds_flags(X))
-        return self
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return X @ self.coef_ + self.intercept_

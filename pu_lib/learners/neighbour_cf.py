@@ -1,13 +1,10 @@
 """User-based collaborative filtering: paper 1, section III."""
 
-from typing import Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pu_lib._common import Array, Matrix, best_columns, check_count, round_for_ties
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import check_answers, holds_flags
+from pu_lib.learners.degenerate import Health
 
 
 def neighbour_weights(overlap: Array, column_sizes: Array, n_positives: float, k: int) -> Array:
@@ -50,31 +47,15 @@ class NeighbourCF(PUClassifier):
     array([1., 0.])
     """
 
+    _health = Health("It is meant for a 0/1 table. On others, use RankAndRelabel.", ranks_flags=True)
+
     def __init__(self, n_neighbors: int = 30, *, pos_label: object = None) -> None:
         self.n_neighbors = n_neighbors
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Find the columns that are most like y.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
+    def learn(self, X: Matrix, s: Array) -> None:
         check_count("n_neighbors", self.n_neighbors)
-        X, s = self.read_training(X, y)
         self.weights_ = neighbour_weights(X.T @ s, (X * X).sum(axis=0), s.sum(), self.n_neighbors)
-        advice = "It is meant to rank the items of a 0/1 table. On other tables, use RankAndRelabel."
-        check_answers(self, lambda rows: rows @ self.weights_, X, s, advice, ranks=holds_flags(X))
-        return self
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self.read_rows(X) @ self.weights_
+    def score_rows(self, X: Matrix) -> Array:
+        return X @ self.weights_

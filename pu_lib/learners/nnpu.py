@@ -1,15 +1,12 @@
 """uPU and nnPU: logistic regression on a risk that is estimated with no negative at hand."""
 
-from typing import Self
-
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.degenerate import Health
 from pu_lib.learners.prior import PRIOR_ADVICE, estimate_prior, read_prior
 from pu_lib.learners.rescale import Rescale
 
@@ -95,6 +92,8 @@ class NNPU(PUClassifier):
     array([1, 0])
     """
 
+    _health = Health(PRIOR_ADVICE)
+
     def __init__(
         self,
         prior: float | None = None,
@@ -108,36 +107,16 @@ class NNPU(PUClassifier):
         self.C = C
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Find the weights of least risk.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
+    def learn(self, X: Matrix, s: Array) -> None:
         check_positive("C", self.C)
         if not isinstance(self.non_negative, bool | np.bool_):
             raise ValueError(f"non_negative must be True or False, not {self.non_negative!r}.")
-        X, s = self.read_training(X, y)
         self.scaler_ = Rescale("spread").fit(X)
         Z = self.scaler_.transform(X)
         self.prior_ = read_prior(self.prior, s) or estimate_prior(Z, s, "bbe", random_state=0)
         theta = minimise_risk(Z, s, self.prior_, self.prior_ / (self.C * s.sum()), self.non_negative)
         self.coef_, self.intercept_ = theta[:-1], float(theta[-1])
-        self.negative_risk_ = float(risks(self._score(X), s, self.prior_)[1])
-        check_answers(self, self._score, X, s, PRIOR_ADVICE)
-        return self
-
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
+        self.negative_risk_ = float(risks(self.score_rows(X), s, self.prior_)[1])
 
     def predict_proba(self, X: Matrix) -> Array:
         """Estimate the chance of each true class.
@@ -155,5 +134,5 @@ class NNPU(PUClassifier):
         scores = self.decision_function(X)
         return np.c_[expit(-scores), expit(scores)]
 
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return self.scaler_.transform(X) @ self.coef_ + self.intercept_

@@ -1,10 +1,7 @@
 """Rank the unlabeled rows, call the best of them positive, and fit an ordinary classifier."""
 
-from typing import Any, Self
-
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils.class_weight import compute_sample_weight
@@ -12,7 +9,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.default_classifiers import default_classifiers
-from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.degenerate import Health
 from pu_lib.learners.elkan_noto import shuffled_folds
 from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores, weight_argument
@@ -21,7 +18,7 @@ from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores, weight
 RANKING_WEIGHT = 0.5
 
 
-def held_out_scores(estimator: Any, X: Matrix, s: Array, folds: list[tuple[Array, Array]]) -> Array:
+def held_out_scores(estimator: BaseEstimator, X: Matrix, s: Array, folds: list[tuple[Array, Array]]) -> Array:
     """Score each row by a balanced classifier of labelled against unlabeled rows that did not see it."""
     scores = np.empty(len(s))
     for seen, unseen in folds:
@@ -82,9 +79,12 @@ class RankAndRelabel(Wrapper):
     (0.5, array([1, 0]))
     """
 
+    _min_positives = 2
+    _health = Health(PRIOR_ADVICE)
+
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         prior: float | None = None,
         random_state: Seed = None,
@@ -95,22 +95,7 @@ class RankAndRelabel(Wrapper):
         self.random_state = random_state
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Rank out of fold, relabel, and refit.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
-        X, s = self.read_training(X, y, min_positives=2)
+    def learn(self, X: Matrix, s: Array) -> None:
         prior = read_prior(self.prior, s)
         if self.estimator is not None and not weight_argument(self.estimator):
             raise ValueError(
@@ -131,11 +116,6 @@ class RankAndRelabel(Wrapper):
         self.prior_ = float(prior)
         self.labels_ = relabel(scores, s, max(round(self.prior_ * len(s)) - s.sum(), 0))
         self.estimator_ = fit_to_flags(candidates[best], X, self.labels_)
-        check_answers(self, self._score, X, s, PRIOR_ADVICE)
-        return self
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return signed_scores(self.estimator_, X)

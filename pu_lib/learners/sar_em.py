@@ -1,21 +1,19 @@
 """SAR-EM: learn who is positive and who gets labelled, each in turn, when labels do not fall at random."""
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils.class_weight import compute_sample_weight
 
-from pu_lib._common import Array, Matrix, Seed, check_count
+from pu_lib._common import Array, Matrix, Seed, check_count, warn
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers, column_positions
-from pu_lib.learners.degenerate import check_answers
+from pu_lib.learners.degenerate import Health
 from pu_lib.learners.rescale import WIDE, Rescale
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
 
@@ -85,9 +83,11 @@ class SAREM(Wrapper):
     (array([ True, False]), array([0.2, 0.8]))
     """
 
+    _health = Health("Name fewer propensity_columns, or try other features.")
+
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
         propensity_columns: Sequence[int | str] | None = None,
         max_iter: int = 1000,
@@ -100,23 +100,8 @@ class SAREM(Wrapper):
         self.random_state = random_state
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Alternate between guessing each row's class, and fitting f and e to the guesses.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
+    def learn(self, X: Matrix, s: Array) -> None:
         check_count("max_iter", self.max_iter)
-        X, s = self.read_training(X, y)
         classifier = seeded_clone(
             logistic(X) if self.estimator is None else self.estimator, self.random_state
         )
@@ -139,11 +124,9 @@ class SAREM(Wrapper):
             if fits[-1] - fits[-2] < TOLERANCE:
                 break
         else:
-            warnings.warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning, stacklevel=3)
+            warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning)
         self.estimator_, self.propensity_estimator_ = classifier, labeller
         self.prior_, self.n_iter_ = float(f.mean()), len(fits) - 1
-        check_answers(self, self._score, X, s, "Name fewer propensity_columns, or try other features.")
-        return self
 
     def predict_proba(self, X: Matrix) -> Array:
         """Estimate the chance of each true class.
@@ -177,8 +160,5 @@ class SAREM(Wrapper):
         X = self.read_rows(X)
         return self.propensity_estimator_.predict_proba(self.reader_.transform(X))[:, 1]
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return probabilities(self.estimator_, X)[:, 1] - 0.5

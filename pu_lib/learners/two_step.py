@@ -1,16 +1,13 @@
 """Find reliable negatives, then learn from them: paper 1, Algorithms 1 and 2."""
 
-import warnings
-from typing import Any, Self
-
-from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.utils import _safe_indexing as take_rows
 
-from pu_lib._common import Array, Matrix, Seed, round_for_ties
+from pu_lib._common import Array, Matrix, Seed, round_for_ties, warn
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers
-from pu_lib.learners.degenerate import DegenerateFitWarning, check_answers, check_presence, holds_flags
+from pu_lib.learners.degenerate import DegenerateFitWarning, Health, check_presence
 from pu_lib.learners.lssvm import BiasedLSSVM
 from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
 
@@ -19,11 +16,7 @@ def reliable_from_log_odds(log_odds: Array, unlabeled: Array) -> Array:
     """P(1|row) is below 0.5 exactly where the log-odds are below 0."""
     reliable = unlabeled & (round_for_ties(log_odds) < 0)
     if not reliable.any():
-        warnings.warn(
-            "Naive Bayes found no reliable negative, so all unlabeled rows serve.",
-            DegenerateFitWarning,
-            stacklevel=2,
-        )
+        warn("Naive Bayes found no reliable negative, so all unlabeled rows serve.", DegenerateFitWarning)
         return unlabeled
     return reliable
 
@@ -70,42 +63,27 @@ class TwoStep(Wrapper):
     array([False, False, False,  True,  True])
     """
 
-    def __init__(self, estimator: Any = None, random_state: Seed = None, *, pos_label: object = None) -> None:
+    _health = Health(
+        "Its negatives may be poor. On continuous features, use RankAndRelabel.",
+        least_recall=0.5,
+        ranks_flags=True,
+    )
+
+    def __init__(
+        self, estimator: BaseEstimator | None = None, random_state: Seed = None, *, pos_label: object = None
+    ) -> None:
         self.estimator = estimator
         self.random_state = random_state
         self.pos_label = pos_label
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        """Run both steps on the training rows.
-
-        Parameters
-        ----------
-        X : array, DataFrame or sparse matrix of shape (n_rows, n_features)
-            The training rows.
-        y : array of shape (n_rows,)
-            1 or ``pos_label`` for a labelled positive, and one other label for an unlabeled row.
-
-        Returns
-        -------
-        self
-            The fitted learner.
-        """
-        X, s = self.read_training(X, y)
+    def learn(self, X: Matrix, s: Array) -> None:
         given = BiasedLSSVM(1, 1) if self.estimator is None else self.estimator
         second_step = seeded_clone(given, self.random_state)
         numbers = AsNumbers(second_step).fit(X, s).transform(X)
         self.reliable_negatives_ = find_reliable_negatives(numbers, s)
         kept = s | self.reliable_negatives_
         self.estimator_ = fit_to_flags(second_step, take_rows(X, kept), s[kept])
-        advice = (
-            "Naive Bayes may have chosen the negatives badly. On continuous features, use RankAndRelabel."
-        )
         check_presence(self, numbers)
-        check_answers(self, self._score, X, s, advice, least_recall=0.5, ranks=holds_flags(numbers))
-        return self
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self._score(self.read_rows(X))
-
-    def _score(self, X: Matrix) -> Array:
+    def score_rows(self, X: Matrix) -> Array:
         return signed_scores(self.estimator_, X)

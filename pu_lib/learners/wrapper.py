@@ -1,12 +1,10 @@
 """What the learners that wrap another estimator share: that estimator decides which rows are readable."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 from sklearn import config_context
-from sklearn.base import is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.ensemble import StackingClassifier, StackingRegressor, VotingClassifier, VotingRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
@@ -22,7 +20,7 @@ from pu_lib.learners.base import PUClassifier, as_rows
 from pu_lib.learners.text_columns import naming_text_columns
 
 
-def weight_argument(estimator: Any) -> str | None:
+def weight_argument(estimator: BaseEstimator) -> str | None:
     """The name under which ``estimator.fit`` takes sample weights, if it does."""
     if isinstance(estimator, Pipeline):
         name, last_step = estimator.steps[-1]
@@ -37,12 +35,14 @@ def weight_argument(estimator: Any) -> str | None:
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 
-def require_probabilities_and_weights(estimator: Any) -> None:
+def require_probabilities_and_weights(estimator: BaseEstimator) -> None:
     if not (hasattr(estimator, "predict_proba") and weight_argument(estimator)):
         raise ValueError(f"estimator needs predict_proba and sample_weight, and {estimator!r} lacks one.")
 
 
-def fit_to_flags(estimator: Any, X: Matrix, positive: Array, weights: Array | None = None) -> Any:
+def fit_to_flags(
+    estimator: BaseEstimator, X: Matrix, positive: Array, weights: Array | None = None
+) -> BaseEstimator:
     """Fit a classifier to 1 and 0, or a regressor to +1 and -1. Weights go to one that takes them."""
     targets = positive.astype(int) if is_classifier(estimator) else np.where(positive, 1.0, -1.0)
     name = None if weights is None else weight_argument(estimator)
@@ -53,17 +53,16 @@ def fit_to_flags(estimator: Any, X: Matrix, positive: Array, weights: Array | No
         return estimator.fit(X, targets, **{name: weights})
 
 
-def signed_scores(estimator: Any, X: Matrix) -> Array:
+def signed_scores(estimator: BaseEstimator, X: Matrix) -> Array:
     """The finest score that a fitted estimator offers, above 0 where it says positive."""
-    with naming_text_columns(X):
-        if hasattr(estimator, "decision_function"):
-            return estimator.decision_function(X)
-        if hasattr(estimator, "predict_proba"):
-            return estimator.predict_proba(X)[:, 1] - 0.5
-        return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
+    if hasattr(estimator, "decision_function"):
+        return estimator.decision_function(X)
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(X)[:, 1] - 0.5
+    return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
 
 
-def probabilities(estimator: Any, X: Matrix) -> Array:
+def probabilities(estimator: BaseEstimator, X: Matrix) -> Array:
     with naming_text_columns(X):
         return estimator.predict_proba(X)
 
@@ -78,7 +77,7 @@ def holds_objects(X: Matrix) -> bool:
 class Wrapper(PUClassifier):
     """A learner whose ``estimator``, if the caller gave one, gets DataFrames, text and NaN as they came."""
 
-    estimator: Any
+    estimator: BaseEstimator
 
     def read_training(self, X: Matrix, y: ArrayLike, min_positives: int = 1) -> tuple[Matrix, Array]:
         if self.estimator is None:

@@ -1,8 +1,7 @@
 """Paper 1's four methods as plain estimators, and the settings of its tables."""
 
-from typing import Any, Self
+from typing import Any
 
-from numpy.typing import ArrayLike
 from sklearn.feature_selection import SelectKBest
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.tree import DecisionTreeRegressor
@@ -20,12 +19,11 @@ PAPER_COSTS = (0.9, 0.1)  # C₊ and C₋. These and the settings above are thos
 class MostPopular(PUClassifier):
     """The baseline that the paper lacks. It ignores the labels, and counts the other users who have an item."""
 
-    def fit(self, X: Matrix, y: ArrayLike) -> Self:
-        self.read_training(X, y)
-        return self
+    def learn(self, X: Matrix, s: Array) -> None:
+        pass
 
-    def decision_function(self, X: Matrix) -> Array:
-        return self.read_rows(X).sum(axis=1)
+    def score_rows(self, X: Matrix) -> Array:
+        return X.sum(axis=1)
 
 
 def regression_tree() -> DecisionTreeRegressor:
