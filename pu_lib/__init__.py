@@ -14,7 +14,6 @@ from pu_lib.evaluation.validation import evaluate
 from pu_lib.learners.bagging import BaggingPU
 from pu_lib.learners.base import PUClassifier
 from pu_lib.learners.cikl import CiKL
-from pu_lib.learners.degenerate import DegenerateFitWarning
 from pu_lib.learners.elkan_noto import ElkanNoto
 from pu_lib.learners.information_gain import information_gain
 from pu_lib.learners.lssvm import BiasedLSSVM
@@ -24,6 +23,7 @@ from pu_lib.learners.pebl import PEBL
 from pu_lib.learners.prior import estimate_prior
 from pu_lib.learners.rank_and_relabel import RankAndRelabel
 from pu_lib.learners.sar_em import SAREM
+from pu_lib.learners.support.degenerate import DegenerateFitWarning
 from pu_lib.learners.two_step import TwoStep
 from pu_lib.recommenders.als import ALS, BPR
 from pu_lib.recommenders.base import Recommender

@@ -96,3 +96,15 @@ def _thread_pools() -> ThreadpoolController:
 
 def one_thread() -> AbstractContextManager[Any]:
     return _thread_pools().limit(limits=1)
+
+
+def floor_share(share: float | Array, count: int | Array) -> Array:
+    """⌊share * count⌋, guarded against rounding: 0.29 * 100 is 28.999... in floating point."""
+    return np.floor(share * np.asarray(count) + 1e-9).astype(int)
+
+
+def generator(random_state: object) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        raise ValueError(f"random_state must be a whole number of 0 or more, not {random_state!r}.") from None

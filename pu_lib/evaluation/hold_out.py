@@ -8,10 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, check_count, check_share, warn
-from pu_lib.datasets.interactions import By, Interactions, check_interactions, check_times
-from pu_lib.datasets.log import PAIR, first_rows, pairs_matrix
-from pu_lib.evaluation.splits import flag_hidden, floor_share, generator, hide_share
+from pu_lib._common import Array, check_count, check_share, compact_csr, floor_share, generator, warn
+from pu_lib.datasets.interactions import (
+    PAIR,
+    By,
+    Interactions,
+    check_interactions,
+    check_times,
+    first_rows,
+    pairs_matrix,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -207,3 +213,27 @@ def window(data: Interactions, log: pd.DataFrame, start: Any, end: Any) -> HoldO
             f"are by new users and {split.dropped:,} are of new items. Use fewer splits, or split by time."
         )
     return split
+
+
+def flag_hidden(sizes: Array, share: float, rng: np.random.Generator, times: Array | None = None) -> Array:
+    """Flag a share of each user's rows, rounded down: the latest if there are times, and else at random.
+
+    The rows stand user by user, and ``sizes`` counts them. Rows of equal time are in a random order.
+    """
+    is_hidden = np.zeros(sizes.sum(), dtype=bool)
+    for start, size, count in zip(sizes.cumsum() - sizes, sizes, floor_share(share, sizes), strict=True):
+        rows = start + rng.permutation(size)
+        if times is not None:
+            rows = rows[np.argsort(-times[rows], kind="stable")]
+        is_hidden[rows[:count]] = True
+    return is_hidden
+
+
+def hide_share(matrix: csr_array, share: float, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
+    """Split a users x items matrix into (kept, hidden), with the same share of each user's items hidden."""
+    is_hidden = flag_hidden(np.diff(matrix.indptr), share, rng)
+
+    def part(mask: Array) -> csr_array:
+        return compact_csr(csr_array((mask, matrix.indices, matrix.indptr), shape=matrix.shape))
+
+    return part(~is_hidden), part(is_hidden)

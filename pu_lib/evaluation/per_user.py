@@ -10,10 +10,9 @@ from joblib import Parallel, delayed
 from scipy.sparse import csr_array
 from sklearn.base import clone
 
-from pu_lib._common import Array, Matrix, check_count, one_thread, progress
+from pu_lib._common import Array, Matrix, check_count, generator, one_thread, progress
 from pu_lib.datasets.interactions import Interactions, check_interactions, positions
 from pu_lib.evaluation.metrics import expected_hits, f_measure, places
-from pu_lib.evaluation.splits import generator, stratified_folds
 
 # All three are from paper 1, section VII.
 MIN_POSITIVES = 45
@@ -26,6 +25,15 @@ def draw_users(data: Interactions, n_users: int, seed: int, min_positives: int =
     check_count("n_users", n_users)
     eligible = data.users[data.matrix.sum(axis=1) >= min_positives]
     return eligible[np.sort(generator(seed).permutation(len(eligible))[:n_users])]
+
+
+def stratified_folds(s: Array, n_folds: int, rng: np.random.Generator) -> Array:
+    """A fold number for each row. Positives, then the rest, are shuffled and dealt out like cards."""
+    deck = np.r_[rng.permutation(np.flatnonzero(s)), rng.permutation(np.flatnonzero(~s))]
+    folds = np.empty(len(s), dtype=int)
+    for fold in range(n_folds):
+        folds[deck[fold::n_folds]] = fold
+    return folds
 
 
 def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:

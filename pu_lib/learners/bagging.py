@@ -7,9 +7,9 @@ from sklearn.utils import check_random_state
 
 from pu_lib._common import Array, Matrix, Seed, check_count
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.default_classifiers import default_for_bagging
-from pu_lib.learners.degenerate import Health
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
+from pu_lib.learners.support.default_classifiers import default_for_bagging
+from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.wrapper import Wrapper, fit_to_flags, signed_scores
 
 
 class BaggingPU(Wrapper):

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pu_lib._common import Array, Matrix, Seed, compact_csr, unchanged_on_failure
 from pu_lib._released_pickles import ReleasedPickles
-from pu_lib.learners.degenerate import Health
-from pu_lib.learners.text_columns import naming_text_columns
+from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def read_labels(y: Array, pos_label: object = None, min_positives: int = 1) -> tuple[Array, Array]:

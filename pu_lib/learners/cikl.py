@@ -9,12 +9,11 @@ from sklearn.metrics import pairwise_distances_chunked
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.utils import check_random_state
 
-from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
-from pu_lib.evaluation.splits import floor_share
+from pu_lib._common import Array, Matrix, Seed, check_share, floor_share, round_for_ties
 from pu_lib.learners.base import PUClassifier, presence
-from pu_lib.learners.degenerate import Health, check_presence
 from pu_lib.learners.elkan_noto import default_estimator
 from pu_lib.learners.prior import best_bin_share
+from pu_lib.learners.support.degenerate import Health, check_presence
 
 N_VOTERS = 5  # ours, and scikit-learn's default for nearest neighbours
 N_GENERATED = 5000  # ours: enough that BBE's margin for the generated rows is only 0.02

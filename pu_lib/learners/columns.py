@@ -16,7 +16,7 @@ from sklearn.utils import check_array
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import as_rows
-from pu_lib.learners.text_columns import naming_text_columns
+from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def column_positions(learner: BaseEstimator, columns: Any, name: str) -> list[int] | None:

@@ -8,8 +8,13 @@ from sklearn.utils import _safe_indexing as take_rows
 
 from pu_lib._common import Array, Matrix, Seed, check_share
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.degenerate import Health
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
+from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.wrapper import (
+    Wrapper,
+    fit_to_flags,
+    probabilities,
+    require_probabilities_and_weights,
+)
 
 N_FOLDS = 5  # scikit-learn's default; Elkan and Noto hold out one set
 

@@ -6,7 +6,7 @@ from sklearn.utils import check_X_y
 
 from pu_lib._common import Array, Matrix, round_for_ties
 from pu_lib.learners.base import as_rows, presence
-from pu_lib.learners.text_columns import naming_text_columns
+from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def total_entropy(positives: Array | float, others: Array | float) -> Array:

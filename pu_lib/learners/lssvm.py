@@ -6,7 +6,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import Health
+from pu_lib.learners.support.degenerate import Health
 
 
 def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from pu_lib._common import Array, Matrix, best_columns, check_count, round_for_ties
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import Health
+from pu_lib.learners.support.degenerate import Health
 
 
 def neighbour_weights(overlap: Array, column_sizes: Array, n_positives: float, k: int) -> Array:

@@ -6,9 +6,9 @@ from scipy.special import expit
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
-from pu_lib.learners.degenerate import Health
 from pu_lib.learners.prior import PRIOR_ADVICE, estimate_prior, read_prior
 from pu_lib.learners.rescale import Rescale
+from pu_lib.learners.support.degenerate import Health
 
 # Ours. They only set how exactly the one optimum is found.
 SOLVER = {"gtol": 1e-8, "ftol": 1e-14, "maxiter": 2000}

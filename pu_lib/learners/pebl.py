@@ -5,7 +5,7 @@ from sklearn.svm import SVC
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import PUClassifier, presence
-from pu_lib.learners.degenerate import Health, check_presence
+from pu_lib.learners.support.degenerate import Health, check_presence
 
 
 def first_negatives(X: Matrix, s: Array) -> Array:

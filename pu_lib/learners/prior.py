@@ -7,7 +7,7 @@ from sklearn.utils import check_X_y
 from pu_lib._common import Array, Matrix, Seed, check_share, round_for_ties
 from pu_lib.learners.base import as_rows, read_labels
 from pu_lib.learners.elkan_noto import default_estimator, held_out_label_probability
-from pu_lib.learners.text_columns import naming_text_columns
+from pu_lib.learners.support.text_columns import naming_text_columns
 from pu_lib.learners.tice import tice_label_frequency
 
 METHODS = ("elkan_noto", "tice", "bbe")

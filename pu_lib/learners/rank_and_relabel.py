@@ -8,11 +8,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.default_classifiers import default_classifiers
-from pu_lib.learners.degenerate import Health
 from pu_lib.learners.elkan_noto import shuffled_folds
 from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores, weight_argument
+from pu_lib.learners.support.default_classifiers import default_classifiers
+from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.wrapper import Wrapper, fit_to_flags, signed_scores, weight_argument
 
 # Ours. Many of the ranker's "negatives" are positives, so it trusts each row half as much as usual.
 RANKING_WEIGHT = 0.5

@@ -13,9 +13,14 @@ from sklearn.utils.class_weight import compute_sample_weight
 from pu_lib._common import Array, Matrix, Seed, check_count, warn
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers, column_positions
-from pu_lib.learners.degenerate import Health
 from pu_lib.learners.rescale import WIDE, Rescale
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, probabilities, require_probabilities_and_weights
+from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.wrapper import (
+    Wrapper,
+    fit_to_flags,
+    probabilities,
+    require_probabilities_and_weights,
+)
 
 TOLERANCE = 1e-6  # ours: the least gain in a row's mean log-likelihood that earns another round
 TINY = 1e-12

@@ -7,9 +7,9 @@ from sklearn.utils import _safe_indexing as take_rows
 from pu_lib._common import Array, Matrix, Seed, round_for_ties, warn
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers
-from pu_lib.learners.degenerate import DegenerateFitWarning, Health, check_presence
 from pu_lib.learners.lssvm import BiasedLSSVM
-from pu_lib.learners.wrapper import Wrapper, fit_to_flags, signed_scores
+from pu_lib.learners.support.degenerate import DegenerateFitWarning, Health, check_presence
+from pu_lib.learners.support.wrapper import Wrapper, fit_to_flags, signed_scores
 
 
 def reliable_from_log_odds(log_odds: Array, unlabeled: Array) -> Array:

@@ -6,8 +6,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, check_count, check_positive
-from pu_lib.datasets.interactions import Interactions, check_times
-from pu_lib.datasets.log import first_rows
+from pu_lib.datasets.interactions import Interactions, check_times, first_rows
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
 

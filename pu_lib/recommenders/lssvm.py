@@ -14,11 +14,10 @@ from pu_lib.evaluation.search import Setting, best_setting
 from pu_lib.evaluation.validation import Batches
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Popularity, are_moments, popularity
-from pu_lib.recommenders.lssvm_design import Design
-from pu_lib.recommenders.lssvm_limits import check_memory, checked_solver
+from pu_lib.recommenders.lssvm_design import Design, check_memory, checked_solver
 from pu_lib.recommenders.lssvm_search import best_popularity_weight, complete, try_settings, validation_split
-from pu_lib.recommenders.lssvm_users import Users, new_users
 from pu_lib.recommenders.settings import SIDE_DEFAULTS
+from pu_lib.recommenders.shared_lssvm import Users, new_users
 from pu_lib.recommenders.side_information import check_power, check_weights, with_features
 from pu_lib.recommenders.tuned import Tuned
 from pu_lib.recommenders.with_popularity import blend, spread, standardise

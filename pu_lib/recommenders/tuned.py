@@ -11,11 +11,10 @@ from scipy.sparse import csr_array
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Matrix, check_count, progress, warn
+from pu_lib._common import Array, Matrix, check_count, generator, progress, warn
 from pu_lib.datasets.interactions import By, Interactions, as_list
 from pu_lib.evaluation.hold_out import HoldOut, hold_out
 from pu_lib.evaluation.search import Quality, Setting, Trials, along, best_setting, search
-from pu_lib.evaluation.splits import generator
 from pu_lib.evaluation.validation import (
     USERS_TO_CHOOSE,
     check_recommender,

@@ -15,7 +15,7 @@ from pu_lib import PEBL, CiKL, ElkanNoto
 from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.metrics import f_measure
-from pu_lib.learners.degenerate import DegenerateFitWarning
+from pu_lib.learners.support.degenerate import DegenerateFitWarning
 from pu_study.runner.parallel import Records, collect, method_columns
 
 PAPER_USERS = [

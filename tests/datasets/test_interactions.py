@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions, LSSVMRecommender, Popularity
-from pu_lib.datasets.log import first_rows
+from pu_lib.datasets.interactions import first_rows
 
 
 def test_a_like_has_the_time_of_its_earliest_liking_row():

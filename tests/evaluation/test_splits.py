@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.sparse import csr_array
 
-from pu_lib.evaluation.splits import floor_share, hide_share, stratified_folds
+from pu_lib._common import floor_share
+from pu_lib.evaluation.hold_out import hide_share
+from pu_lib.evaluation.per_user import stratified_folds
 
 
 @given(arrays(bool, st.integers(3, 40)), st.integers(2, 5), st.integers(0, 99))

@@ -53,7 +53,7 @@ LEARNERS = [
 ]
 every_learner = pytest.mark.parametrize("learner", LEARNERS, ids=str)
 pytestmark = pytest.mark.filterwarnings(
-    "ignore::pu_lib.learners.degenerate.DegenerateFitWarning",  # scikit-learn's checks fit noise
+    "ignore::pu_lib.learners.support.degenerate.DegenerateFitWarning",  # scikit-learn's checks fit noise
     "ignore:SAREM was still improving",
 )
 

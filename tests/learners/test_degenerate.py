@@ -20,7 +20,7 @@ from pu_lib import (
     RankAndRelabel,
     TwoStep,
 )
-from pu_lib.learners.degenerate import DegenerateFitWarning
+from pu_lib.learners.support.degenerate import DegenerateFitWarning
 
 rng = np.random.default_rng(0)
 y = rng.random(400) < 0.4

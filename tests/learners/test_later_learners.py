@@ -126,8 +126,8 @@ def tables():
 @pytest.mark.parametrize("size_limit", [5000, 100], ids=["SVM", "as if large"])
 @pytest.mark.parametrize(("X", "y"), [pytest.param(X, y, id=name) for name, X, y in tables()])
 def test_rank_and_relabel_finds_the_hidden_positives_and_their_number(X, y, size_limit, monkeypatch):
-    monkeypatch.setattr("pu_lib.learners.default_classifiers.MAX_SVM_ROWS", size_limit)
-    monkeypatch.setattr("pu_lib.learners.default_classifiers.N_LANDMARKS", 100)
+    monkeypatch.setattr("pu_lib.learners.support.default_classifiers.MAX_SVM_ROWS", size_limit)
+    monkeypatch.setattr("pu_lib.learners.support.default_classifiers.N_LANDMARKS", 100)
     model = RankAndRelabel().fit(X, y & (np.random.default_rng(2).random(len(y)) < 0.4))
     assert size_limit == 5000 or not isinstance(model.estimator_[-1], SVC)
     assert f1_score(y, model.predict(X)) > 0.9 and model.prior_ == pytest.approx(y.mean(), rel=0.2)

@@ -6,7 +6,7 @@ import pytest
 
 from pu_lib import BiasedLSSVM, load_delicious, load_lastfm
 from pu_lib.evaluation.intervals import interval
-from pu_lib.evaluation.splits import stratified_folds
+from pu_lib.evaluation.per_user import stratified_folds
 from pu_study import intervals
 from pu_study.paper1 import protocol as paper1
 from pu_study.paper1 import small_samples

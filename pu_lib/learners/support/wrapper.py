@@ -17,7 +17,7 @@ from sklearn.utils.validation import (
 
 from pu_lib._common import Array, Matrix
 from pu_lib.learners.base import PUClassifier, as_rows
-from pu_lib.learners.text_columns import naming_text_columns
+from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def weight_argument(estimator: BaseEstimator) -> str | None:
