@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pu_lib._common import Array, Matrix, Seed, compact_csr, unchanged_on_failure
-from pu_lib._released_pickles import ReleasedPickles
+from pu_lib._pickles import Migrating
 from pu_lib.learners.support.degenerate import Health
 from pu_lib.learners.support.text_columns import naming_text_columns
 
@@ -60,7 +60,7 @@ def seeded_clone(estimator: BaseEstimator, random_state: Seed) -> BaseEstimator:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-class PUClassifier(ReleasedPickles, ClassifierMixin, BaseEstimator):
+class PUClassifier(ClassifierMixin, Migrating):
     """The base of a classifier of positive and unlabeled rows.
 
     A subclass supplies ``learn`` and ``score_rows``, which get checked arrays. One that needs more control

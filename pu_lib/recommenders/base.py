@@ -5,11 +5,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array, Matrix, check_count, progress, unchanged_on_failure
-from pu_lib._released_pickles import ReleasedPickles, default_parameters
+from pu_lib._pickles import Migrating, default_parameters
 from pu_lib.datasets.interactions import (
     Interactions,
     as_list,
@@ -39,7 +38,7 @@ def columns_of(items: pd.Index, excluded: list[Any]) -> Array:
     return np.flatnonzero(items.isin(excluded))
 
 
-class Recommender(ReleasedPickles, BaseEstimator):
+class Recommender(Migrating):
     """The base of a model that ranks items for all users.
 
     A subclass supplies ``learn`` and ``score_new``, and ``score_known`` if fitted users are served otherwise.
@@ -242,3 +241,6 @@ class Recommender(ReleasedPickles, BaseEstimator):
     def _rows_of(self, users: Any) -> Array:
         check_is_fitted(self, "interactions_")
         return self.interactions_.rows_of(users)
+
+    def _added_attributes(self) -> dict[str, object]:
+        return {"item_features_": csr_array((len(self.interactions_.items), 0))}

@@ -82,3 +82,6 @@ class EASE(Recommender):
             return (x - liked @ self.inverse_ / self.diagonal_) * self.scale_
         projected = (self.X_ @ (self.inverse_ @ (liked @ self.X_).toarray().T)).T
         return (x - (x - projected) / self.diagonal_) * self.scale_
+
+    def _added_attributes(self) -> dict[str, object]:
+        return super()._added_attributes() | {"likes_": self.interactions_.matrix, "scale_": 1.0}

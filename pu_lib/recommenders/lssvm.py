@@ -302,3 +302,19 @@ class LSSVMRecommender(Recommender):
         with_dislikes = self._is_searched() if self.dislike_weight is None else self.dislike_weight > 0
         check_memory(design, with_dislikes, self.memory_limit_gb)
         return design
+
+    def _added_attributes(self) -> dict[str, object]:
+        data, added = self.interactions_, super()._added_attributes()
+        added |= {f"{name}_": value for name, value in SIDE_DEFAULTS.items()}
+        added |= {"popularity_weight_": 0, "half_life_": None, "best_params_": {}}
+        added["like_counts_"] = data.matrix.sum(axis=0)
+        if hasattr(self, "_design"):
+            return added
+        # Release a78b13c kept the items' scale in the solver, and a larger table on the users' side.
+        hat = vars(self._solver.hat)
+        if "table" in hat:
+            n = hat["Z"].shape[1]
+            hat["G_of_popular"] = hat.pop("table")[n:, n:].copy()
+        design = Design(data, added["item_features_"], self.popularity_scaling, self.popularity_weighting)
+        vars(design)["scale"] = vars(self._solver)["scale"]
+        return added | {"_design": design}
