@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from numbers import Integral, Real
@@ -17,8 +17,10 @@ from threadpoolctl import ThreadpoolController
 from pu_lib._progress import progress as progress
 
 Array: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse array; they share no typed interface
-Seed: TypeAlias = int | np.random.RandomState | None
+Matrix: TypeAlias = Array | csr_array
+Ids: TypeAlias = Hashable | Iterable[Hashable]  # one id, or several
+Seed: TypeAlias = int | np.random.RandomState | None  # as scikit-learn takes it
+Randomness: TypeAlias = int | Sequence[int] | np.random.Generator  # as NumPy does
 
 TIE_DECIMALS = 12
 
@@ -103,8 +105,21 @@ def floor_share(share: float | Array, count: int | Array) -> Array:
     return np.floor(share * np.asarray(count) + 1e-9).astype(int)
 
 
-def generator(random_state: object) -> np.random.Generator:
+def whole_seed(random_state: Randomness) -> int:
+    """A number to derive several seeds from."""
+    return int(
+        random_state
+        if isinstance(random_state, int | np.integer)
+        else generator(random_state).integers(2**31)
+    )
+
+
+def generator(random_state: Randomness) -> np.random.Generator:
     try:
-        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+        return np.random.default_rng(random_state)
     except (TypeError, ValueError):
         raise ValueError(f"random_state must be a whole number of 0 or more, not {random_state!r}.") from None
+
+
+def dense(X: Matrix) -> Array:
+    return X if isinstance(X, np.ndarray) else X.toarray()

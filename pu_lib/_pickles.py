@@ -1,12 +1,10 @@
 """Models that an earlier release pickled get, as they load, what later releases added to them."""
 
-from functools import cache
 from inspect import signature
 
 from sklearn.base import BaseEstimator
 
 
-@cache
 def default_parameters(model: type) -> dict[str, object]:
     """A new parameter's default must do what the model did without it."""
     parameters = signature(model).parameters.values()
@@ -21,7 +19,7 @@ class Migrating(BaseEstimator):
         super().__setstate__(state)
         if "interactions_" in state:
             for name, value in self._added_attributes().items():
-                vars(self).setdefault(name, value)
+                self.__dict__.setdefault(name, value)
 
     def _added_attributes(self) -> dict[str, object]:
         """What a fitted recommender of an earlier release may lack, with values that keep its scores."""

@@ -11,17 +11,17 @@ import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, check_count, compact_csr, option
+from pu_lib._common import Array, Ids, check_count, compact_csr, option
 
 PAIR = ["user", "item"]
 By = Literal["random", "time", "date"]
 
 
-def as_list(ids: Any) -> list[Any]:
+def as_list(ids: Ids) -> list[Any]:
     return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
 
 
-def positions(index: pd.Index, ids: Any, kind: str) -> Array:
+def positions(index: pd.Index, ids: Ids, kind: str) -> Array:
     """Where one id, or each of several, stands in ``index``. An unknown id is an error."""
     wanted = as_list(ids)
     found = index.get_indexer(wanted)
@@ -148,7 +148,7 @@ class Interactions:
             return None
         return pairs_matrix(self.log, self.log["strength"], self.users, self.items)
 
-    def rows_of(self, users: Any = None) -> Array:
+    def rows_of(self, users: Ids = None) -> Array:
         """Find users in ``matrix``. One who is unknown, or has no like, is an error.
 
         Parameters

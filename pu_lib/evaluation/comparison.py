@@ -13,7 +13,7 @@ from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.validation import (
     Model,
     check_recommender,
-    check_split,
+    checked_split,
     evaluate,
     fitted_copy,
     users_tested,
@@ -182,10 +182,7 @@ def compare(
 
 
 def checked_splits(split: HoldOut | Sequence[HoldOut]) -> Sequence[HoldOut]:
-    splits = split if isinstance(split, Sequence) and split else [split]
-    for each in splits:
-        check_split(each)
-    return splits
+    return [checked_split(each) for each in (split if isinstance(split, Sequence) and split else [split])]
 
 
 def spread_of(name: str, values: pd.Series) -> dict[str, float]:

@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, check_count, check_share, compact_csr, floor_share, generator, warn
+from pu_lib._common import (
+    Array,
+    Randomness,
+    check_count,
+    check_share,
+    compact_csr,
+    floor_share,
+    generator,
+    warn,
+)
 from pu_lib.datasets.interactions import (
     PAIR,
     By,
@@ -19,6 +28,8 @@ from pu_lib.datasets.interactions import (
     pairs_matrix,
 )
 
+Moment: TypeAlias = float | pd.Timestamp
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HoldOut:
@@ -28,7 +39,7 @@ class HoldOut:
     hidden: csr_array
     dropped: int
     dropped_users: int = 0
-    cut: Any = None  # the moment of a split by date
+    cut: Moment | None = None  # the moment of a split by date
     all_ids: tuple[pd.Index, pd.Index] | None = None  # the users and the items before the cut
 
     @property
@@ -48,7 +59,9 @@ class HoldOut:
         )
 
 
-def hold_out(data: Interactions, random_state: Any = 0, *, share: float = 0.2, by: By = "random") -> HoldOut:
+def hold_out(
+    data: Interactions, random_state: Randomness = 0, *, share: float = 0.2, by: By = "random"
+) -> HoldOut:
     """Hide a share of the rows, likes and dislikes alike.
 
     Parameters
@@ -82,7 +95,12 @@ def hold_out(data: Interactions, random_state: Any = 0, *, share: float = 0.2, b
 
 
 def repeated_hold_out(
-    data: Interactions, n_splits: int = 5, *, by: By = "random", share: float = 0.2, random_state: Any = 0
+    data: Interactions,
+    n_splits: int = 5,
+    *,
+    by: By = "random",
+    share: float = 0.2,
+    random_state: Randomness = 0,
 ) -> list[HoldOut]:
     """Make several splits, for ``compare``, so that a finding does not rest on a lucky one.
 
@@ -120,7 +138,9 @@ def repeated_hold_out(
     return [replace(split, all_ids=(data.users, data.items)) for split in splits]
 
 
-def split_up(data: Interactions, n_splits: int, by: By, share: float, random_state: Any) -> list[HoldOut]:
+def split_up(
+    data: Interactions, n_splits: int, by: By, share: float, random_state: Randomness
+) -> list[HoldOut]:
     check_interactions(data, "hold_out")
     check_share("share", share, allow_zero=False)
     if share == 1:
@@ -184,7 +204,7 @@ def check_ordered(pairs: pd.DataFrame) -> None:
         )
 
 
-def cuts(times: pd.Series, share: float, n_windows: int) -> list[Any]:
+def cuts(times: pd.Series, share: float, n_windows: int) -> list[Moment]:
     """The moment at which each window starts. Rows of equal time fall on the same side."""
     ordered = times.sort_values()
     later = ordered[ordered > ordered.iloc[0]]
@@ -194,7 +214,7 @@ def cuts(times: pd.Series, share: float, n_windows: int) -> list[Any]:
     return later.iloc[-np.clip(floor_share(shares, len(times)), 1, len(later))].tolist()
 
 
-def window(data: Interactions, log: pd.DataFrame, start: Any, end: Any) -> HoldOut:
+def window(data: Interactions, log: pd.DataFrame, start: Moment, end: Moment | None) -> HoldOut:
     """Learn from the rows before ``start``, and test on those from it up to ``end``."""
     log = log if end is None else log[log["time"] < end]
     past = log[log["time"] < start]

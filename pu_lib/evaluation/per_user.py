@@ -1,16 +1,16 @@
 """Paper 1's protocol: for each user, 3-fold cross-validation over items, ranking each test fold."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.sparse import csr_array
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
-from pu_lib._common import Array, Matrix, check_count, generator, one_thread, progress
+from pu_lib._common import Array, Ids, Matrix, check_count, generator, one_thread, progress, whole_seed
 from pu_lib.datasets.interactions import Interactions, check_interactions, positions
 from pu_lib.evaluation.metrics import expected_hits, f_measure, places
 
@@ -44,7 +44,7 @@ def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tup
             yield items[folds != number], items[folds == number]
 
 
-def fit_and_score(estimator: Any, X_train: Matrix, s_train: Array, X_test: Matrix) -> Array:
+def fit_and_score(estimator: BaseEstimator, X_train: Matrix, s_train: Array, X_test: Matrix) -> Array:
     with warnings.catch_warnings():
         # Asking for more features than there are simply keeps them all.
         warnings.filterwarnings("ignore", "k=.* is greater than n_features")
@@ -64,7 +64,7 @@ def measure(relevant: Array, scores: Array) -> Array:
     return np.array([precision, recall, f_measure(precision, recall)]).T
 
 
-def mean_over_folds(user: Any, measured: list[Array]) -> list[dict[str, Any]]:
+def mean_over_folds(user: Hashable, measured: list[Array]) -> list[dict[str, Any]]:
     return [
         {"user": user, "n": n, "precision": precision, "recall": recall, "f": f}
         for n, (precision, recall, f) in zip(LIST_LENGTHS, np.mean(measured, axis=0), strict=True)
@@ -72,7 +72,12 @@ def mean_over_folds(user: Any, measured: list[Array]) -> list[dict[str, Any]]:
 
 
 def one_user(
-    estimators: Mapping[Any, Any], matrix: csr_array, user: Any, row: int, seed: int, cure_catalogue: bool
+    estimators: Mapping[Any, BaseEstimator],
+    matrix: csr_array,
+    user: Hashable,
+    row: int,
+    seed: int,
+    cure_catalogue: bool,
 ) -> list[dict[str, Any]]:
     X, s = matrix[np.arange(matrix.shape[0]) != row].T.tocsr(), matrix[[row]].toarray()[0] > 0
     items = np.flatnonzero(X.sum(axis=1)) if cure_catalogue else np.arange(len(s))
@@ -91,10 +96,10 @@ def one_user(
 
 
 def cross_validate_users(
-    estimators: Mapping[Any, Any],
+    estimators: Mapping[Any, BaseEstimator],
     data: Interactions,
     *,
-    users: Any = None,
+    users: Ids = None,
     n_users: int = 20,
     min_positives: int = MIN_POSITIVES,
     cure_catalogue: bool = True,
@@ -148,11 +153,7 @@ def cross_validate_users(
             raise TypeError(f"estimators[{name!r}] must be an instance of a classifier, not {estimator!r}.")
     check_interactions(data, "cross_validate_users")
     check_count("min_positives", min_positives)
-    seed = (
-        random_state
-        if isinstance(random_state, int | np.integer)
-        else generator(random_state).integers(2**31)
-    )
+    seed = whole_seed(random_state)
     if users is None and (users := draw_users(data, n_users, seed, min_positives)).empty:
         raise ValueError(f"No user has {min_positives} likes. Lower min_positives, or name the users.")
 

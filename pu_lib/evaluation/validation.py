@@ -27,13 +27,14 @@ class Model(Protocol):
     def _scored_batches(self, rows: Array) -> Batches: ...
 
 
-def check_split(split: HoldOut) -> None:
+def checked_split(split: object) -> HoldOut:
     if not isinstance(split, HoldOut):
         raise TypeError(f"split must come from hold_out, and not be {type(split).__name__}.")
     if split.hidden.nnz == 0:
         raise ValueError(
             "split hides no like that can be ranked. Users need more rows, or share must be larger."
         )
+    return split
 
 
 def check_recommender(model: object, name: str) -> None:
@@ -86,7 +87,7 @@ def evaluate(model: Model, split: HoldOut) -> pd.DataFrame:
     [1.0, 1.0, 1.0]
     """
     check_recommender(model, "model")
-    check_split(split)
+    checked_split(split)
     check_is_fitted(model, "interactions_")
     seen, train = model.interactions_, split.train
     # Items that only a table of features knows come last, and are not ranked.

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.svm import SVC
 
-from pu_lib._common import Array, Matrix
+from pu_lib._common import Array, Matrix, dense
 from pu_lib.learners.base import PUClassifier, presence
 from pu_lib.learners.support.degenerate import Health, check_presence
 
@@ -61,5 +61,4 @@ class PEBL(PUClassifier):
 
     def score_rows(self, X: Matrix) -> Array:
         # An SVC that was fitted on dense rows refuses sparse ones.
-        dense_needed = self._fitted_on_dense and not isinstance(X, np.ndarray)
-        return self.svm_.decision_function(X.toarray() if dense_needed else X)
+        return self.svm_.decision_function(dense(X) if self._fitted_on_dense else X)

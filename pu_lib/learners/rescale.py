@@ -3,11 +3,10 @@
 from typing import Literal, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
 
-from pu_lib._common import Array, Matrix, compact_csr
+from pu_lib._common import Array, Matrix, compact_csr, dense
 
 # Ours. A table is kept sparse if it is this wide and this empty, whichever container it came in.
 WIDE, MOSTLY_ZEROS = 200, 0.9
@@ -66,7 +65,7 @@ class Rescale(TransformerMixin, BaseEstimator):
         return (Z if self.sparse_ else Z - self.mean_) / self.scale_
 
     def _contained(self, X: Matrix) -> Matrix:
-        return compact_csr(X) if self.sparse_ else np.ascontiguousarray(X.toarray() if issparse(X) else X)
+        return compact_csr(X) if self.sparse_ else np.ascontiguousarray(dense(X))
 
     def _shaped(self, X: Matrix) -> Matrix:
         if self.sparse_:

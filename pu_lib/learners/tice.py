@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.utils import check_random_state
 
-from pu_lib._common import Array, Matrix, Seed
+from pu_lib._common import Array, Matrix, Seed, dense
 
 # The first two are Bekker and Davis's, as are the 5 in ``best_split``, the first guess at c and the rule for delta.
 N_FOLDS = 5
@@ -59,7 +58,7 @@ def tree_nodes(X: Array, s: Array, grows_tree: Array, guess: float, delta: float
 
 def tice_label_frequency(X: Matrix, s: Array, random_state: Seed) -> float:
     """The best bound over a tree's nodes, averaged over folds. A second pass reuses it in the margin."""
-    X = X.toarray() if issparse(X) else X
+    X = dense(X)
     folds = check_random_state(random_state).permutation(len(s)) % N_FOLDS
     c = 0.5
     for _ in range(2):

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Matrix, check_count, progress, unchanged_on_failure
+from pu_lib._common import Array, Ids, Matrix, check_count, progress, unchanged_on_failure
 from pu_lib._pickles import Migrating, default_parameters
 from pu_lib.datasets.interactions import (
     Interactions,
@@ -134,7 +134,7 @@ class Recommender(Migrating):
         self.interactions_ = data
         return self
 
-    def scores(self, users: Any = None) -> Array:
+    def scores(self, users: Ids = None) -> Array:
         """Score every item, those that a user has rated too.
 
         Parameters
@@ -154,7 +154,7 @@ class Recommender(Migrating):
             done += len(batch)
         return scores
 
-    def recommend(self, users: Any = None, n: int = 10, exclude: Any = ()) -> pd.DataFrame:
+    def recommend(self, users: Ids = None, n: int = 10, exclude: Ids = ()) -> pd.DataFrame:
         """List each user's best items, among those that they have neither liked nor disliked.
 
         Parameters
@@ -184,7 +184,7 @@ class Recommender(Migrating):
             {"user": data.users[row], "rank": rank, "item": data.items[column], "score": score}
         )
 
-    def recommend_new(self, liked: Any, n: int = 10) -> pd.DataFrame:
+    def recommend_new(self, liked: Ids, n: int = 10) -> pd.DataFrame:
         """List the best items for somebody who was not fitted. The model must supply ``score_new``.
 
         Parameters
@@ -202,7 +202,7 @@ class Recommender(Migrating):
         row = self._row_of_likes(liked)
         return self._list_for(row, self._as_array(self.score_new(row), 1), n)
 
-    def _row_of_likes(self, liked: Any) -> csr_array:
+    def _row_of_likes(self, liked: Ids) -> csr_array:
         check_is_fitted(self, "interactions_")
         catalogue = self.interactions_.items
         items = np.unique(positions(catalogue, liked, "item"))
@@ -231,14 +231,14 @@ class Recommender(Migrating):
 
     def _as_array(self, scores: Matrix, n_users: int) -> Array:
         """What a hook returned, as an array that we may write to."""
-        scores = np.require(scores.toarray() if issparse(scores) else scores, float, ["W", "E"])
+        scores = np.require(csr_array(scores).toarray() if issparse(scores) else scores, float, ["W", "E"])
         if scores.shape != (shape := (n_users, len(self.interactions_.items))):
             raise ValueError(
                 f"{type(self).__name__} gave scores of shape {scores.shape}, not users x items, {shape}."
             )
         return scores
 
-    def _rows_of(self, users: Any) -> Array:
+    def _rows_of(self, users: Ids) -> Array:
         check_is_fitted(self, "interactions_")
         return self.interactions_.rows_of(users)
 

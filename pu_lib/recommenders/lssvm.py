@@ -1,13 +1,13 @@
 """Paper 1's direct method as a recommender for all users, with costs chosen from the data."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from pu_lib._common import Array, Seed, check_positive, progress
+from pu_lib._common import Array, Ids, Seed, check_positive, progress
 from pu_lib.datasets.interactions import By, Interactions, as_list, check_interactions, check_times, positions
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.search import Setting, best_setting
@@ -139,7 +139,7 @@ class LSSVMRecommender(Recommender):
         return self._solver.scores(new_users(liked))
 
     def recommend(
-        self, users: Any = None, n: int = 10, exclude: Any = (), *, why: bool = False
+        self, users: Ids = None, n: int = 10, exclude: Ids = (), *, why: bool = False
     ) -> pd.DataFrame:
         """List each user's best items, among those that they have neither liked nor disliked.
 
@@ -170,7 +170,7 @@ class LSSVMRecommender(Recommender):
 
     def recommend_new(
         self,
-        liked: Any,
+        liked: Ids,
         n: int = 10,
         popularity_weight: float | Literal["auto"] = "auto",
         *,

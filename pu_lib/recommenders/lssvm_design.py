@@ -4,7 +4,7 @@ It is refused if its inverse is too large for memory, and so are costs at which 
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -15,6 +15,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from pu_lib._common import Array, progress
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.evaluation.search import Setting
 from pu_lib.recommenders.base import users_per_batch
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.hat_matrix import bytes_on_each_side, hat_matrix
@@ -47,7 +48,7 @@ class Design:
         """The same table, made from a part of the data."""
         return replace(self, data=part, features=self.features[self.data.items.get_indexer(part.items)])
 
-    def weighted(self, setting: Mapping[str, float]) -> Self:
+    def weighted(self, setting: Setting) -> Self:
         return replace(self, **{name: setting[name] for name in SIDE_DEFAULTS})
 
     @cached_property

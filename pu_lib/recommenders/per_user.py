@@ -1,9 +1,8 @@
 """Paper 1's idea for any classifier: one for each user, with items as rows and the other users as columns."""
 
-from typing import Any
-
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from pu_lib._common import Array, compact_csr, progress, warn
@@ -37,7 +36,7 @@ class PerUser(Recommender):
     ['soul']
     """
 
-    def __init__(self, classifier: Any) -> None:
+    def __init__(self, classifier: BaseEstimator) -> None:
         self.classifier = classifier
 
     def learn(self, data: Interactions) -> None:

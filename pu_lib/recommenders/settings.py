@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
-from pu_lib.datasets.interactions import Interactions
+from sklearn.base import BaseEstimator
+
+from pu_lib.datasets.interactions import By, Interactions
 from pu_lib.evaluation.search import Axis
 
 # All ours, and round figures. The LS-SVM's search varies the ratio C₊/C₋, and not C₊.
@@ -42,7 +44,7 @@ def side_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
     return {name: SIDE_AXES[name] for name, is_present in zip(SIDE_AXES, present, strict=True) if is_present}
 
 
-def axes_of(model: Any, data: Interactions, has_features: bool, by: str) -> dict[str, Axis]:
+def axes_of(model: BaseEstimator, data: Interactions, has_features: bool, by: By) -> dict[str, Axis]:
     """The settings of one of our models, and of the model inside it, that can matter here."""
     kind = next(cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib."))
     idle = (SIDE_AXES if by == "date" else SIDE_AXES | HALF_LIFE).keys() - side_axes(data, has_features)
@@ -60,6 +62,6 @@ def arguments(point: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def with_setting(model: Any, point: Mapping[str, Any]) -> Any:
+def with_setting(model: BaseEstimator, point: Mapping[str, Any]) -> BaseEstimator:
     """A copy of the model, at a point of its search."""
     return deepcopy(model).set_params(**deepcopy(arguments(point)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
-from pu_lib._common import Array, Matrix, check_count, generator, progress, warn
+from pu_lib._common import Array, Ids, Matrix, Randomness, check_count, progress, warn, whole_seed
 from pu_lib.datasets.interactions import By, Interactions, as_list
 from pu_lib.evaluation.hold_out import HoldOut, hold_out
 from pu_lib.evaluation.search import Quality, Setting, Trials, along, best_setting, search
@@ -30,13 +30,15 @@ from pu_lib.recommenders.settings import arguments, axes_of, with_setting
 ENOUGH_USERS, MOST_SPLITS = 1500, 3
 
 
-def validation_splits(data: Interactions, by: By = "random", random_state: Any = 0) -> list[HoldOut]:
-    seed = random_state if isinstance(random_state, Integral) else generator(random_state).integers(2**31)
+def validation_splits(data: Interactions, by: By = "random", random_state: Randomness = 0) -> list[HoldOut]:
+    seed = whole_seed(random_state)
     n_splits = min(MOST_SPLITS, -(-ENOUGH_USERS // len(data.users))) if by == "random" else 1
     return [hold_out(data, [seed, 1 + number], by=by) for number in range(n_splits)]
 
 
-def validation_quality(model: Any, splits: list[HoldOut], features: pd.DataFrame | None = None) -> Quality:
+def validation_quality(
+    model: Recommender, splits: list[HoldOut], features: pd.DataFrame | None = None
+) -> Quality:
     """A function from a setting to its nDCG@10."""
 
     def quality(setting: Setting) -> float:
@@ -121,7 +123,7 @@ class Tuned(Recommender):
     def score_new(self, liked: csr_array) -> Matrix:
         return self.best_model_.score_new(liked)
 
-    def recommend_new(self, liked: Any, n: int = 10) -> pd.DataFrame:
+    def recommend_new(self, liked: Ids, n: int = 10) -> pd.DataFrame:
         check_is_fitted(self, "interactions_")
         return self.best_model_.recommend_new(liked, n)
 

@@ -72,7 +72,7 @@ class MergedRows:
     def _iterate(self, costs: Array, column_costs: Array, right_side: Array) -> Array:
         # Scaling the system by its diagonal cuts the number of steps.
         training, scale = np.flatnonzero(costs), (1 + column_costs) ** -0.5
-        A = self.X[training]
+        A = csr_array(self.X[training])
         A.data = np.repeat(np.sqrt(costs[training]), np.diff(A.indptr)) * scale[A.indices]
         transposed, penalty, centre = A.T.tocsr(), scale**2, scale * column_costs / np.sqrt(costs.sum())
         # Items with many users would fill AᵀA, and two products with A are then the quicker.

@@ -41,7 +41,7 @@ def holds_flags(X: Matrix) -> bool:
     """Whether every value is 0 or 1. Rows that a wrapper passes on as text are not."""
     if isinstance(X, list | tuple):
         return False
-    values = X.data if issparse(X) else np.asarray(X)
+    values = np.asarray(X.data if issparse(X) else X)
     return values.dtype.kind in "biuf" and bool(((values == 0) | (values == 1)).all())
 
 
