@@ -13,7 +13,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
-from pu_study.beyond.contest import chosen_settings, movie_likes
+from pu_study.beyond.contest import chosen_settings
+from pu_study.movie_likes import movie_likes
 
 RESULTS = Path(__file__).resolve().parent.parent / "data" / "results"
 DATASETS: dict[str, Callable[[], Interactions]] = {

@@ -15,8 +15,10 @@ from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_coat, load_lastfm, load_movielens, repeated_hold_out
 from pu_lib.datasets.interactions import By
-from pu_study.beyond import coat_scores, cold_start_settings, contest, generated_shop, more_than_likes
-from pu_study.beyond.cheapest_als import cheapest_level
+from pu_study.beyond import contest, more_than_likes
+from pu_study.beyond.contest import cheapest_level
+from pu_study.beyond.exposure import coat_scores, generated_shop
+from pu_study.beyond.first_picks import cold_start_settings
 from pu_study.paper1.every_user import confirm
 from pu_study.paper2.every_user import measure_everyone
 from pu_study.paper2.protocol import drop_rare_movies

@@ -77,7 +77,7 @@ def test_a_lesson_uses_the_lesson_tools_and_at_most_one_experiment_module(path):
     assert "Study" in tools and tools <= set(pu_study.lesson.__all__)
     others = {module for module, _ in used} - {"pu_study.lesson"}
     assert len(others) <= 1
-    assert not any(module.startswith(("pu_study.runner", "pu_study.show")) for module in others)
+    assert not any(module.startswith(("pu_study.runner", "pu_study.lesson")) for module in others)
 
 
 def test_all_lessons_together_use_few_internal_names():

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -18,18 +19,18 @@ from pu_lib import (
     Recommender,
     scores_by_user,
 )
-from pu_lib.datasets.loaders import MovieLens
+from pu_lib._common import Array
 from pu_lib.evaluation.hold_out import HoldOut, hold_out, repeated_hold_out
-from pu_lib.evaluation.search import Axis, Setting, Trials, search
+from pu_lib.evaluation.intervals import interval
+from pu_lib.evaluation.search import Axis, Setting, Trials, best_setting, search
 from pu_lib.recommenders.settings import COSTS, arguments, axes_of, with_setting
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
-from pu_study.beyond.direct_method import N_FEATURES, DirectMethod
 from pu_study.paper1.experiments import groups_of
+from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 
 # All ours, and fixed before any test score was seen.
 TEST_SEED = 0
 BUDGET = 30
-LIKE_FROM = 4.0
 MODELS = {
     "popularity": Popularity(),
     "cf": Neighbours(),
@@ -39,10 +40,6 @@ MODELS = {
 }
 FEWER_AXES = {"lssvm_equal_costs": COSTS | {"ratio": Axis(1, 1)}, "lssvm_costs_only": COSTS}
 TUNED = ["cf", "ease", "als", *FEWER_AXES, "lssvm"]
-
-
-def movie_likes(movielens: MovieLens) -> Interactions:
-    return Interactions.from_frame(movielens.ratings[movielens.ratings["rating"] >= LIKE_FROM])
 
 
 def build(method: str, setting: Setting) -> Recommender:
@@ -123,3 +120,47 @@ def results(study: Any, datasets: Sequence[str]) -> tuple[pd.DataFrame, pd.DataF
     ]
     settings = pd.DataFrame(arguments(json.loads(setting)) for setting in trials["setting"])
     return trials.drop(columns="setting").join(settings), pd.concat(grouped, ignore_index=True)
+
+
+# The first two are the paper's. It does not use MovieLens, which gets Last.fm's number, untuned.
+N_FEATURES = {"delicious": 1000, "lastfm": 15, "movielens": 15}
+
+
+class DirectMethod(Recommender):
+    """Each user keeps their own columns, so no inverse is shared, and it is slow."""
+
+    def __init__(self, n_features: int) -> None:
+        self.n_features = n_features
+
+    def learn(self, data: Interactions) -> None:
+        self.catalogue_ = MergedCatalogue(data)
+
+    def score_known(self, rows: Array) -> Array:
+        items = np.arange(self.catalogue_.X.shape[0])
+        folds = (FastFold(self.catalogue_, row, self.catalogue_.labels(row), items, items) for row in rows)
+        return np.array([fold.direct_lssvm(self.n_features) for fold in folds])
+
+
+# Ours: fewer factors get a short search of their own, and then fewer iterations are tried.
+FACTORS, ITERATIONS, TRIALS = (16, 32, 64, 128, 256, 512), (3, 5, 10), 5
+
+
+def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
+    """Level means that the paired interval of the gap, over validation users, is not wholly under 0."""
+    splits = validation_splits(train)
+
+    def ndcg(setting: Setting) -> pd.Series:
+        return scores_by_user({"als": build("als", setting)}, splits).groupby("user")["ndcg10"].mean()
+
+    def is_level(setting: Setting) -> bool:
+        return interval("gap", ndcg(setting) - target)["gap_high"] >= 0
+
+    def retuned(factors: int) -> Setting:
+        axes = {name: Axis(tuned[name], 2) for name in ("regularization", "alpha")}
+        trials = search(lambda point: ndcg(point | {"factors": factors}).mean(), axes, TRIALS)
+        return best_setting(trials) | {"factors": factors}
+
+    target = ndcg(tuned)
+    smaller = (retuned(factors) for factors in FACTORS if factors < tuned["factors"])
+    small = next(filter(is_level, smaller), tuned)
+    return next(filter(is_level, (small | {"iterations": n} for n in ITERATIONS)), small)

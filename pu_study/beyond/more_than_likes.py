@@ -17,6 +17,7 @@ from pu_lib.recommenders.settings import SIDE_AXES, axes_of
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study import intervals
 from pu_study.beyond import contest
+from pu_study.movie_likes import LIKE_FROM
 
 # All ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
 BUDGET, FACTORS = 20, (128, 32, 256, 512)
@@ -30,7 +31,7 @@ INFORMATION = dict(zip(["likes", *SIDE_AXES], ["likes", "features", "dislikes", 
 def all_of(movielens: MovieLens) -> Interactions:
     """Likes, dislikes and times. A like's strength is its stars."""
     return Interactions.from_frame(
-        movielens.ratings, rating="rating", min_rating=contest.LIKE_FROM, strength="rating", time="timestamp"
+        movielens.ratings, rating="rating", min_rating=LIKE_FROM, strength="rating", time="timestamp"
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from pu_study import spreadsheet
 from pu_study.course.handouts.sources import Source, read_sources
 from pu_study.course.marking import sheets
 from pu_study.course.marking.code_marks import mark_all
@@ -18,7 +19,6 @@ from pu_study.course.platforms.columns import choose_columns, choose_slot, keep_
 from pu_study.course.platforms.exports import Export, read_export
 from pu_study.course.platforms.roster import Roster, find_rows
 from pu_study.course.platforms.submissions import Submission, find_submissions
-from pu_study.show import spreadsheet
 
 
 def match_with(export: Export, submissions: list[Submission], columns: dict[str, int]) -> Roster:

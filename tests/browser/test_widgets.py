@@ -12,8 +12,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
+from pu_study.lesson.picker import DOUBLE_CLICK_SECONDS
 from pu_study.runner.locations import source_notebooks
-from pu_study.show.widgets import DOUBLE_CLICK_SECONDS
 
 MINUTES = 60_000
 expect.set_options(timeout=MINUTES)
@@ -127,7 +127,7 @@ likes = Interactions(np.random.default_rng(0).random((30, 24)) < 0.3, range(30),
 Picker(EASE().fit(likes), pd.Series([*titles, "Unloved (2009)"]))"""
 NAMES = """
 from pu_study.lesson import plots
-from pu_study.show import style
+from pu_study.lesson import style
 
 figure, (ax,) = plots.panels(["Most liked"])
 plots.bars(ax, pd.Series(1, ["宇多田ヒカル", "방탄소년단"]))
@@ -167,8 +167,8 @@ def test_the_picker_takes_keys_and_double_clicks_and_any_script_plots_quietly(pa
 
 KNOB = """
 import matplotlib.pyplot as plt
-from pu_study.show import style
-from pu_study.show.widgets import knobs
+from pu_study.lesson import style
+from pu_study.lesson import knobs
 
 def draw(n):
     print("n is", n)

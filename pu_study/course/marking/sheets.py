@@ -8,9 +8,9 @@ from zipfile import BadZipFile
 
 import pandas as pd
 
+from pu_study import spreadsheet
 from pu_study.course.platforms.names import current_label, id_in
 from pu_study.course.platforms.submissions import Submission
-from pu_study.show import spreadsheet
 
 Rows = dict[tuple[str, str, str], dict[str, Any]]
 # The first three columns name a row, and the instructor fills in "mark" and "comment".

@@ -7,7 +7,7 @@ import pytest
 from pu_lib import Interactions
 from pu_lib.recommenders.settings import SIDE_AXES
 from pu_study.beyond import cheapest_als, more_than_likes
-from pu_study.beyond.direct_method import DirectMethod
+from pu_study.beyond.contest import DirectMethod
 from pu_study.paper1.methods import plain_estimator
 from pu_study.runner.simulated import simulated_movielens, taste_groups
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_study.beyond import generated_shop
-from pu_study.beyond.generated_shop import gains, make_shop
+from pu_study.beyond.exposure import generated_shop
+from pu_study.beyond.exposure.generated_shop import gains, make_shop
 from pu_study.runner.locations import SOURCE
 
 

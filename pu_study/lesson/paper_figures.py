@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pu_study.show import plots
-from pu_study.show.style import DATASETS
+from pu_study.lesson import plots
+from pu_study.lesson.style import DATASETS
 
 
 def neighbours(sweeps: pd.DataFrame, dataset: str) -> Figure:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from pu_lib import Interactions, LSSVMRecommender, Popularity, WithPopularity, hold_out
 from pu_lib._common import Array
-from pu_study.beyond.coat_scores import by_user, held_out, user_auc
+from pu_study.beyond.exposure.coat_scores import by_user, held_out, user_auc
 
 # All ours. The sizes and the share recorded are near Coat's.
 N_ITEMS, N_TASTES, SHARE_RECORDED = 300, 3, 0.15

@@ -10,8 +10,8 @@ from scipy.stats import bootstrap
 from pu_lib._common import Array
 from pu_lib.datasets.coat import Coat
 from pu_study import intervals
-from pu_study.beyond.coat_scores import by_user, front_page, own_gender, stars
-from pu_study.beyond.contest import LIKE_FROM
+from pu_study.beyond.exposure.coat_scores import by_user, front_page, own_gender, stars
+from pu_study.movie_likes import LIKE_FROM
 
 JUDGES = ("true", "hold_out")
 

@@ -3,7 +3,7 @@ import os
 import pandas as pd
 import pytest
 
-from pu_study.show.spreadsheet import check_output, save
+from pu_study.spreadsheet import check_output, save
 
 FRAME = pd.DataFrame({"item": ["a"]})
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
-from pu_study.beyond import choice_lists, cold_start, cold_start_by_time, cold_start_settings
-from pu_study.beyond.cold_start import Newcomers, Scorer
-from pu_study.beyond.contest import LIKE_FROM, build
+from pu_study.beyond.contest import build
+from pu_study.beyond.first_picks import choice_lists, cold_start, cold_start_by_time, cold_start_settings
+from pu_study.beyond.first_picks.cold_start import Newcomers, Scorer
+from pu_study.movie_likes import LIKE_FROM
 from pu_study.runner.parallel import Records, collect
 
 N_BLOCKBUSTERS = 50

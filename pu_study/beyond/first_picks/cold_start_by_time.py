@@ -7,8 +7,8 @@ import pandas as pd
 
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.recommenders.baselines import DAY
-from pu_study.beyond import cold_start
-from pu_study.beyond.contest import LIKE_FROM
+from pu_study.beyond.first_picks import cold_start
+from pu_study.movie_likes import LIKE_FROM
 
 # Ours: each half-year gets one model, once the service has 50 users to learn from.
 PERIOD, MIN_KNOWN_USERS = cold_start.DAYS_A_YEAR * DAY / 2, 50

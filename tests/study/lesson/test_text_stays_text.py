@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions, LSSVMRecommender
-from pu_study.show import plots, style, tables
-from pu_study.show.widgets import Picker
+from pu_study.lesson import plots, style, tables
+from pu_study.lesson.picker import Picker
 
 NAMES = ["Ke$ha & A$AP", "100% a_b | c", "=1+1", "<b>x</b>", r"$\broken{$"]
 

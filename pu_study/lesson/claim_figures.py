@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pu_lib._common import Array
-from pu_study.show import plots
-from pu_study.show.style import BLACK, BLUE, GREY, ORANGE, RED
+from pu_study.lesson import plots
+from pu_study.lesson.style import BLACK, BLUE, GREY, ORANGE, RED
 
 
 def spread(by_user: pd.DataFrame) -> Figure:

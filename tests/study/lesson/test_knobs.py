@@ -12,7 +12,7 @@ CELLS = {
     "knobs": """
 import json
 import matplotlib.pyplot as plt
-from pu_study.show.widgets import knobs
+from pu_study.lesson import knobs
 
 def draw(n):
     print("n is", n)

@@ -8,7 +8,7 @@ import seaborn as sns
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from pu_study.show.fonts import fonts_for
+from pu_study.lesson.fonts import fonts_for
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ as well.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"

@@ -6,7 +6,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 
-from pu_study.show import plots, style
+from pu_study.lesson import plots, style
 
 JAPANESE, KOREAN = "宇多田ヒカル", "방탄소년단"
 

@@ -1,4 +1,4 @@
-"""The notebooks' widgets: sliders, and a picker of titles."""
+"""A picker of titles, which shows at once what a model recommends."""
 
 import math
 import time
@@ -9,7 +9,6 @@ import ipywidgets as widgets
 import pandas as pd
 
 from pu_lib import Recommender
-from pu_study.show.knobs import knobs as knobs
 from pu_study.titles import matching_titles
 
 MAX_MATCHES = 8

@@ -7,16 +7,16 @@ import pandas as pd
 from pu_lib import Recommender, hold_out
 from pu_lib._common import Array
 from pu_lib.datasets.coat import Coat
-from pu_study.beyond import coat_scores
-from pu_study.beyond.coat_scores import tuned_models, user_auc
-from pu_study.beyond.coat_summaries import (
+from pu_study.beyond.exposure import coat_scores
+from pu_study.beyond.exposure.coat_scores import tuned_models, user_auc
+from pu_study.beyond.exposure.coat_summaries import (
     by_number_of_likes,
     judged_twice,
     labelling,
     summary,
     weighted_hold_out,
 )
-from pu_study.beyond.generated_shop import make_shop
+from pu_study.beyond.exposure.generated_shop import make_shop
 from pu_study.runner.parallel import Records, collect
 
 __all__ = [

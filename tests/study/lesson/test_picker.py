@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import EASE, Interactions, LSSVMRecommender, Popularity
-from pu_study.show.widgets import Picker
+from pu_study.lesson.picker import Picker
 
 LIKES = Interactions.from_frame(pd.DataFrame({"user": [1, 1, 2, 2, 3], "item": [0, 1, 1, 2, 3]}))
 TITLES = pd.Series({0: "Alien", 1: "Aliens", 2: "Heat", 9: "Unseen <film>"})

@@ -13,6 +13,7 @@ from pu_lib.evaluation.search import Axis, Setting, Trials, search
 from pu_lib.recommenders.settings import SCALING, axes_of, with_setting
 from pu_lib.recommenders.tuned import validation_splits
 from pu_study.beyond import contest
+from pu_study.movie_likes import LIKE_FROM
 
 MODELS = {method: contest.build(method, {}) for method in ("cf", "ease", "als", "lssvm")} | {"bpr": BPR()}
 MODELS |= {f"{method}_features": MODELS[method] for method in ("ease", "als", "lssvm")}
@@ -29,7 +30,7 @@ def stars(coat: Coat, ratings: pd.DataFrame) -> Array:
 
 def chosen_likes(coat: Coat) -> Interactions:
     """Users and coats with no like stay in, since the random ratings have them too."""
-    liked = stars(coat, coat.ratings) >= contest.LIKE_FROM
+    liked = stars(coat, coat.ratings) >= LIKE_FROM
     return Interactions(liked, coat.user_features.index, coat.item_features.index)
 
 
@@ -62,7 +63,7 @@ def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
 def on_the_poll(scores: Array, coat: Coat) -> pd.DataFrame:
     """Likes against dislikes among the random ratings, less the coats that the user also chose to rate."""
     polled = np.where(stars(coat, coat.ratings) > 0, 0, stars(coat, coat.random_ratings))
-    return share_beaten(scores, polled >= contest.LIKE_FROM, (polled > 0) & (polled < contest.LIKE_FROM))
+    return share_beaten(scores, polled >= LIKE_FROM, (polled > 0) & (polled < LIKE_FROM))
 
 
 def by_user(beaten: pd.DataFrame) -> pd.Series:

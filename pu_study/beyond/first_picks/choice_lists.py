@@ -7,7 +7,7 @@ import numpy as np
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
-from pu_study.beyond.cold_start import Newcomers, Scorer, ndcg
+from pu_study.beyond.first_picks.cold_start import Newcomers, Scorer, ndcg
 
 POOL = 3790 // 2  # paper 2 draws its list from the 3,790 most rated movies
 

@@ -12,8 +12,10 @@ from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
 from pu_lib.recommenders.settings import SCALING, axes_of
-from pu_study.beyond import cold_start, cold_start_by_time, contest
-from pu_study.beyond.cold_start import Newcomers
+from pu_study.beyond import contest
+from pu_study.beyond.first_picks import cold_start, cold_start_by_time
+from pu_study.beyond.first_picks.cold_start import Newcomers
+from pu_study.movie_likes import LIKE_FROM
 from pu_study.runner.parallel import Records, collect
 
 # Ours. The weight is the one at a single pick, and the half-life is in years.
@@ -46,7 +48,7 @@ def tune_all(
     movies: MovieLens, seed: int = 0, ks: Sequence[int] = cold_start.PICKS, budget: int = BUDGET
 ) -> pd.DataFrame:
     """``picks`` ("random" or "time"), ``method``, ``fold`` and the ``setting`` chosen without that fold's users."""
-    likes = movies.ratings[movies.ratings["rating"] >= contest.LIKE_FROM]
+    likes = movies.ratings[movies.ratings["rating"] >= LIKE_FROM]
     folds, periods = cold_start.user_folds(likes, seed), cold_start_by_time.periods(movies.ratings, seed)
 
     def choose(picks: str, method: str, fold: int) -> Setting:
@@ -80,7 +82,7 @@ def by_time(
     movies: MovieLens, chosen: pd.DataFrame, seed: int, ks: Sequence[int], folds: Sequence[int]
 ) -> pd.DataFrame:
     """Every method's nDCG@10 by time, for the newcomers of these folds at their own fold's settings."""
-    likes = movies.ratings[movies.ratings["rating"] >= contest.LIKE_FROM]
+    likes = movies.ratings[movies.ratings["rating"] >= LIKE_FROM]
     users, periods = cold_start.user_folds(likes, seed), cold_start_by_time.periods(movies.ratings, seed)
 
     def one_method(method: str) -> Records:

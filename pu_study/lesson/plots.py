@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from pu_lib._common import Array
-from pu_study.show.style import BLACK, BLUE, GREY, as_text, look
+from pu_study.lesson.style import BLACK, BLUE, GREY, as_text, look
 
 
 def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pu_study.show.spreadsheet import text_only
+from pu_study.spreadsheet import text_only
 
 LATEX_SYMBOLS = {
     "λ": r"$\lambda$",

@@ -1,1 +1,0 @@
-"""From tables to plots, files and widgets. Nothing here computes a result."""
