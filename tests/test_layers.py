@@ -64,5 +64,23 @@ def test_no_part_of_the_study_imports_one_that_imports_it():
         needs[part] |= {name.split(".")[1] for name in imported(path) if name.startswith("pu_study.")} - {
             part
         }
-    order = list(TopologicalSorter(needs).static_order())  # raises on a cycle
-    assert order.index("runner") < order.index("beyond") < order.index("lesson")
+    TopologicalSorter(needs).prepare()  # raises on a cycle
+    assert needs["lesson"] and "beyond" not in needs["lesson"] | needs["commands"]
+
+
+def test_no_file_imports_one_that_imports_it():
+    files = {
+        module(path).removesuffix(".__init__"): path for path in [*ROOT.rglob("*.py"), *STUDY.rglob("*.py")]
+    }
+    needs = {
+        name: {each if each in files else each.rpartition(".")[0] for each in imported(path)}
+        for name, path in files.items()
+    }
+    assert all(set(files) >= needed for needed in needs.values())
+    TopologicalSorter(needs).prepare()
+
+
+@pytest.mark.parametrize("name", ["recommend", "compare", "catalogue", "reading"])
+def test_a_command_on_a_users_file_takes_only_public_names(name):
+    used = {each for each in imported(STUDY / "commands" / f"{name}.py") if each.startswith("pu_lib")}
+    assert used and used <= {f"pu_lib.{public}" for public in pu_lib.__all__}

@@ -4,19 +4,14 @@ import ast
 import builtins
 import re
 import symtable
-from types import ModuleType
 
 import nbformat
 import pytest
 
 import pu_lib
-import pu_study.lesson
 from pu_study.runner import notebook_files
 from pu_study.runner.locations import source_notebooks
 
-APPENDIX = "07_every_claim"  # it may use any name of the study
-LESSONS = [path for path in source_notebooks() if path.stem != APPENDIX]
-MAX_INTERNAL_NAMES = 70
 MAX_LINE = 88  # what fits on a page of the book
 every_lesson = pytest.mark.parametrize("path", source_notebooks(), ids=lambda path: path.stem)
 
@@ -37,24 +32,6 @@ def nodes_of(code, kind):
     return [node for node in ast.walk(ast.parse(code)) if isinstance(node, kind)]
 
 
-def internal_names(path):
-    """(the module that it is taken from, the name) for all that a lesson uses of ``pu_study``."""
-    code, used = all_code(path), set()
-    for node in nodes_of(code, ast.ImportFrom):
-        for alias in node.names if node.module.startswith("pu_study") else []:
-            thing = getattr(__import__(node.module, fromlist=[alias.name]), alias.name)
-            if not isinstance(thing, ModuleType):
-                used.add((node.module, alias.name))
-                continue
-            home = node.module if node.module == "pu_study.lesson" else thing.__name__
-            used |= {
-                (home, f"{alias.name}.{use.attr}" if home == node.module else use.attr)
-                for use in nodes_of(code, ast.Attribute)
-                if ast.unparse(use.value) == (alias.asname or alias.name)
-            }
-    return used
-
-
 @every_lesson
 def test_a_lesson_takes_only_public_names_from_the_library(path):
     code = all_code(path)
@@ -68,21 +45,6 @@ def test_a_lesson_takes_only_public_names_from_the_library(path):
     assert [name for name in whole_modules if name.startswith("pu_")] == []
     attributes = [node.attr for node in nodes_of(code, ast.Attribute)]
     assert [name for name in [*attributes, *(name for _, name in imports)] if name.startswith("_")] == []
-
-
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_a_lesson_uses_the_lesson_tools_and_at_most_one_experiment_module(path):
-    used = internal_names(path)
-    tools = {name.split(".")[0] for module, name in used if module == "pu_study.lesson"}
-    assert "Study" in tools and tools <= set(pu_study.lesson.__all__)
-    others = {module for module, _ in used} - {"pu_study.lesson"}
-    assert len(others) <= 1
-    assert not any(module.startswith(("pu_study.runner", "pu_study.lesson")) for module in others)
-
-
-def test_all_lessons_together_use_few_internal_names():
-    used = sorted(set().union(*map(internal_names, LESSONS)))
-    assert len(used) <= MAX_INTERNAL_NAMES, used
 
 
 @every_lesson

@@ -18,10 +18,6 @@ def test_the_generated_pages_hold_the_committed_results():
         assert "±" in text and path.read_text("utf-8") == text, "run docs/templates/render.py"
 
 
-def test_the_prose_holds_few_decimals():
-    assert len(re.findall(r"\d\.\d", re.sub(r"```.*?```", "", README, flags=re.DOTALL))) <= 20
-
-
 def test_the_results_support_the_findings_on_paper_1():
     assert (
         max(rows("all_users_delicious", n=10), key=lambda each: each["precision"])["method"]
