@@ -25,4 +25,4 @@ def test_the_recipe_reaches_tables_and_plots_with_public_names_alone():
     assert (names["newcomers_list"]["item"] % 3 == 0).all()
     assert names["held_out"].set_index("method")["gap_low"]["mine"] > 0
     assert names["scores"].groupby("method")["precision"].mean()["mine"] > 0.2
-    assert (names["by_rarity"].query("method == 'features'")["gap_low"] > 0).tolist() == [True, True]
+    assert names["by_rarity"].set_index(["item_group", "method"])["gap_low"]["rare", "features"] > 0

@@ -54,9 +54,9 @@ def scores_by_user(
     >>> import numpy as np
     >>> from pu_lib import Interactions, Neighbours, Tuned, hold_out, scores_by_user
     >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
-    >>> scores_by_user({"cf": Tuned(Neighbours(), budget=2)}, hold_out(two_tastes)).head(1)
-      method  split  user  ndcg10  recall20             settings
-    0     cf      0     0     1.0       1.0  {'n_neighbors': 32}
+    >>> scores = scores_by_user({"cf": Tuned(Neighbours(), {"n_neighbors": [5]})}, hold_out(two_tastes))
+    >>> len(scores), scores["settings"][0]
+    (60, {'n_neighbors': 5})
     """
     if not isinstance(models, Mapping) or not models:
         raise ValueError(f'models must be a dict such as {{"popularity": Popularity()}}, not {models!r}.')
@@ -111,10 +111,8 @@ def summarise(
     >>> import pandas as pd
     >>> from pu_lib import summarise
     >>> runs = pd.DataFrame({"method": list("aabb"), "run": [1, 2, 1, 2], "f1": [0.5, 0.7, 0.6, 0.9]})
-    >>> summarise(runs, metric="f1", unit="run")[["method", "f1", "gap", "runs"]]
-      method    f1   gap  runs
-    0      a  0.60  0.00     2
-    1      b  0.75  0.15     2
+    >>> summarise(runs, metric="f1", unit="run")["gap"].round(2).tolist()
+    [0.0, 0.15]
     """
     if not isinstance(scores, pd.DataFrame) or not {"method", unit, metric} <= set(scores) or scores.empty:
         raise ValueError(

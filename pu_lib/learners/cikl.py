@@ -55,7 +55,7 @@ def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
     return round_for_ties(presence(X) @ (if_present - if_absent) + if_absent.sum())
 
 
-def score_rows(X: Matrix, positives: Array, levels: Array) -> tuple[Array, Array]:
+def resemblance(X: Matrix, positives: Array, levels: Array) -> tuple[Array, Array]:
     """How much each row resembles the positives, and the rating level that fits it best."""
     if len(np.unique(levels[positives])) == 1:
         return log_ratio(X, feature_rates(X[positives]), feature_rates(X)), np.zeros_like(levels)
@@ -198,13 +198,13 @@ class CiKL(PUClassifier):
         self.lambda1_, self.lambda2_ = self._lambdas(X, s)
         positives, n_unlabeled = s.copy(), int((~s).sum())
 
-        scores, best_level = score_rows(X, positives, levels)
+        scores, best_level = resemblance(X, positives, levels)
         n_positives = min(int(floor_share(self.rho * (1 - self.lambda1_), n_unlabeled)), n_unlabeled - 1)
         reliable_positives = lowest(-scores, ~positives, n_positives)
         positives[reliable_positives] = True
         levels[reliable_positives] = best_level[reliable_positives]
 
-        scores, _ = score_rows(X, positives, levels)
+        scores, _ = resemblance(X, positives, levels)
         n_negatives = max(1, int(floor_share(self.rho * self.lambda2_, n_unlabeled)))
         decided = positives.copy()
         decided[lowest(scores, ~positives, n_negatives)] = True
@@ -228,7 +228,7 @@ class CiKL(PUClassifier):
         return lambda1, lambda2
 
     def score_rows(self, X: Matrix) -> Array:
-        """The share of likes among the nearest training rows, less a half."""
+        # The share of likes among the nearest training rows, less a half.
         votes = pairwise_distances_chunked(
             X, self.rows_, metric="euclidean", squared=True, reduce_func=self._vote, working_memory=64
         )

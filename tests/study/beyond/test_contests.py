@@ -6,7 +6,7 @@ import pytest
 
 from pu_lib import Interactions
 from pu_lib.recommenders.settings import SIDE_AXES
-from pu_study.beyond import cheapest_als, more_than_likes
+from pu_study.beyond import contest, more_than_likes
 from pu_study.beyond.contest import DirectMethod
 from pu_study.paper1.methods import plain_estimator
 from pu_study.runner.simulated import simulated_movielens, taste_groups
@@ -20,13 +20,13 @@ def test_the_papers_method_is_the_pipeline_of_notebook_04():
     assert DirectMethod(15).fit(DATA).scores(DATA.users[0])[0] == pytest.approx(expected)
 
 
-def test_the_cheapest_als_is_the_smallest_that_is_level(monkeypatch):
+def test_the_contest_is_the_smallest_that_is_level(monkeypatch):
     def ndcg(model, splits):
         too_small = model.factors < 64 or model.iterations < 5
         return pd.DataFrame(np.random.default_rng(0).random(100) - 0.1 * too_small)
 
-    monkeypatch.setattr(cheapest_als, "ndcg_by_user", ndcg)
-    setting = cheapest_als.cheapest_level(DATA, {"regularization": 10, "alpha": 4, "factors": 512})
+    monkeypatch.setattr(contest, "ndcg_by_user", ndcg)
+    setting = contest.cheapest_level(DATA, {"regularization": 10, "alpha": 4, "factors": 512})
     assert (setting["factors"], setting["iterations"]) == (64, 5)
 
 
