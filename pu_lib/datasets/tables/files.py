@@ -104,7 +104,7 @@ def decoded(content: bytes, encoding: str | None, unicode_first: bool) -> tuple[
 def check_text(text: str, path: Path) -> None:
     if "\0" in text:
         raise TableError("it is not text in UTF-8. Save it as CSV or as .xlsx.", keyword="encoding")
-    if json := re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if json := re.match(r'\s*(\[\s*)?\{\s*"', text[:1000]):
         read = f"pd.read_json({str(path)!r}, lines={not json[1]}, dtype=False)"
         raise TableError(
             f"it is JSON, not a table. Reshape it with pandas: {read}.to_csv('table.csv', index=False)"

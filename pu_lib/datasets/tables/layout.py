@@ -9,6 +9,7 @@ from statistics import median_high
 from pu_lib.datasets.tables.files import SHEET_COLUMNS, SHEET_ROWS, QuoteError, Rows, RowSource, TableError
 
 HEADER_WITHIN_ROWS = 100
+LONGEST_SAMPLED_ROW = 1_000_000  # or each wrong separator would read all of a file that is past a limit
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def possible_layouts(sources: list[RowSource]) -> list[Layout]:
     for source in sources:
         sample: dict[int, list[str]] = {}
         try:
-            sample.update(islice(filled_rows(source.rows()), HEADER_WITHIN_ROWS))
+            for line, row in islice(filled_rows(source.rows()), HEADER_WITHIN_ROWS):
+                sample[line] = row
+                if sum(map(len, row)) > LONGEST_SAMPLED_ROW:
+                    break
         except TableError as error:  # the wrong separator makes good rows look bad
             if not (sample or isinstance(error, QuoteError) or source.separator == " "):
                 raise
