@@ -1,10 +1,10 @@
 """The rows under a header, as columns of text. None is lost without being counted."""
 
-import csv
 import io
 import re
 from array import array
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -52,15 +52,22 @@ def checked_rows(rows: Rows, layout: Layout) -> Rows:
         yield line, row if len(row) == width else (row + [""] * width)[:width]
 
 
-def rewritten(rows: Rows, layout: Layout, positions: list[int]) -> tuple[bytes, Array]:
-    """Plain CSV of some columns, and the line of each row. pandas would pad a short row without a word."""
-    lines, content = array("i"), io.TextIOWrapper(buffer := io.BytesIO(), "utf-8", newline="")
-    writer = csv.writer(content)
+def as_table(columns: dict[int, tuple[Array, Iterable[str]]], lines: Array) -> pd.DataFrame:
+    """From each column's codes and distinct texts."""
+    tidied = {i: as_categorical(codes, map(tidy, texts)) for i, (codes, texts) in columns.items()}
+    return pd.DataFrame(tidied, lines, copy=False)
+
+
+def read_row_by_row(rows: Rows, layout: Layout, positions: list[int]) -> pd.DataFrame:
+    """pandas would pad a short row without a word, and does not say on which line a row stands."""
+    lines, columns = array("i"), [(i, array("i"), dict[str, int]()) for i in positions]
     for line, row in checked_rows(rows, layout):
         lines.append(line)
-        writer.writerow([row[i] for i in positions])
-    content.flush()
-    return buffer.getvalue(), np.asarray(lines)
+        for i, codes, code_of in columns:
+            codes.append(code_of.setdefault(row[i], len(code_of)))
+    if not lines:
+        raise TableError("there are no rows under the header.", layout.header_line)
+    return as_table({i: (np.asarray(codes), code_of) for i, codes, code_of in columns}, np.asarray(lines))
 
 
 def is_regular(layout: Layout) -> bool:
@@ -72,30 +79,28 @@ def is_regular(layout: Layout) -> bool:
     return skeleton == (mark * (len(layout.names) - 1) + b"\n") * skeleton.count(b"\n")
 
 
+def read_at_once(layout: Layout, positions: list[int]) -> pd.DataFrame:
+    content, n_above = io.BytesIO(layout.source.content), layout.header_line
+    where = {"sep": layout.source.separator, "header": None, "skiprows": n_above, "usecols": positions}
+    # With dtype="category", pandas 3.1 reads 007 as 7. Its own small chunks would store each text many times.
+    chunks = pd.read_csv(content, **where, dtype=object, na_filter=False, low_memory=False, chunksize=10**6)
+    cells = pd.concat(chunks)
+    lines = np.arange(len(cells), dtype=np.int32) + n_above + 1
+    return as_table({i: pd.factorize(cells.pop(i).to_numpy()) for i in positions}, lines)
+
+
 def read_columns(layout: Layout, wanted: list[int]) -> pd.DataFrame:
     """The first column and those wanted, as categoricals by position, with line numbers as the index."""
     positions, source = sorted({0, *wanted}), layout.source
-    if is_regular(layout):
-        content, lines = source.content, np.arange(layout.header_line, source.content.count(b"\n")) + 1
-        options = {"sep": source.separator, "skiprows": layout.header_line, "usecols": positions}
-    else:
-        options = {"names": positions}
-        try:
-            content, lines = rewritten(source.rows(), layout, positions)
-        except QuoteError:
-            if source.separator != "\t" or "\n" in "".join(layout.names):
-                raise
-            # Many programs write tabs with no quoting. A quote is then a character: "Weird Al" Yankovic.
-            content, lines = rewritten(source.rows(quotes=False), layout, positions)
-    if not len(lines):
-        raise TableError("there are no rows under the header.", layout.header_line)
-    options |= {"header": None, "dtype": object, "na_filter": False, "skip_blank_lines": False}
-    factors = {
-        i: pd.factorize(cells.to_numpy()) for i, cells in pd.read_csv(io.BytesIO(content), **options).items()
-    }
-    return pd.DataFrame(
-        {i: as_categorical(codes, map(tidy, texts)) for i, (codes, texts) in factors.items()}, lines
-    )
+    if is_regular(layout) and max(layout.sample) > layout.header_line:
+        return read_at_once(layout, positions)
+    try:
+        return read_row_by_row(source.rows(), layout, positions)
+    except QuoteError:
+        if source.separator != "\t" or "\n" in "".join(layout.names):
+            raise
+    # Many programs write tabs with no quoting. A quote is then a character: "Weird Al" Yankovic.
+    return read_row_by_row(source.rows(quotes=False), layout, positions)
 
 
 def rows_of_no_data(table: pd.DataFrame, layout: Layout, has_no_id: Array) -> dict[str, Array]:
