@@ -63,6 +63,7 @@ def test_zones_are_brought_to_utc(times):
         (["13/01/2024", "01/13/2024"], "line 3: .* another order"),
         (["2024-01-01", "2024-02-30"], "line 3: .* not a date"),
         (["2024-01-01", "2024-01-01 25:00"], "line 3: .* not a date"),
+        (["2024-01-01", "2024-01-01 13:05 AM"], "line 3: .* not a date"),
         (["2024-01-01", "today"], "line 3: .* not a date"),
         (["2024-01-01", "45292"], "line 3: .* not a date"),
         (["1700000000", ""], "line 3: the time is empty"),

@@ -45,6 +45,8 @@ def test_the_columns_that_a_header_means(read, header, taken):
     [
         ("artist_id,track_id", "A,1 A,2 B,3", "track_id"),
         ("artist_id,song", "A,Help A,Rain B,Angie", "song"),
+        ("artist,album", "A,Help A,Revolver", "album"),
+        ("show_id,episode_id", "S,1 S,2", "episode_id"),
         ("album_id,title", "A,Help A,Rain", "title"),
         ("product_id,sku", "P,1 P,2", "sku"),
         ("title,asin", "Intro,1 Intro,2", "asin"),

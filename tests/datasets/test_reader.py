@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 import lzma
+import re
 import subprocess
 import sys
 import unicodedata
@@ -167,10 +168,13 @@ def test_ratings_need_a_minimum_and_the_lowest_makes_every_row_a_like(read, name
         ("plays", "7", "0"),
         ("Quantity", "2", "-6"),
         ("watched", "3", "0"),
+        ("n_plays", "3", "0"),
+        ("label", "1", "0"),
+        ("Liked?", "Y", "N"),
     ],
 )
 def test_a_no_or_a_count_of_0_is_no_like(read, name, yes, no):
-    with pytest.warns(UserWarning, match=rf"left out 1 row with no like in '{name}' \(line 3\)"):
+    with pytest.warns(UserWarning, match=rf"left out 1 row with no like in '{re.escape(name)}' \(line 3\)"):
         assert read(f"user,item,{name}\nu,a,{yes}\nu,b,{no}\n") == {("u", "a")}
 
 
@@ -187,6 +191,7 @@ def test_a_minimum_makes_a_no_a_dislike(tmp_path, yes, no, minimum):
         ("Total,,19.5\n", "1 row with a total"),
         ("Grand Total,19.5\n", "1 row with a total"),
         ("Total,5,19.5\nAverage,1,3.9\n", "2 rows with a total"),
+        ("---,---,---\n", "1 row with no id"),
         ("Exported on Monday\n", "1 row with no id"),
         ("u,a,\n", "1 row with no rating"),
         (CLEAN, "1 row with a repeated header"),
@@ -265,6 +270,7 @@ def test_a_notebook_shows_a_refusal_with_no_traceback(tmp_path):
 
 BROKEN = {
     "it is empty": "",
+    "line 1: no header names a user and an item column. This row reads ..1., .2.": "1,2,3,4,5\n4,5,6,7,8\n",
     "line 1: there are no rows": "user,item,rating\n",
     "line 1: no header names": "who,what\n1,2\n",
     "line 1: 'user' and 'user_id' could each": "user,user_id,item\n1,2,3\n",

@@ -21,7 +21,7 @@ def test_the_summary_is_printed_once_for_each_reading(read, capsys):
         read("user,item\na,Машина времени\n")
         (summary,) = capsys.readouterr().err.splitlines()
         assert (
-            summary.startswith("Read 1 rows")
+            summary.startswith("Read 1 row ")
             and "windows-1251, a guess that encoding= (--encoding)" in summary
         )
 

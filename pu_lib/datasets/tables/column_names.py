@@ -4,15 +4,14 @@ import re
 import unicodedata
 
 GROUPS = "artist|album|show|business"  # these may hold several of the things that a table is about
-THINGS = f"item|movie|bookmark|product|book|song|track|film|video|anime|game|article|recipe|{GROUPS}"
+THINGS = f"item|movie|bookmark|product|book|song|track|film|video|episode|anime|game|article|recipe|{GROUPS}"
 PEOPLE = "user|customer|listener|reviewer|member|visitor"
 ITEM_IDS = f"({THINGS})id|iid|asin|isbn(10|13)?|sku"
-ITEM_NAMES = (
-    "movie|film|artist|product|book|song|track|title|itemname|(movie|film|book|song|track)(title|name)"
-)
+ITEM_NAMES = f"title|({THINGS})(title|name)?"
 YES_OR_NO = "(is)?(liked?|favou?rited?|recommended|thumbs?(up)?)"
-DEEDS = "(is|has)?(clicked|purchased|bought|watched|played)"  # yes and no, or a count, or a date
-COUNTS = "plays|(play|listen|view|click)count|listens|views|clicks|count|quantity|qty"
+DEEDS = "(is|has)?(clicked|purchased|bought|watched|played)"  # these may hold a count or a date too
+COUNTS = "(n|num|total)?(play|listen|view|click)(s|counts?)|counts?|quantity|qty"
+VAGUE = "label|likes"  # a 0 in these is no like, whatever else they hold
 KNOWN_NAMES = {
     "user": ["user|userid", f"({PEOPLE})id|uid", "username|customer|listener", PEOPLE],
     "item": ["item|itemid", f"{ITEM_IDS}|{ITEM_NAMES}"],
@@ -23,6 +22,7 @@ KNOWN_NAMES = {
         "(?!.*(avg|average|mean|imdb)|(content|(min)?age|mpaa)rating).+rating",
         f"{YES_OR_NO}|{DEEDS}",
         f"weight|{COUNTS}",
+        VAGUE,
     ],
     "time": ["timestamp", "date", "time|datetime|(rat(ed|ing)|created|review(ed)?)(at|date|time)"],
 }
@@ -32,7 +32,7 @@ TYPE_SUFFIX = r":(token|float)(_seq)?\s*$"  # as in RecBole's user_id:token
 
 def simplify(name: object) -> str:
     text = unicodedata.normalize("NFC", str(name)[:200])
-    return re.sub(rf"{TYPE_SUFFIX}|[\s_\-.#\ufeff\u200b]", "", text).casefold()
+    return re.sub(rf"{TYPE_SUFFIX}|[\s_\-.#?\ufeff\u200b]", "", text).casefold()
 
 
 def is_called(name: str, pattern: str) -> bool:

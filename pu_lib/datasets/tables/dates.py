@@ -85,7 +85,7 @@ def digit_readings(texts: list[str]) -> Iterator[Array]:
 
 def split_off_clock(text: str) -> tuple[str, float]:
     """The text of the day, and the seconds since its midnight in UTC."""
-    if not (clock := CLOCK.search(text)):
+    if not (clock := CLOCK.search(text)) or (clock["half"] and int(clock["hour"]) > 12):
         return text, 0
     hour, minute, second, zone_hours, zone_minutes = (
         float((part or "0").replace(",", "."))

@@ -31,7 +31,7 @@ def check_not_a_grid(layout: Layout) -> None:
     rows = [row for line, row in layout.sample.items() if line > layout.header_line]
     fixed = {i for row in rows for i, cell in enumerate(row[: len(names)]) if not ANSWER.fullmatch(cell)}
     fixed |= {0, *(i for role in KNOWN_NAMES for i in columns_for(role, names, {}))}
-    if rows and len(names) - len(fixed) >= max(3, len(fixed)):
+    if rows and not names[0].isdecimal() and len(names) - len(fixed) >= max(3, len(fixed)):
         user = names[(columns_for("user", names, {}) or [max(fixed)])[0]]
         read = "read_csv" if source.separator else "read_excel"
         where = (
@@ -138,7 +138,7 @@ def finest_item_column(
     ids = [i for i in candidates if names_an_id(names[i])]
     things = [simplify(names[i]).removesuffix("id") for i in ids if n_gaps[i] == min(n_gaps.values())]
     own_names = [f"{re.escape(thing)}(title|name)?" for thing in things]
-    own_names += ["title|itemname" for thing in things if not re.fullmatch(column_names.GROUPS, thing)]
+    own_names += [".*(title|name)" for thing in things if not re.fullmatch(column_names.GROUPS, thing)]
     rivals = [i for i in candidates if i in ids or not columns_matching([names[i]], own_names)]
     best = max(rivals, key=lambda i: (table[i].nunique(), -n_gaps[i], i in ids))
     unsettled = [i for i in rivals if i != best and not settles(table[best], table[i])]

@@ -12,7 +12,7 @@ import pandas as pd
 
 from pu_lib._common import Array, option
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, YES_OR_NO, is_called
+from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, VAGUE, YES_OR_NO, is_called
 from pu_lib.datasets.tables.dates import parse_times
 from pu_lib.datasets.tables.files import TableError, opened
 from pu_lib.datasets.tables.layout import Layout, possible_layouts
@@ -62,7 +62,7 @@ def says_no_like(column: pd.Series, layout: Layout, role: str, decimal: str | No
     name, is_blank = layout.names[column.name], matches(column, NO_VALUE)
     if is_yes_or_no(column, name) and not is_blank.all():
         return ~matches(column, YES)
-    if role == "strength" or is_called(name, f"weight|{COUNTS}|{DEEDS}") or is_blank.all():
+    if role == "strength" or is_called(name, f"weight|{COUNTS}|{DEEDS}|{VAGUE}") or is_blank.all():
         return matches(column, NO_COUNT)
     rated = column[~is_blank].cat.remove_unused_categories()
     low, high = np.sort(parse_numbers(rated, "rating", not layout.source.separator, decimal))[[0, -1]]
@@ -103,16 +103,11 @@ def parse_values(
     return frame
 
 
-def summary(layout: Layout, columns: dict[str, int], n_rows: int, n_low: int, data: Interactions) -> str:
+def summary(layout: Layout, columns: dict[str, int], n_rows: int) -> str:
     uses = ", ".join(f"{role} = {layout.names[i]!r}" for role, i in columns.items())
     n_above = sum(line < layout.header_line for line in layout.sample)
-    return (
-        f"Read {n_rows:,} rows from {layout.source.path.name} ({layout.source.description}; {uses}). "
-        + (f"Skipped {counted(n_above, 'row')} above the header. " if n_above else "")
-        + (f"Noted {counted(n_low, 'row')} under the minimum rating as dislikes. " if n_low else "")
-        + f"Merged {counted(n_rows - n_low - data.matrix.nnz, 'repeated pair')}. "
-        + f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
-    )
+    above = f" Skipped {counted(n_above, 'row')} above the header." if n_above else ""
+    return f"Read {counted(n_rows, 'row')} from {layout.source.path.name} ({layout.source.description}; {uses}).{above}"
 
 
 def read_interactions(
@@ -217,8 +212,14 @@ def read_interactions(
             )
     if left_out + no_likes:
         warnings.warn(f"{Path(path).name}: left out {', '.join(left_out + no_likes)}.", stacklevel=2)
+    read, item_name = summary(layout, columns, len(frame)), layout.names[columns["item"]]
+    del sources, layout, table  # these hold the whole text, and the next step needs the memory
     data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
-    data.items.name = layout.names[columns["item"]] if header else None
+    data.items.name = item_name if header else None
     n_low = 0 if min_rating is None else int((frame["rating"] < min_rating).sum())
-    logger.info(summary(layout, columns, len(frame), n_low, data))
+    low = f" Noted {counted(n_low, 'row')} under the minimum rating as dislikes." if n_low else ""
+    logger.info(
+        f"{read}{low} Merged {counted(len(frame) - n_low - data.matrix.nnz, 'repeated pair')}. "
+        f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
+    )
     return data

@@ -15,7 +15,7 @@ NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?")
 DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 NO_VALUE = re.compile(
-    r"|NULL|\\N|N/A|n/a|NaN|<NA>|#(N/A|NV|[A-Z/0]+[!?])"
+    r"|NULL|\\N|N/A|n/a|NaN|<NA>|-{3,}|#(N/A|NV|[A-Z/0]+[!?])"
 )  # the last are a spreadsheet's errors
 WHOLE = re.compile(r"-?\d+([.,]00?)?")
 ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
