@@ -2,13 +2,14 @@
 
 import copy
 import linecache
+import math
 import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from types import FrameType
-from typing import Any
 
 import numpy as np
 
@@ -19,10 +20,10 @@ RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-5, 1e-6
 MOST_ENTRIES_SHOWN = 24
 
 
-def show(value: Any) -> str:
+def show(value: object) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(show, value))})"
-    if isinstance(value, np.ndarray) and value.size > MOST_ENTRIES_SHOWN:
+    if isinstance(value, np.ndarray) and math.prod(filter(None, value.shape)) > MOST_ENTRIES_SHOWN:
         return f"<{' x '.join(map(str, value.shape))} entries>"
     if isinstance(value, np.ndarray | np.generic):
         return show(value.tolist())
@@ -31,12 +32,13 @@ def show(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else reprlib.repr(value)
 
 
-def difference(expected: Any, got: Any) -> str | None:
+def difference(expected: object, got: object) -> str | None:
     """In words, the first way in which a result is wrong. A tuple stands for several results."""
     if got is None:
         return "It returns nothing."
     if isinstance(expected, tuple):
-        if not isinstance(got, tuple | list | np.ndarray) or len(got) != len(expected):
+        got = list(got) if isinstance(got, np.ndarray) and got.ndim else got
+        if not isinstance(got, tuple | list) or len(got) != len(expected):
             return f"It must return {len(expected)} results."
         found = map(difference, expected, got)
         return next(
@@ -56,8 +58,8 @@ def difference(expected: Any, got: Any) -> str | None:
         return None
     if wanted.ndim == 0:
         return ""
-    at = np.argwhere(wrong)[0].tolist()
-    return f"Entry {at} should be {show(wanted[*at])}, but is {show(np.asarray(got)[*at])}."
+    entry = np.argwhere(wrong)[0].tolist()
+    return f"Entry {entry} should be {show(wanted[*entry])}, but is {show(np.asarray(got)[*entry])}."
 
 
 @contextmanager
@@ -68,11 +70,16 @@ def calls_into(barred: Sequence[str]) -> Iterator[list[str]]:
     def is_importing(frame: FrameType) -> bool:
         return any("<frozen importlib" in one.f_code.co_filename for one, _ in traceback.walk_stack(frame))
 
-    def note(frame: FrameType, *_: Any) -> None:
+    def note(frame: FrameType, *_: object) -> None:
         module = f"{frame.f_globals.get('__name__')}."
         for name in barred:
             is_barred = module.startswith(f"{name}.") or frame.f_code.co_name == name
-            if is_barred and module != f"{__name__}." and not called and not is_importing(frame):
+            if (
+                is_barred
+                and not module.startswith(f"{__package__}.")
+                and not called
+                and not is_importing(frame)
+            ):
                 called.append(name)
 
     debugger = sys.gettrace()
@@ -83,7 +90,7 @@ def calls_into(barred: Sequence[str]) -> Iterator[list[str]]:
         sys.settrace(debugger)
 
 
-def own_lines(error: BaseException | None, notebook: dict[str, Any]) -> list[str]:
+def own_lines(error: BaseException | None, notebook: dict[str, object]) -> list[str]:
     """The lines of the student's notebook that led to an error. A recursion's are listed once."""
     lines = (
         f"  in {frame.f_code.co_name}, line {number} of its cell: "
@@ -94,33 +101,68 @@ def own_lines(error: BaseException | None, notebook: dict[str, Any]) -> list[str
     return list(dict.fromkeys(lines))
 
 
+@dataclass
+class Attempt:
+    """What a student's function did with one case. ``changed`` is the number of an argument, or 0."""
+
+    got: object = None
+    raised: str = ""
+    barred_call: str = ""
+    changed: int = 0
+
+
+def attempt(
+    function: Callable, arguments: Sequence[object], barred: Sequence[str]
+) -> tuple[Attempt, Exception | None]:
+    copies = copy.deepcopy(arguments)
+    try:
+        with calls_into([*BARRED, *barred]) as called:
+            got = function(*copies)
+    except Exception as error:
+        # The repr of NumPy's errors lacks their words.
+        return Attempt(raised=f"{type(error).__name__}({str(error)!r})"), error
+    changed = (
+        place
+        for place, (before, after) in enumerate(zip(arguments, copies, strict=True), 1)
+        if isinstance(before, np.ndarray) and not np.array_equal(before, np.asarray(after))
+    )
+    return Attempt(got, barred_call="".join(called), changed=next(changed, 0)), None
+
+
+def fault_in(tried: Attempt, name: str, call: str, expected: object) -> Exception | None:
+    if tried.raised.startswith("NotImplementedError("):
+        return NotImplementedError(f"{name}, or a function that it calls, is not written yet.")
+    if tried.raised:
+        return AssertionError(f"{call}. Expected {show(expected)}, got {tried.raised}.")
+    if tried.barred_call:
+        return AssertionError(f"{name} calls {tried.barred_call}, which this task does not allow.")
+    if (detail := difference(expected, tried.got)) is not None:
+        return AssertionError(f"{call}. Expected {show(expected)}, got {show(tried.got)}. {detail}".strip())
+    if tried.changed:
+        return AssertionError(f"{call} changes its argument number {tried.changed}. Work on a copy.")
+    return None
+
+
+def name_of(function: Callable) -> str:
+    return getattr(function, "__name__", "your function")
+
+
+def describe_call(case: str, function: Callable, arguments: Sequence[object]) -> str:
+    return f"{case}: {name_of(function)}({', '.join(map(show, arguments))})"
+
+
 def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Callable], None]:
     """Decorate a function of cases, to try them at once on a student's function.
 
     It receives ``expect(case, arguments, expected)``. The first case that fails raises an ``AssertionError``.
     ``barred`` names more modules or functions that the student's may not call.
     """
-    name = getattr(function, "__name__", "your function")
-    passed = []
+    name, passed = name_of(function), []
 
-    def expect(case: str, arguments: Sequence[Any], expected: Any) -> None:
-        call = f"{case}: {name}({', '.join(map(show, arguments))})"
-        copies = copy.deepcopy(arguments)
-        try:
-            with calls_into([*BARRED, *barred]) as called:
-                got = function(*copies)
-        except NotImplementedError as error:
-            raise NotImplementedError(f"{name}, or a function that it calls, is not written yet.") from error
-        except Exception as error:
-            raised = f"{type(error).__name__}({str(error)!r})"  # the repr of NumPy's errors lacks their words
-            raise AssertionError(f"{call}. Expected {show(expected)}, got {raised}.") from error
-        if called:
-            raise AssertionError(f"{name} calls {called[0]}, which this task does not allow.")
-        if (detail := difference(expected, got)) is not None:
-            raise AssertionError(f"{call}. Expected {show(expected)}, got {show(got)}. {detail}".strip())
-        for place, (before, after) in enumerate(zip(arguments, copies, strict=True), 1):
-            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
-                raise AssertionError(f"{call} changes its argument number {place}. Work on a copy.")
+    def expect(case: str, arguments: Sequence[object], expected: object) -> None:
+        tried, error = attempt(function, arguments, barred)
+        if fault := fault_in(tried, name, describe_call(case, function, arguments), expected):
+            raise fault from error
         passed.append(case)
 
     def run(cases: Callable) -> None:
