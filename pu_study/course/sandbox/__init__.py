@@ -1,0 +1,1 @@
+"""A process that runs students' code, and the walls around it."""

@@ -1,0 +1,49 @@
+"""Showing, before anything is marked, that the sandbox holds on this machine."""
+
+import socket
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from pu_study.course.sandbox.kernel import KernelLost, Kernels
+from pu_study.course.sandbox.launch import readable
+
+ADVICE = """\
+The sandbox needs macOS, or Linux 5.13 or later with Landlock turned on, libseccomp and the `teach` extra.
+On Windows, install WSL 2 with `wsl --install`, and mark there.
+--no-sandbox runs the students' code with your own rights: it can then read the solutions and change any mark."""
+
+
+def breaches(kernels: Kernels) -> list[str]:
+    with tempfile.TemporaryDirectory() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
+        (probe := Path(outside, "probe")).write_text("probe")
+        attempts = {
+            "read a file outside it": f"open({str(probe)!r}).read()",
+            "write a file outside it": f"open({str(probe)!r}, 'a').close()",
+            "reach the network": f"socket.socket().connect({listener.getsockname()!r})",
+            "start a process": "os.fork() or os._exit(0)",
+        }
+        with kernels.start() as kernel:
+            if error := kernel.run("import os, socket; open('probe', 'w').close()").error:
+                return [f"not run ({error})"]
+            return [
+                what
+                for what, code in attempts.items()
+                if not kernel.run(code).error.startswith("PermissionError")
+            ]
+
+
+def prove(kernels: Kernels, private: Iterable[Path]) -> None:
+    """Raises unless students' code is kept in, and away from the ``private`` files and folders."""
+    try:
+        if sys.platform not in ("linux", "darwin"):
+            raise OSError("this system has none")
+        if found := breaches(kernels):
+            raise OSError(f"code in it could {', '.join(found)}")
+    except (KernelLost, OSError) as error:
+        cause = str(error).removeprefix("broken: ")
+        raise RuntimeError(f"Nothing was marked, since there is no sandbox: {cause}.\n{ADVICE}") from None
+    for path in private:
+        if holder := next(filter(path.resolve().is_relative_to, readable()), None):
+            raise ValueError(f"Students' code may read all of {holder}, so keep {path} somewhere else.")
