@@ -11,10 +11,8 @@ PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
 
 
 def require_teach_extra() -> None:
-    if find_spec("nbgrader") is None:
-        raise RuntimeError(
-            "This command needs nbgrader. Install pu-lib with its `teach` extra, or run: pip install nbgrader"
-        )
+    if lacking := [name for name in ("nbgrader", "cloudpickle", "psutil") if find_spec(name) is None]:
+        raise RuntimeError(f"This command needs {lacking[0]}. Install pu-lib with its `teach` extra.")
 
 
 def seconds(text: str) -> int:
@@ -49,6 +47,7 @@ def assignments(options: argparse.Namespace) -> int:
 def grade(options: argparse.Namespace) -> int:
     require_teach_extra()
     from pu_study.course.grade import grade
+    from pu_study.course.sandbox.kernel import Kernels
 
     if not options.submissions:
         raise ValueError("Name the folder or the zip of submissions. With make, that is SUBMISSIONS=PATH.")
@@ -59,7 +58,7 @@ def grade(options: argparse.Namespace) -> int:
         source_folder(options),
         (options.out or Path("marks")).expanduser(),
         options.seed,
-        options.seconds,
+        Kernels(options.seconds, is_confined=not options.no_sandbox),
         export_file=options.gradebook and options.gradebook.expanduser(),
         column=options.column,
         with_feedback=options.feedback,
@@ -70,7 +69,7 @@ def grade(options: argparse.Namespace) -> int:
 def add_commands(commands: Any) -> None:
     releasing = commands.add_parser("assignments", help="write the students' versions of the assignments")
     releasing.set_defaults(run=assignments)
-    grading = commands.add_parser("grade", help="mark submissions; this runs the students' code")
+    grading = commands.add_parser("grade", help="mark submissions, with the students' code in a sandbox")
     grading.set_defaults(run=grade)
     grading.add_argument(
         "submissions",
@@ -99,4 +98,9 @@ def add_commands(commands: Any) -> None:
         "--feedback",
         action="store_true",
         help="also write feedback.zip, and Moodle's comments, for the platform",
+    )
+    grading.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="run the students' code with your own rights, so that it can read solutions and change marks",
     )

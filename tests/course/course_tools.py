@@ -17,6 +17,7 @@ from pu_study.course.handouts.sources import read_sources
 
 SOURCES = read_sources(PUBLIC / "source", None)
 A, B, C, D, E, F, *_ = SOURCES
+SHARED_CASES = CHECKOUT.parent / "shared" / "cases"
 # A picture of one pixel.
 PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
@@ -79,6 +80,12 @@ def files_of(release, paths, folder):
         pytest.skip("This checkout lacks the history.")
     zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
     return folder
+
+
+def shared_case(name):
+    if not (path := SHARED_CASES / name).exists():
+        pytest.skip("The shared cases are not beside this checkout.")
+    return path
 
 
 def unzipped(path):

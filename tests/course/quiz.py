@@ -1,17 +1,18 @@
-"""A tiny assignment and a class to take it, for the tests of the bookkeeping. Its cells run with no kernel."""
+"""A tiny assignment and a class to take it, for the tests of the bookkeeping. Its cells may run with no kernel."""
 
 import ast
 import csv
 import json
+from contextlib import nullcontext
 
 import nbformat
 from course_tools import read_marks, write_zip
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pu_study.cli import main
+from pu_study.course import grade
 from pu_study.course.handouts.sources import read_source
-from pu_study.course.marking import automatic
-from pu_study.course.marking.kernel import Outcome
+from pu_study.course.sandbox.kernel import Kernels, Outcome
 
 DATE = '"Monday, 1 March 2027, 9:15 AM"'
 ENGLISH = (
@@ -55,28 +56,42 @@ def folder_of(name, id_=None):
     return "_".join(filter(None, [name, id_ and str(id_), "assignsubmission_file"]))
 
 
+class InProcess:
+    """In a kernel's place. A cell that raises TimeoutError has run out of time."""
+
+    stand_ins = None
+
+    def __init__(self):
+        self.names = {}
+
+    def run(self, code, show=False):
+        try:
+            *statements, last = [ast.unparse(one) for one in ast.parse(code).body] or ["None"]
+            is_shown = isinstance(ast.parse(last).body[0], ast.Expr)
+            exec("\n".join(statements), self.names)
+            value = (eval if is_shown else exec)(last, self.names)
+            return Outcome(value="" if value is None else repr(value))
+        except Exception as error:
+            return Outcome(f"{type(error).__name__}: {error}", was_stopped=isinstance(error, TimeoutError))
+
+
 class Quiz:
     """The assignments one and two each ask for a function of that name, which returns 1, for 4 marks."""
 
-    def __init__(self, home, monkeypatch, capsys):
+    def __init__(self, home, capsys):
         self.home, self.out, self.capsys, self.runs = home, home / "marks", capsys, 0
-        monkeypatch.setattr(automatic, "run_cells", self.run_cells)
         for folder in "source", "handouts":
             (home / folder).mkdir()
         self.write_source("one")
         self.write_source("two")
 
-    def run_cells(self, cells, seconds):
-        self.runs, names = self.runs + 1, {}
-        for code in cells:
-            try:
-                *statements, last = [ast.unparse(one) for one in ast.parse(code).body] or ["None"]
-                is_shown = isinstance(ast.parse(last).body[0], ast.Expr)
-                exec("\n".join(statements), names)
-                value = (eval if is_shown else exec)(last, names)
-                yield Outcome(value="" if value is None else repr(value))
-            except Exception as error:
-                yield Outcome(error=f"{type(error).__name__}: {error}")
+    def do_without_kernels(self, monkeypatch):
+        monkeypatch.setattr(Kernels, "start", lambda _: self.start_kernel())
+        monkeypatch.setattr(grade, "prove", lambda *_: None)
+
+    def start_kernel(self):
+        self.runs += 1
+        return nullcontext(InProcess())
 
     def write_source(self, name, *more):
         solution = f"def {name}():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"

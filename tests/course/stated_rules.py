@@ -1,6 +1,6 @@
 """For each hidden case, the words of the handout that tell a student its rule: a sentence, or a visible case."""
 
-STATED = {
+RULE_OF_HIDDEN_CASE = {
     "jaccard": {
         "A large matrix": "over the number that at least one has",
         "A user with no items": "It is 0 if neither has any",

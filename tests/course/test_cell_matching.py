@@ -150,7 +150,7 @@ def shown(tmp_path):
         with ExitStack() as stack:
             (submission,) = find_submissions(tmp_path / "in", SOURCES, stack)
             rows = written_answers(submission, SOURCES[A], Folder(tmp_path / "out", "one"))
-        return [row["answer"] for row in rows]
+        return [row.text for row in rows]
 
     return answers
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from course_tools import SOURCES
 from other_answers import RIGHT, WRONG
-from stated_rules import STATED
+from stated_rules import RULE_OF_HIDDEN_CASE
 
 from pu_study.course.checks import checks_of
 from pu_study.course.marking.automatic import sections
@@ -176,9 +176,9 @@ def cases_in(name, check):
 @pytest.mark.parametrize("name", TASKS)
 def test_the_handout_states_the_rule_of_each_hidden_case(name):
     source, task, check = TASKS[name]
-    assert cases_in(name, check.text) - cases_in(name, check.handed_out) == STATED[name].keys()
+    assert cases_in(name, check.text) - cases_in(name, check.handed_out) == RULE_OF_HIDDEN_CASE[name].keys()
     handout = "\n".join(part.handed_out for part in source.parts[: source.parts.index(check) + 1])
-    assert [words for words in STATED[name].values() if words not in handout] == []
+    assert [words for words in RULE_OF_HIDDEN_CASE[name].values() if words not in handout] == []
 
 
 @pytest.mark.parametrize(

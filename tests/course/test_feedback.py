@@ -65,13 +65,34 @@ def test_moodles_comments_stay_text_and_keep_what_the_instructor_wrote_there(qui
         header=header,
     )
     ours = "Feedback on one<br>check_one: 0 of 4 (It is not &lt;b&gt;1&lt;/b&gt;)<br>total: 0 of 4"
-    for _ in range(2):
-        quiz.grade(files, export, "--feedback")
-        assert quiz.column(title, "import_one.csv") == [ours, f'See "me"<br>{ours}']
-        export = (quiz.out / "gradebook.csv").read_text("utf-8")
+    quiz.grade(files, export, "--feedback")
+    assert quiz.column(title, "import_one.csv") == [ours, f'See "me"<br>{ours}']
 
 
 def test_a_worksheet_with_no_comments_column_says_so(quiz):
     export = "\n".join(line.rpartition(",")[0] for line in worksheet((1, "Ann")).splitlines())
     quiz.grade({f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer()}, export, "--feedback")
-    assert "no clear column for comments" in quiz.said and quiz.column("Graded", "import_one.csv") == ["-"]
+    assert "no clear column for comments" in quiz.said and quiz.table("import_one.csv")[0][-1] == "Graded"
+
+
+def test_a_rerun_leaves_no_file_for_the_platform_that_has_old_marks(quiz):
+    files = {f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer()}
+    quiz.grade(files, worksheet((1, "Ann")), "--feedback")
+    old = [quiz.out / name for name in ("feedback.zip", "import_one.csv", "gradebook.csv")]
+    assert all(path.exists() for path in old)
+    enter(quiz.out / "overrides.xlsx", {("Ann (1)", "total"): (1, "")})
+    quiz.grade(files)
+    assert not any(path.exists() for path in old)
+
+
+def test_the_feedback_also_gives_the_mark_out_of_the_platforms_maximum(quiz):
+    files = {f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer()}
+    quiz.grade(files)
+    enter(quiz.out / "overrides.xlsx", {("Ann (1)", "check_one"): (1.9, "")})
+    quiz.grade(files, worksheet((1, "Ann")).replace("4.00", "100.00"), "--feedback")
+    assert quiz.column("Grade", "import_one.csv") == ["47.5"]
+    for text in (
+        *unzipped(quiz.out / "feedback.zip").values(),
+        *quiz.column("Feedback comments", "import_one.csv"),
+    ):
+        assert "total: 1.9 of 4 (47.5 of 100 in the gradebook)" in text

@@ -79,7 +79,7 @@ def test_its_source_submissions_and_marks_keep_working(release, tmp_path, capsys
     assert again == blank(B, handouts)["cells"]
 
 
-def test_its_public_assignments_are_marked_with_todays_sources(release, tmp_path):
+def test_its_public_assignments_earn_as_much_from_todays_checks_but_are_withheld(release, tmp_path):
     old = release / "notebooks" / "assignments"
     names = [path.stem for path in old.glob("*.ipynb")]
     write_folder(
@@ -87,7 +87,9 @@ def test_its_public_assignments_are_marked_with_todays_sources(release, tmp_path
     )
     assert main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
     marks = read_marks(tmp_path / "out")
-    assert marks["automatic"].tolist() == ["14"] * 5 and marks["flags"].str.startswith("other source").all()
+    assert marks["automatic"].tolist() == [""] * 5 and marks["flags"].str.startswith("other source").all()
+    earned = pd.read_excel(tmp_path / "out" / "overrides.xlsx").groupby("assignment")["earned"].sum()
+    assert earned.tolist() == [14] * 5
     sheet = pd.read_excel(tmp_path / "out" / "written.xlsx")
     reworded, same = sheet[sheet["assignment"] == B], sheet[sheet["assignment"] != B]
     assert same["answer"].tolist() == same["guide"].tolist()

@@ -7,13 +7,12 @@ from course_tools import SOURCES, A, B
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pu_study.course.marking.report import Report
-from pu_study.course.platforms.columns import choose_columns, choose_slot
+from pu_study.course.platforms.columns import choose_assignment, choose_columns
 from pu_study.course.platforms.exports import Export, Table, read_export, read_table
 from pu_study.course.platforms.gradebook import fill
 from pu_study.course.platforms.names import Student
 from pu_study.course.platforms.roster import find_rows
-from pu_study.course.platforms.submissions import Submission
+from pu_study.course.platforms.submissions import Marked, Submission
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Assignment A: neighbours (8),Current Score
 ,,,,,Manual Posting,Manual Posting,
@@ -46,7 +45,7 @@ def filled(tmp_path):
         handed_in = [Submission(one, name, file=True) for one in students for name in assignments]
         roster, notes = find_rows(students, export), []
         for name, column in choose_columns(export, handed_in, SOURCES, title).items():
-            reports = [Report(Submission(one, name), {}, [], total, "") for one, total in students.items()]
+            reports = [Marked(Submission(one, name), total, "") for one, total in students.items()]
             notes += fill(export, column, SOURCES[name], reports, roster, with_comments=False).notes
         return export.table.to_bytes().decode(encoding), "\n".join(notes)
 
@@ -161,7 +160,9 @@ def test_a_named_column_takes_another_assignment_only_if_a_letter_is_all_that_sp
     def slot(title, other):
         table = Table("", ",", [], [])
         export = Export("Canvas", table, {}, 0, {1: (title, ""), 2: (other, "")}, [])
-        return choose_slot([Submission(Student("S", "1", "Canvas"), A, file=True)], SOURCES, export, title)
+        return choose_assignment(
+            [Submission(Student("S", "1", "Canvas"), A, file=True)], SOURCES, export, title
+        )
 
     assert slot("Assignment B", "Quiz") == A
     assert slot("Assignment B", "Assignment A") == slot("Reliable negatives", "Quiz") == B

@@ -10,7 +10,9 @@ from pu_study.cli import main
 from pu_study.commands.course import PUBLIC
 from pu_study.course.handouts.program import Step
 from pu_study.course.handouts.sources import Part
-from pu_study.course.marking import automatic, kernel
+from pu_study.course.marking import automatic
+from pu_study.course.marking.judge import AnswerKey
+from pu_study.course.sandbox import kernel
 
 
 def grade(folder, files, *options):
@@ -62,7 +64,7 @@ def test_fair_marks_and_odd_submissions(tmp_path):
         "no package": (A, solved(A, "both =", "import not_installed; both ="), "", "no package"),
         "unclear": (A, unclear, "", "unclear"),
         "crash": (A, solved(A, "both =", "__import__('os')._exit(1); both ="), "", "broken"),
-        "late crash": (A, dies_at_the_end, "14", "broken"),
+        "late crash": (A, dies_at_the_end, "14", ""),
     }
     files = {f"{who}/{name}.ipynb": notebook for who, (name, notebook, *_) in students.items()}
     marks = grade(tmp_path, files, "--seconds", 300)  # a busy machine is slow to import scikit-learn
@@ -85,7 +87,7 @@ def run(*cells, seconds=30):
         Step(theirs or ours, part.name * part.is_check)
         for part, (ours, theirs) in zip(parts, cells, strict=True)
     ]
-    return automatic.run_checks(steps, parts, seconds)
+    return automatic.run_patiently(steps, AnswerKey(parts, {}), kernel.Kernels(seconds, is_confined=True))
 
 
 def test_a_solution_that_is_put_in_never_earns_its_own_marks():
@@ -111,10 +113,10 @@ def test_a_checks_last_line_is_its_mark_or_is_flagged():
 
 def test_an_endless_cell_costs_only_its_own_check_and_one_that_cannot_be_stopped_is_killed(monkeypatch):
     result = run(
-        ("f = 1", "def f():\n  while True: print(1)"), ("f()", None), ("assert True", None), seconds=3
+        ("f = 1", "def f():\n  while True: print(1)"), ("f()", None), ("assert True", None), seconds=2
     )
     assert list(result.earned.values()) == [0, 2] and result.flags == [
-        "endless: a cell was stopped after 3 s"
+        "endless: a cell was stopped after 2 s"
     ]
 
     monkeypatch.setattr(kernel, "SECONDS_TO_STOP", 1)
@@ -127,7 +129,7 @@ def test_entered_marks_are_checked_taken_in_and_kept(tmp_path, capsys, monkeypat
     wrong = solved(A, "if not relevant.any():", "if False:")
     grade(tmp_path, {f"007/{A}.ipynb": wrong, f"paper/{A}.ipynb": b"lost"})
     written, overrides = tmp_path / "out" / "written.xlsx", tmp_path / "out" / "overrides.xlsx"
-    monkeypatch.setattr(automatic, "run_cells", None)  # no code changes from here on, so none may run
+    monkeypatch.setattr(automatic, "run_steps", None)  # no code changes from here on, so none may run
 
     enter(written, {("007", "best_k"): (3, "Well put"), ("007", "fair_number"): ("lots", "")})
     assert main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 1
@@ -148,9 +150,8 @@ def test_entered_marks_are_checked_taken_in_and_kept(tmp_path, capsys, monkeypat
 
     wrong["cells"].insert(-3, new_cell("I have thought again.", "markdown"))
     again = grade(tmp_path, {f"007/{A}.ipynb": wrong}).loc["007"]
-    assert (again["automatic"], again["written"]) == ("13", "unmarked") and "earlier answer got 3" in again[
-        "feedback"
-    ]
+    assert (again["automatic"], again["written"]) == ("", "unmarked") and "new work" in again["flags"]
+    assert "earlier answer got 3" in again["feedback"]
 
 
 @pytest.fixture
@@ -164,16 +165,16 @@ def private(tmp_path):
     return write_folder(tmp_path / "private", {f"{A}.ipynb": source})
 
 
-def test_a_forgotten_source_or_seed_is_flagged_and_still_marked(tmp_path, private, monkeypatch):
+def test_a_forgotten_source_or_seed_is_flagged_and_other_hidden_cases_withhold_the_mark(
+    tmp_path, private, monkeypatch
+):
     monkeypatch.setenv("PATH", str(tmp_path))  # the environment need not be activated
     options = ["--source", str(private), "--seed", "9"]
     assert main(["assignments", *options, "--out", str(tmp_path / "handouts")]) == 0
     files = {f"one/{A}.ipynb": solved(A, handouts=tmp_path / "handouts")}
     assert grade(tmp_path, files, *options).loc["one", ["automatic", "flags"]].tolist() == ["14", ""]
     row = grade(tmp_path, files).loc["one"]
-    assert (
-        row["automatic"] == "14" and row["flags"].startswith("other source") and "other seed" in row["flags"]
-    )
+    assert row["automatic"] == "" and row["flags"].startswith("other source") and "other seed" in row["flags"]
 
 
 @pytest.mark.parametrize(

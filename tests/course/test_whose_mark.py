@@ -109,4 +109,41 @@ def test_canvas_imports_hold_only_this_runs_marks_though_folders_fill_several_co
 def test_moodles_import_holds_only_this_runs_marks_and_the_columns_that_moodle_needs(quiz, header):
     export = worksheet((1, "Ann", "", "", "Old"), (2, "Bob", "", "3.00", "Old"), header=header)
     quiz.grade({f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer()}, export)
-    assert quiz.table("import_one.csv") == [row[:-1] for row in quiz.table("gradebook.csv")[:2]]
+    (titles, ann), whole = quiz.table("import_one.csv"), quiz.table("gradebook.csv")
+    assert titles == whole[0][:-1] and ann[:-1] == whole[1][:-2]
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [
+        ("team_1_205_9001_one.ipynb", "team_1 (205)"),
+        ("team_1_LATE_205_9001_one.ipynb", "team_1 (205)"),
+        ("class_2027_205_9001_one.ipynb", "class_2027 (205)"),
+        ("7_205_9001_one.ipynb", "7 (205)"),
+        ("bob_205_9001_2027_one.ipynb", "bob (205)"),
+        ("bob_205_1_2027_one.ipynb", "bob (205)"),
+    ],
+)
+def test_a_number_in_a_name_on_canvas_is_not_taken_for_the_id(quiz, name, label):
+    marks = quiz.grade({name: quiz.answer()}, canvas((1, "Ann", "", ""), (205, "Bob", "", "")))
+    assert list(marks) == [label] and quiz.column("one (7)") == ["", "4"]
+
+
+def test_a_numbered_groups_marks_follow_it_when_the_export_tells_its_id(quiz):
+    files = {"class_2027_205_9001_one.ipynb": quiz.answer(), "team_1_206_9002_one.ipynb": quiz.answer()}
+    assert list(quiz.grade(files)) == ["class (2027)", "team_1 (206)"]
+    enter(quiz.out / "overrides.xlsx", {("class (2027)", "total"): (3, "")})
+    quiz.grade(files, canvas((205, "Ann", "", ""), (206, "Bob", "", "")))
+    assert quiz.column("one (7)") == ["3", "4"]
+
+
+def test_anonymous_grading_on_canvas_is_explained_at_once_and_marks_follow_the_file(quiz):
+    quiz.write_source("one", question("why"))
+    export, work = canvas((1, "Ann", "", ""), (2, "Bob", "", "")), quiz.answer()
+    quiz.grade({"anon_aB3xZ_71_one.ipynb": work, "LATE_anon_Qq7Lm_72_one.ipynb": work}, export)
+    assert quiz.said.startswith("Canvas is hiding") and not list(quiz.out.glob("import*"))
+    enter(quiz.out / "written.xlsx", {("(anon_aB3xZ)", "why"): (2, "Good"), ("(anon_Qq7Lm)", "why"): (0, "")})
+    enter(quiz.out / "overrides.xlsx", {("(anon_Qq7Lm)", "check_one"): (3, "")})
+    marks = quiz.grade({"bob_2_71_one.ipynb": work, "ann_LATE_1_72_one.ipynb": work}, export)
+    assert marks == {"ann (1)": ("3", "late", "overridden"), "bob (2)": ("6",)}
+    assert quiz.column("one (7)", "import_one.csv") == ["2", "4"]

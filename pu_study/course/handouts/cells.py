@@ -24,28 +24,30 @@ class Cell:
     name: str
     pictures: tuple[tuple[str, str], ...]
     was_edited: bool
+    points: object
 
 
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
     fingerprint: str
+    checks_digest: str
 
 
-def at(value: Any, *keys: str) -> Any:
+def nested(value: object, *keys: str) -> object:
     """A nested value, or None where an editor left a null or something else on the way."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def joined(lines: Any) -> str:
+def joined(lines: str | list[str] | None) -> str:
     return "".join(lines or "").encode("utf-8", "replace").decode().replace("\r\n", "\n")
 
 
 def fails_its_checksum(cell: dict[str, Any]) -> bool:
     try:
-        return compute_checksum(from_dict(cell | {"source": joined(cell["source"])})) != at(
+        return compute_checksum(from_dict(cell | {"source": joined(cell["source"])})) != nested(
             cell, "metadata", "nbgrader", "checksum"
         )
     except (AttributeError, KeyError, TypeError, ValueError):
@@ -53,22 +55,23 @@ def fails_its_checksum(cell: dict[str, Any]) -> bool:
 
 
 def read_cell(cell: dict[str, Any]) -> Cell:
-    bundles = [
+    bundles: list[Any] = [
         *(cell.get("attachments") or {}).values(),
-        *(at(one, "data") for one in cell.get("outputs") or []),
+        *(nested(one, "data") for one in cell.get("outputs") or []),
     ]
     return Cell(
         text=joined(cell.get("source")),
         is_code=cell.get("cell_type") == "code",
-        id=str(cell.get("id") or at(cell, "metadata", "id") or ""),
-        name=str(at(cell, "metadata", "nbgrader", "grade_id") or ""),
+        id=str(cell.get("id") or nested(cell, "metadata", "id") or ""),
+        name=str(nested(cell, "metadata", "nbgrader", "grade_id") or ""),
         pictures=tuple(
             (kind, joined(content))
             for bundle in bundles
             for kind, content in (bundle or {}).items()
             if kind.startswith("image/")
         ),
-        was_edited=bool(at(cell, "metadata", "nbgrader", "checksum")) and fails_its_checksum(cell),
+        was_edited=bool(nested(cell, "metadata", "nbgrader", "checksum")) and fails_its_checksum(cell),
+        points=nested(cell, "metadata", "nbgrader", "points"),
     )
 
 
@@ -79,7 +82,9 @@ def read_notebook(content: bytes) -> Notebook:
         cells = [read_cell(cell) for cell in notebook["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is cut short, or is another kind of file") from None
-    return Notebook(cells, str(at(notebook, "metadata", "pu_lib", "source") or ""))
+    return Notebook(
+        cells, *(str(nested(notebook, "metadata", "pu_lib", key) or "") for key in ("source", "checks"))
+    )
 
 
 def is_as_given(cell: Cell, part: Part) -> bool:
@@ -128,3 +133,22 @@ def is_from(notebook: Notebook, source: Source) -> bool:
         ):
             return False
     return True
+
+
+def has_the_checks_of(notebook: Notebook, source: Source) -> bool:
+    """For a notebook from another source. With no digest of its checks, only their visible parts can tell.
+
+    That is too little against a public source, which is the one that is used when --source was forgotten.
+    """
+    if notebook.checks_digest:
+        return notebook.checks_digest == source.checks_digest
+    placed = list(zip(notebook.cells, origins(notebook, source), strict=True))
+    same = {
+        part.name
+        for cell, part in placed
+        if part and cell.points in (None, part.points) and (part.is_answer or is_as_given(cell, part))
+    }
+    has_more = any(cell.points and not part for cell, part in placed)
+    return not (source.is_public or has_more) and same >= {
+        one.name for one in source.checks + source.questions
+    }

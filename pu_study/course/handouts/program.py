@@ -1,20 +1,20 @@
 """What is run to mark a notebook: the student's code in their order, with the source's checks put in."""
 
 import ast
-import re
-import warnings
 from dataclasses import dataclass, field
 
 from pu_study.course.handouts.cells import Cell, Notebook, is_as_given, origins
+from pu_study.course.handouts.check_cells import MAGIC, statements_in
 from pu_study.course.handouts.sources import Part, Source, defined_in
-
-MAGIC = re.compile(r"^[%!].*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Step:
+    """With ``stands_in``, the code is a solution, and the kernel gets only these names of it."""
+
     code: str
     check: str = ""
+    stands_in: tuple[str, ...] = ()
 
 
 @dataclass
@@ -26,67 +26,81 @@ class Program:
     unclear: set[str] = field(default_factory=set)
 
 
-def gist(code: str, names: set[str]) -> str:
+def definition(code: str, names: set[str]) -> str:
     """How the code defines these names, whatever its comments, its layout and its other lines."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = [ast.unparse(one) for one in ast.parse(MAGIC.sub("", code)).body]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if (statements := statements_in(MAGIC.sub("", code))) is None:
         return " ".join(code.split())
-    return "\n".join(one for one in statements if not names or defined_in(one) & names)
+    return "\n".join(one for one in map(ast.unparse, statements) if not names or defined_in(one) & names)
 
 
 def attempts_at(task: Part, cells: list[Cell], came_from: list[Part | None]) -> list[int]:
     """The places of the cells that answer a task. The task's own cell counts even if it was turned into text."""
-    blank = gist(task.handed_out, task.defines)
-    own = [at for at, part in enumerate(came_from) if part is task]
+    blank = definition(task.handed_out, task.defines)
+    own = [place for place, part in enumerate(came_from) if part is task]
     defining = [
-        at
-        for at, cell in enumerate(cells)
-        if (cell.is_code or at in own) and defined_in(cell.text) & task.defines
-        if gist(cell.text, task.defines) != blank
+        place
+        for place, cell in enumerate(cells)
+        if (cell.is_code or place in own) and defined_in(cell.text) & task.defines
+        if definition(cell.text, task.defines) != blank
     ]
-    in_code = [at for at in defining if cells[at].is_code]
-    return in_code or defining or [at for at in own if not is_as_given(cells[at], task)][-1:]
+    in_code = [place for place in defining if cells[place].is_code]
+    return in_code or defining or [place for place in own if not is_as_given(cells[place], task)][-1:]
+
+
+def is_their_code(cell: Cell, part: Part | None) -> bool:
+    """A given cell that was changed is theirs too, for the imports that it may have gained."""
+    return cell.is_code and not (part and (part.is_locked or part.is_task) and is_as_given(cell, part))
+
+
+def choose_attempt(task: Part, attempts: dict[int, Cell], own: list[int], program: Program) -> int:
+    """The place after which a task is checked. A doubt is noted in the program."""
+    if len({definition(cell.text, task.defines) for cell in attempts.values()}) == 1:
+        return min(attempts)
+    in_own_cell = [place for place in attempts if place in own]
+    if len(in_own_cell) == 1:
+        program.flags.append(f"redefined: a new cell also answers {task.name}, and they ran in order")
+        return in_own_cell[0]
+    program.unclear.add(task.name)
+    return max(attempts)
+
+
+def after_blank_copies(
+    task: Part, attempts: dict[int, Cell], theirs: dict[int, Cell]
+) -> list[tuple[int, Step]]:
+    """A later copy that still holds the blank would undo the answer, so the answer is run again after it."""
+    last = max(attempts)
+    return [
+        (place, Step(attempts[last].text))
+        for place, cell in theirs.items()
+        if place > last and defined_in(cell.text) & task.defines
+    ]
+
+
+def step_of(part: Part) -> Step:
+    return Step(part.code, part.name if part.is_check else "")
 
 
 def assemble(notebook: Notebook, source: Source) -> Program:
     cells, came_from, program = notebook.cells, origins(notebook, source), Program()
-    # A given cell that was changed is run too, for the imports that it may have gained, and the source's follows it.
-    theirs = {
-        at
-        for at, (cell, part) in enumerate(zip(cells, came_from, strict=True))
-        if cell.is_code and not (part and (part.is_locked or part.is_task) and is_as_given(cell, part))
-    }
+    theirs = {place: cell for place, cell in enumerate(cells) if is_their_code(cell, came_from[place])}
     ours: list[tuple[int, Step]] = []
-    place = -1
+    reached = -1
     for part in source.parts:
-        found = [at for at, origin in enumerate(came_from) if origin is part]
-        if part.is_task and (attempts := attempts_at(part, cells, came_from)):
-            theirs |= set(attempts)
-            # A copy that still holds the blank would undo the answer, so the answer is run again after it.
-            blanks = [at for at in theirs - set(attempts) if defined_in(cells[at].text) & part.defines]
-            ours += [(at, Step(cells[attempts[-1]].text)) for at in blanks if at > attempts[-1]]
-            in_own_cell = [at for at in attempts if at in found]
-            if len({gist(cells[at].text, part.defines) for at in attempts}) == 1:
-                found = attempts[:1]
-            elif len(in_own_cell) == 1:
-                found = in_own_cell
-                program.flags.append(f"redefined: a new cell also answers {part.name}, and they ran in order")
-            else:
-                found = attempts[-1:]
-                program.unclear.add(part.name)
+        found = [place for place, origin in enumerate(came_from) if origin is part]
+        if part.is_task and (attempts := {one: cells[one] for one in attempts_at(part, cells, came_from)}):
+            theirs |= attempts
+            ours += after_blank_copies(part, attempts, theirs)
+            found = [choose_attempt(part, attempts, found, program)]
         elif part.is_task and not found:
             program.flags.append(f"unanswered: no cell answers {part.name}")
         # Nothing of ours runs before the answer that it needs, wherever that was typed.
-        place = max([place, *found[:1]])
-        if part.is_code and (part.is_locked or not theirs.intersection(found)):
-            code = part.handed_out if part.is_task else part.text
-            ours.append((place, Step(code, part.name if part.is_check else "")))
-    steps = [(at, Step(cells[at].text)) for at in theirs] + ours
+        reached = max([reached, *found[:1]])
+        if part.is_code and (part.is_locked or theirs.keys().isdisjoint(found)):
+            ours.append((reached, Step(part.handed_out) if part.is_task else step_of(part)))
+    steps = [(place, Step(cell.text)) for place, cell in theirs.items()] + ours
     program.steps = [step for _, step in sorted(steps, key=lambda placed: placed[0])]
     return program
 
 
 def model_answer(parts: list[Part]) -> list[Step]:
-    return [Step(part.text, part.name if part.is_check else "") for part in parts if part.is_code]
+    return [step_of(part) for part in parts if part.is_code]

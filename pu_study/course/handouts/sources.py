@@ -4,18 +4,23 @@ import copy
 import hashlib
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.utils import is_grade, is_solution, is_task
 
+from pu_lib._common import CHECKOUT
+
 SEED_LINE = re.compile(r"^SEED = (\d+)$", re.MULTILINE)
 BLANK = re.compile("YOUR (CODE|ANSWER) HERE")
 DEFINITION = re.compile(r"^(?:(?:def|class) +|(?=\w+ *=[^=]))(\w+)", re.MULTILINE)
 AUTOTEST = re.compile(r"^\s*#+\s*(HASHED\s+)?AUTOTEST\b", re.MULTILINE)
+# A cell magic can hide the value of a check's last line, which is its mark. These two can simply be left out.
+HARMLESS_MAGICS = re.compile(r"\A(\s*%%(capture|time)\b.*)+")
 # The steps of `nbgrader generate_assignment`, less those that need a course folder and its database.
 RELEASE_STEPS = [
     preprocessors.LockCells,
@@ -54,6 +59,10 @@ class Part:
         return self.points is not None and self.is_answer
 
     @property
+    def code(self) -> str:
+        return HARMLESS_MAGICS.sub("", self.text) if self.is_check else self.text
+
+    @property
     def defines(self) -> set[str]:
         """The names that a task asks for."""
         return (defined_in(self.handed_out) or defined_in(self.text)) if self.is_task else set()
@@ -61,13 +70,18 @@ class Part:
 
 @dataclass(frozen=True)
 class Source:
-    """``task_cells`` holds the points of what nbgrader calls a task: work for which no cell holds the answer."""
+    """``task_cells`` holds the points of what nbgrader calls a task: work for which no cell holds the answer.
+
+    ``fingerprint`` is a digest of every cell, and ``checks_digest`` of the checks and of all points.
+    """
 
     name: str
     parts: list[Part]
     handout: NotebookNode
     fingerprint: str
+    checks_digest: str
     task_cells: dict[str, float]
+    is_public: bool
 
     @property
     def checks(self) -> list[Part]:
@@ -83,12 +97,14 @@ class Source:
 
     @property
     def unsupported(self) -> dict[str, str]:
-        """The cells that only nbgrader itself could mark, and why."""
-        return dict.fromkeys(self.task_cells, "is a task cell") | {
-            part.name or f"cell {number}": "has AUTOTEST lines"
-            for number, part in enumerate(self.parts, 1)
-            if part.is_code and AUTOTEST.search(part.text)
-        }
+        """The cells that cannot be marked, and why."""
+        cells = dict.fromkeys(self.task_cells, "is a task cell")
+        for number, part in enumerate(self.parts, 1):
+            if part.is_code and AUTOTEST.search(part.text):
+                cells[part.name or f"cell {number}"] = "has AUTOTEST lines"
+            elif part.is_check and part.code.lstrip().startswith("%%"):
+                cells[part.name] = f"is under {part.code.split()[0]}, which can hide its result"
+        return cells
 
 
 def points_of(parts: list[Part]) -> float:
@@ -109,12 +125,30 @@ def without_seed(text: str) -> list[str]:
     return SEED_LINE.sub("", text).split()
 
 
+def digest_of(parts: list[Part]) -> str:
+    content = [(part.name, part.points, without_seed(part.text)) for part in parts if part.text.strip()]
+    return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
+
+
+def drop_unused_attachments(cell: NotebookNode) -> None:
+    """nbgrader removes the text of a model answer, and leaves its pictures."""
+    shown = {
+        name: content
+        for name, content in cell.pop("attachments", {}).items()
+        if re.search(rf"attachment:{re.escape(unquote(name))}(?![\w.-])", unquote(cell.source))
+    }
+    if shown:
+        cell.attachments = shown
+
+
 def student_version(notebook: NotebookNode) -> NotebookNode:
     handout, resources = copy.deepcopy(notebook), {}  # type: ignore[var-annotated]
     quiet = logging.Logger("nbgrader", logging.CRITICAL)  # it would log each error, and then raise it
     for step in RELEASE_STEPS:
         handout, resources = step(log=quiet).preprocess(handout, resources)
+    handout.metadata.pop("widgets", None)  # their saved state holds what the solutions showed
     for cell in handout.cells:
+        drop_unused_attachments(cell)
         if cell.cell_type == "code" and (is_grade(cell) or is_solution(cell)):
             # Jupyter's Run All goes on after an error in a cell with this tag, so that every check is seen.
             cell.metadata.tags = list(dict.fromkeys([*cell.metadata.get("tags", []), "raises-exception"]))
@@ -145,12 +179,15 @@ def read_source(path: Path, seed: int | None) -> Source:
         )
         for cell, given in zip(notebook.cells, handout.cells, strict=True)
     ]
-    content = [(part.name, part.points, without_seed(part.text)) for part in parts if part.text.strip()]
-    fingerprint = hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
-    handout.metadata["pu_lib"] = {"source": fingerprint}
+    fingerprint = digest_of(parts)
+    checks_digest = digest_of(
+        [part if part.is_check else replace(part, text="answer") for part in parts if part.points is not None]
+    )
+    handout.metadata["pu_lib"] = {"source": fingerprint, "checks": checks_digest}
     tags = [cell.metadata.nbgrader for cell in notebook.cells if is_task(cell) and not is_grade(cell)]
     task_cells = {tag.grade_id: float(tag.get("points", 0)) for tag in tags}
-    return Source(path.stem, parts, handout, fingerprint, task_cells)
+    is_public = CHECKOUT is not None and path.resolve().is_relative_to(CHECKOUT / "notebooks" / "assignments")
+    return Source(path.stem, parts, handout, fingerprint, checks_digest, task_cells, is_public)
 
 
 def read_sources(folder: Path, seed: int | None) -> dict[str, Source]:

@@ -1,124 +1,161 @@
-"""The two sheets in which the instructor enters marks. What was entered survives every rerun."""
+"""The two sheets in which the instructor enters marks. They are edited in place, so all that was added stays."""
 
-import re
-import warnings
+import tempfile
+from dataclasses import dataclass
+from math import isnan, nan
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile
 
-import pandas as pd
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.worksheet import Worksheet
 
-from pu_study import spreadsheet
-from pu_study.course.platforms.names import current_label, id_in
+from pu_study.course.marking.written import plain
+from pu_study.course.platforms.names import current_label
 from pu_study.course.platforms.submissions import Submission
+from pu_study.signals import uninterrupted
+from pu_study.spreadsheet import CELL_CHARACTERS, put_in_place
 
-Rows = dict[tuple[str, str, str], dict[str, Any]]
+Key = tuple[str, str, str]
 # The first three columns name a row, and the instructor fills in "mark" and "comment".
-WRITTEN = ["student", "assignment", "question", "mark", "out_of", "comment", "answer", "guide", "notebook"]
-OVERRIDES = ["student", "assignment", "part", "mark", "out_of", "comment", "earned", "work"]
-MAY_BE_ABSENT = {"notebook", "work"}
-UNMARKED = {"mark": float("nan"), "comment": ""}
-STUDENTS_FOLDER = re.compile("handed_in/[^/]*/")
+MARK_COLUMNS = ["mark", "out_of", "comment"]
+WRITTEN = ["student", "assignment", "question", *MARK_COLUMNS, "answer", "guide", "notebook", "file_id"]
+OVERRIDES = ["student", "assignment", "part", *MARK_COLUMNS, "earned", "work", "file_id"]
+MAY_BE_ABSENT = {"notebook", "work", "file_id"}
+NUMBERS = {"mark", "out_of", "earned"}
 
 
-def key_of(row: dict[str, Any], columns: list[str]) -> tuple[str, str, str]:
-    return row[columns[0]], row[columns[1]], row[columns[2]]
+@dataclass
+class Row:
+    """A row of either sheet, in which ``part`` may be headed "question". A new one has no ``number`` yet.
+
+    ``work`` is a digest of the work that an override is for, and ``file_id`` is Canvas's for the upload.
+    """
+
+    student: str
+    assignment: str
+    part: str
+    mark: float = nan
+    out_of: float = nan
+    comment: str = ""
+    answer: str = ""
+    guide: str = ""
+    notebook: str = ""
+    earned: float = nan
+    work: str = ""
+    file_id: str = ""
+    number: int = 0
+
+    @property
+    def key(self) -> Key:
+        return self.student, self.assignment, self.part
+
+    @property
+    def is_marked(self) -> bool:
+        return not isnan(self.mark)
 
 
-def our_sheet(path: Path, columns: list[str]) -> str:
-    """It is named after its file. An older one is Sheet1, and one that was renamed is known by its columns."""
-    if not path.exists():
-        return path.stem
-    headers = pd.read_excel(path, sheet_name=None, nrows=0, engine="openpyxl")
-    fitting = [name for name, sheet in headers.items() if len(set(columns) & set(sheet)) > len(columns) / 2]
-    for names in [path.stem], ["Sheet1"], fitting, list(headers):
-        if len(names) == 1 and names[0] in (fitting or headers):
-            return names[0]
-    raise ValueError(f"it is unclear which sheet holds the marks, so call that one {path.stem!r}")
+def field_of(column: str) -> str:
+    return "part" if column == "question" else column
 
 
-def read_sheet(path: Path, columns: list[str]) -> Rows:
-    if not path.exists():
-        return {}
+def as_float(text: str) -> float:
     try:
-        sheet = pd.read_excel(
-            path, our_sheet(path, columns), dtype=str, keep_default_na=False, engine="openpyxl"
-        )
-        if lacking := [name for name in columns if name not in sheet and name not in MAY_BE_ABSENT]:
-            raise ValueError(f"it has no column {lacking[0]!r}")
-    except (ValueError, KeyError, BadZipFile) as error:
-        raise ValueError(f"{path} cannot be read ({error}). Restore it, or move it away.") from None
-    sheet = sheet[sheet[columns[2]] != ""]
-    sheet = sheet.assign(student=sheet["student"].map(current_label))
-    typed = sheet["mark"].str.strip()
-    marks, out_of = (
-        pd.to_numeric(text.str.replace(",", "."), errors="coerce") for text in (typed, sheet["out_of"])
-    )
-    if (wrong := (typed != "") & ~marks.between(0, out_of)).any():
-        row = wrong.idxmax()
-        raise ValueError(
-            f"{path}, row {row + 2}: the mark {typed[row]!r} is not a number from 0 to {out_of[row]:g}."
-        )
-    if (repeated := sheet.duplicated(columns[:3])).any():
-        raise ValueError(f"{path}, row {repeated.idxmax() + 2}: this {columns[2]} has two rows.")
-    return {key_of(row, columns): row for row in sheet.assign(mark=marks, out_of=out_of).to_dict("records")}
+        return float(text.replace(",", "."))
+    except ValueError:
+        return nan
 
 
-def follow_ids(rows: Rows, submissions: list[Submission], path: Path) -> Rows:
-    """The rows, with those of a student whose name has changed under the new name."""
-    labels = {
-        (one.student.id, one.assignment): one.student.label for one in submissions if one.student.platform
-    }
-    present, rows = {one.student.label for one in submissions}, dict(rows)
-    for old, assignment, part in list(rows):
-        new = labels.get((id_in(old) or "", assignment))
-        if new is None or old in present:
-            continue
-        earlier, later = rows[old, assignment, part], rows.get((new, assignment, part), UNMARKED)
-        if pd.notna(later["mark"]) and pd.notna(earlier["mark"]) and later["mark"] != earlier["mark"]:
-            warnings.warn(
-                f"{path} has two marks for {part}. That of {new} counts: delete the row of {old}.",
-                stacklevel=1,
-            )
-            continue
-        comment = " ".join(dict.fromkeys(filter(None, [earlier["comment"], later["comment"]])))
-        marked = later if pd.notna(later["mark"]) else earlier
-        rows[new, assignment, part] = marked | {"student": new, "comment": comment}
-        del rows[old, assignment, part]
-    return rows
+def places_in(page: Worksheet) -> dict[str, int]:
+    """The number of the first column under each heading."""
+    return {str(cell.value): cell.column for cell in reversed(page[1]) if cell.value is not None}
 
 
-def gist_of(answer: str) -> list[str]:
-    """Its words. The path of a picture holds the student's name, which is no part of the answer."""
-    return STUDENTS_FOLDER.sub("", answer).split()
+def our_page(book: Workbook, name: str, columns: list[str]) -> Worksheet:
+    """It is named after its file. An older one is Sheet1, and one that was renamed is known by its columns."""
+    titles = [page.title for page in book.worksheets]
+    fitting = [one for one in titles if len(places_in(book[one]).keys() & columns) > len(columns) / 2]
+    for names in [name], ["Sheet1"], fitting, titles:
+        if len(names) == 1 and names[0] in (fitting or titles):
+            return book[names[0]]
+    raise ValueError(f"it is unclear which sheet holds the marks, so call that one {name!r}")
 
 
-def update_written(path: Path, rows: Rows, answers: list[dict[str, Any]]) -> Rows:
-    """Add new answers. One that changed after it was marked is unmarked again, with its old mark in the comment."""
-    for answer in answers:
-        key = key_of(answer, WRITTEN)
-        row = rows.get(key, UNMARKED)
-        if pd.notna(row["mark"]) and gist_of(row["answer"]) != gist_of(answer["answer"]):
-            # A row with no "notebook" is from a sheet that showed only the answer's own cell.
-            if not row.get("notebook") and row["answer"].split() == answer["in_its_cell"].split():
-                warnings.warn(
-                    f"{', '.join(key)}: the mark stays, but {path} now shows more of it.", stacklevel=1
-                )
-            else:
-                row = UNMARKED | {"comment": f"An earlier answer got {row['mark']:g}. {row['comment']}"}
-        rows[key] = row | answer
-    sheet = pd.DataFrame(rows.values(), columns=WRITTEN).sort_values(["assignment", "question", "student"])
-    spreadsheet.save(sheet, path, sheet=our_sheet(path, WRITTEN))
-    return rows
+def write_cell(page: Worksheet, row: int, column: int, value: str | float) -> None:
+    cell = page.cell(row, column)
+    if isinstance(value, str):
+        cell.value = plain(value, CELL_CHARACTERS) or None
+        cell.data_type = "s" if cell.value else "n"  # and never a formula
+    else:
+        cell.value = None if isnan(value) else value
 
 
-def update_overrides(path: Path, earlier: Rows, parts: list[dict[str, Any]]) -> None:
-    """A row for each mark of this run, and the rows of other runs in which something was entered."""
-    rows = {key_of(part, OVERRIDES): earlier.get(key_of(part, OVERRIDES), UNMARKED) | part for part in parts}
-    kept = {
-        key: row | {"earned": pd.to_numeric(row["earned"], errors="coerce")}
-        for key, row in earlier.items()
-        if key not in rows and (pd.notna(row["mark"]) or row["comment"])
-    }
-    sheet = pd.DataFrame([*rows.values(), *kept.values()], columns=OVERRIDES)
-    spreadsheet.save(sheet, path, sheet=our_sheet(path, OVERRIDES))
+class Sheet:
+    def __init__(self, path: Path, columns: list[str]) -> None:
+        self.path, self.columns = path, columns
+        self.rows: dict[Key, Row] = {}
+        self.removed: list[Row] = []
+        if path.exists():
+            self.read()
+
+    def read(self) -> None:
+        try:
+            page = our_page(load_workbook(self.path, data_only=True), self.path.stem, self.columns)
+            places = {name: place for name, place in places_in(page).items() if name in self.columns}
+            if lacking := [name for name in self.columns if name not in {*places, *MAY_BE_ABSENT}]:
+                raise ValueError(f"it has no column {lacking[0]!r}")
+        except (ValueError, KeyError, BadZipFile) as error:
+            raise ValueError(f"{self.path} cannot be read ({error}). Restore it, or move it away.") from None
+        for number, values in enumerate(page.iter_rows(min_row=2, values_only=True), 2):
+            cells = {field_of(name): values[place - 1] for name, place in places.items()}
+            texts = {name: "" if value is None else str(value) for name, value in cells.items()}
+            if texts["part"]:
+                self.take_in(number, texts)
+
+    def take_in(self, number: int, texts: dict[str, str]) -> None:
+        row = Row(current_label(texts.pop("student")), texts["assignment"], texts["part"], number=number)
+        vars(row).update({name: as_float(text) if name in NUMBERS else text for name, text in texts.items()})
+        where = f"{self.path}, row {number}"
+        if (typed := texts["mark"].strip()) and not 0 <= row.mark <= row.out_of:
+            raise ValueError(f"{where}: the mark {typed!r} is not a number from 0 to {row.out_of:g}.")
+        if row.key in self.rows:
+            raise ValueError(f"{where}: this {self.columns[2]} has two rows.")
+        self.rows[row.key] = row
+
+    def row(self, submission: Submission, part: str) -> Row:
+        """It is added if it is new."""
+        new = Row(submission.student.label, submission.assignment, part)
+        row = self.rows.setdefault(new.key, new)
+        row.file_id = next((str(file.file_id) for file in submission.files if file.file_id), row.file_id)
+        return row
+
+    def remove(self, row: Row) -> None:
+        self.removed.append(self.rows.pop(row.key))
+
+    def rename(self, row: Row, student: str) -> None:
+        del self.rows[row.key]
+        row.student = student
+        self.rows[row.key] = row
+
+    def save(self) -> None:
+        """A row keeps its place, since the instructor's own cells may refer to it. A failure leaves the file whole."""
+        if self.path.exists():
+            page = our_page(book := load_workbook(self.path), self.path.stem, self.columns)
+        else:
+            page = (book := Workbook()).active
+            page.title = self.path.stem
+            page.append(self.columns)
+        for name in self.columns:
+            if name not in places_in(page):
+                page.cell(1, page.max_column + 1, name)
+        places = places_in(page)
+        last = max(cell.row for cells in page.iter_rows() for cell in cells if cell.value is not None)
+        for row in [*(Row("", "", "", number=one.number) for one in self.removed), *self.rows.values()]:
+            if not row.number:
+                row.number = last = last + 1
+            for name in self.columns:
+                write_cell(page, row.number, places[name], getattr(row, field_of(name)))
+        target = self.path.resolve()
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            book.save(draft := Path(scratch, target.name))
+            with uninterrupted():
+                put_in_place(draft, target)

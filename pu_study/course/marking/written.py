@@ -5,15 +5,15 @@ import hashlib
 import mimetypes
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from pu_study.course.handouts.cells import Cell, Notebook, is_from, origins, resembles
 from pu_study.course.handouts.sources import Part, Source, defined_in
 from pu_study.course.platforms.names import HandedIn
 from pu_study.course.platforms.submissions import Submission
 
+HANDED_IN = "handed_in"
 LONGEST_ANSWER = 30_000  # a cell of Excel holds 32,767 characters
 LONGEST_SUFFIX = 10
 INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")
@@ -23,11 +23,21 @@ def plain(text: str, limit: int) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text)[:limit]
 
 
+@dataclass(frozen=True)
+class Answer:
+    """``in_its_cell`` is the part of the text that stands where it was asked for. ``notebook`` is the kept copy."""
+
+    question: Part
+    text: str
+    in_its_cell: str
+    notebook: str
+
+
 class Folder:
     """Where the marker finds a student's files. Names that it returns lead from the folder of the marks."""
 
     def __init__(self, out: Path, student: str) -> None:
-        self.out, self.path = out, Path("handed_in", student)
+        self.out, self.path = out, Path(HANDED_IN, student)
 
     def keep(self, name: str, content: bytes) -> str:
         (self.out / self.path).mkdir(parents=True, exist_ok=True)
@@ -87,14 +97,13 @@ def additions(notebook: Notebook, source: Source) -> tuple[dict[str, list[Cell]]
     return beside, elsewhere
 
 
-def written_answers(submission: Submission, source: Source, folder: Folder) -> list[dict[str, Any]]:
-    """Rows for the sheet. ``in_its_cell`` is the part of an answer that stands where it was asked for."""
+def written_answers(submission: Submission, source: Source, folder: Folder) -> list[Answer]:
     notebook, file = submission.notebook, submission.file
     if notebook is None or file is None:
         return []
     copy = folder.keep(f"{source.name}.ipynb", file.upload.read())
     beside, elsewhere = additions(notebook, source)
-    came_from, rows = origins(notebook, source), []
+    came_from, answers = origins(notebook, source), []
     for question in source.questions:
         own = [cell for cell, part in zip(notebook.cells, came_from, strict=True) if part is question]
         pieces = [
@@ -110,16 +119,6 @@ def written_answers(submission: Submission, source: Source, folder: Folder) -> l
         pieces += [f"[added elsewhere]\n{folder.shown(cell)}" for cell in strays]
         linked = [one for one in submission.documents if is_blank or one.name in "".join(pieces)]
         pieces += [f"[file {folder.document(one)}]" for one in linked]
-        rows.append(
-            {
-                "student": submission.student.label,
-                "assignment": source.name,
-                "question": question.name,
-                "out_of": question.points,
-                "answer": plain("\n\n".join(dict.fromkeys(pieces)), LONGEST_ANSWER),
-                "guide": question.text,
-                "notebook": copy,
-                "in_its_cell": plain(own[0].text if own else "", LONGEST_ANSWER),
-            }
-        )
-    return rows
+        text = plain("\n\n".join(dict.fromkeys(pieces)), LONGEST_ANSWER)
+        answers.append(Answer(question, text, plain(own[0].text if own else "", LONGEST_ANSWER), copy))
+    return answers

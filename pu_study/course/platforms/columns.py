@@ -1,4 +1,4 @@
-"""Which assignment a platform's download is for, which we call its slot, and which column takes its marks."""
+"""Which assignment a platform's download is for, and which column takes its marks."""
 
 import re
 from collections import Counter
@@ -41,10 +41,10 @@ def handed_in(submissions: list[Submission], assignments: Collection[str]) -> Co
     return Counter(one.assignment for one in [one for one in known if one.file] or known)
 
 
-def choose_slot(
+def choose_assignment(
     submissions: list[Submission], assignments: Collection[str], export: Export | None, title: str | None
 ) -> str | None:
-    """The assignment that ``title`` names, or else that most handed in. Folders have no slot."""
+    """The assignment that ``title`` names, or else that most handed in. None for folders, which may hold several."""
     if not any(one.student.platform for one in submissions):
         return None
     counts = handed_in(submissions, assignments)
@@ -56,22 +56,20 @@ def choose_slot(
     return named or most
 
 
-def keep_to_slot(
-    submissions: list[Submission], assignments: Collection[str], slot: str, *, is_named: bool
+def keep_to_assignment(
+    submissions: list[Submission], assignments: Collection[str], due: str, *, is_named: bool
 ) -> list[Submission]:
     """Work on another assignment is flagged and not marked, since it would displace that one's written marks.
 
-    Unless the slot was named, an assignment that most of the class handed in too is still marked.
+    Unless the one that is due was named, an assignment that most of the class handed in too is still marked.
     """
     counts, students = handed_in(submissions, assignments), {one.student for one in submissions}
-    strays = {
-        name for name in assignments if name != slot and (is_named or counts[name] <= len(students) / 2)
-    }
-    in_slot = {student: Submission(student, slot, flags=["missing"]) for student in students}
-    in_slot |= {one.student: one for one in submissions if one.assignment == slot}
+    strays = {name for name in assignments if name != due and (is_named or counts[name] <= len(students) / 2)}
+    for_due = {student: Submission(student, due, flags=["missing"]) for student in students}
+    for_due |= {one.student: one for one in submissions if one.assignment == due}
     for stray in submissions:
         if stray.assignment in strays and not stray.is_missing:
-            one = in_slot[stray.student]
+            one = for_due[stray.student]
             files = (
                 [stray.file] if stray.file else [file for file in stray.unmarked if file not in one.unmarked]
             )
@@ -79,14 +77,14 @@ def keep_to_slot(
                 one.flags = [flag for flag in one.flags if flag != "missing"]
                 one.flags.append(f"wrong slot: {listed(files)} is for {stray.assignment}, and was not marked")
                 one.unmarked += files
-    others = [one for one in submissions if one.assignment not in {slot, *strays}]
-    return sorted([*in_slot.values(), *others], key=lambda one: (one.student.label, one.assignment))
+    others = [one for one in submissions if one.assignment not in {due, *strays}]
+    return sorted([*for_due.values(), *others], key=lambda one: (one.student.label, one.assignment))
 
 
 def choose_columns(
     export: Export, submissions: list[Submission], assignments: Collection[str], title: str | None
 ) -> dict[str, int]:
-    """The column of each assignment. A platform's download fills only its slot's, and so does ``title``."""
+    """The column of each assignment. A platform's download fills only one, and so does ``title``."""
     counts = handed_in(submissions, assignments)
     if not counts:
         return {}
@@ -96,12 +94,12 @@ def choose_columns(
     most = [name for name, count in counts.items() if count == max(counts.values())]
 
     if any(one.student.platform for one in submissions):
-        slot = choose_slot(submissions, assignments, export, title)
+        due = choose_assignment(submissions, assignments, export, title)
     elif title is None and len(set(columns.values())) == len(columns) and columns.keys() & set(most):
         return columns
     else:
-        slot = best_of({name: likeness(title or "", name) for name in counts}) or best_of(counts)
-    if slot is None:
+        due = best_of({name: likeness(title or "", name) for name in counts}) or best_of(counts)
+    if due is None:
         raise ValueError(
             f"One column takes one assignment, but {' and '.join(most)} were handed in. "
             "Mark them apart, or give --column a title that tells which is meant."
@@ -109,11 +107,11 @@ def choose_columns(
 
     if title is not None:
         fitting = [at for at in headers if words(title) in (words(headers[at]), words(export.marks[at][0]))]
-    elif slot in columns:
-        fitting = [columns[slot]]
+    elif due in columns:
+        fitting = [columns[due]]
     else:
         is_anothers = any(likeness(named, name) for named, _ in export.marks.values() for name in assignments)
         fitting = [] if is_anothers else list(headers)
     if len(fitting) != 1:
-        raise ValueError(f"The gradebook has no one column for {title or slot!r}. {advice}")
-    return {slot: fitting[0]}
+        raise ValueError(f"The gradebook has no one column for {title or due!r}. {advice}")
+    return {due: fitting[0]}

@@ -1,7 +1,7 @@
 """The gradebook that Canvas or Moodle exports, kept so that every byte but a changed field is written back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,7 +54,7 @@ class Table:
         return Table(self.start, self.separator, fields, [self.ends[0]] * len(rows))
 
     def column(self, name: str) -> int | None:
-        return next((at for at in self.columns() if self.get(0, at).casefold() == name.casefold()), None)
+        return next((one for one in self.columns() if self.get(0, one).casefold() == name.casefold()), None)
 
     def columns(self) -> range:
         return range(len(self.rows[0]))
@@ -68,7 +68,8 @@ class Table:
 class Export:
     """``students`` maps a row to its id, and ``marks`` a column of marks to its title and its maximum.
 
-    ``inert`` holds the columns from which an import changes nothing, and ``comments`` is Moodle's for feedback.
+    ``read_only`` holds the columns from which an import changes nothing. Moodle has a column for ``comments``, and
+    one for when each grade was ``modified``.
     """
 
     platform: str
@@ -76,12 +77,18 @@ class Export:
     students: dict[int, str]
     name_column: int
     marks: dict[int, tuple[str, str]]
-    inert: list[int]
+    read_only: list[int]
     comments: int | None = None
+    modified: int | None = None
     locked: set[int] = field(default_factory=set)
+    is_anonymous: bool = False
+
+    def name(self, row: int) -> str:
+        name = self.table.get(row, self.name_column)
+        return name.removesuffix(self.students[row]).strip() if self.is_anonymous else name
 
     def who(self, row: int) -> str:
-        return f"{self.table.get(row, self.name_column)} ({self.students[row]})"
+        return f"{self.name(row)} ({self.students[row]})"
 
 
 class HasAScale(ValueError):
@@ -129,35 +136,59 @@ def as_canvas(table: Table) -> Export | None:
     return Export("Canvas", table, students, 0, marks, list(range(last + 1)))
 
 
-def as_moodle(table: Table) -> Export | None:
-    ids, rows = table.column("Identifier") or 0, range(1, len(table.rows))
-    students = {row: match[1] for row in rows if (match := MOODLE_ID.fullmatch(table.get(row, ids)))}
-    if not students:
-        return None
-    values = [{table.get(row, column) for row in students} for column in table.columns()]
-    # In any language the maximum is the same decimal in every row, and the grade stands before it.
+def find_maximum(table: Table, values: list[set[str]]) -> int | None:
+    """In any language it is the same decimal in every row. A scale stands in its place, with a line for each step."""
     constant = {column: text for column, (text, *others) in enumerate(values) if not others}
     decimals = [column for column, text in constant.items() if as_number(text) and not text.isdigit()]
     maximum = table.column("Maximum Grade") or max(decimals, default=None)
-    # A scale stands in its place, with a line for each of its steps.
-    lists = [column for column, text in constant.items() if "\n" in text]
-    if table.column("Scale") or (lists and (maximum is None or maximum + 1 in lists)):
+    scales = [column for column, text in constant.items() if "\n" in text]
+    if table.column("Scale") or (scales and (maximum is None or maximum + 1 in scales)):
         raise HasAScale
-    if maximum is None:
+    return maximum
+
+
+def find_locked(table: Table, rows: Iterable[int], maximum: int) -> set[int]:
+    """The state of a marking workflow may stand between the maximum and "Grade can be changed"."""
+    named = table.column("Grade can be changed")
+    columns = [named] if named else [maximum + 1, maximum + 2]
+    return {row for row in rows for column in columns if NO.fullmatch(table.get(row, column))}
+
+
+def find_modified(table: Table, values: list[set[str]], maximum: int) -> int | None:
+    """The grade's is the last of the dates. Only feedback follows it."""
+    dates = [one for one in table.columns()[maximum + 1 :] if all(map(MOODLE_DATE.fullmatch, values[one]))]
+    return table.column("Last modified (grade)") or max(dates, default=None)
+
+
+def find_names(table: Table, values: list[set[str]], ids: int, grade: int) -> int | None:
+    """Anonymous grading leaves them out. Then the ids are followed by a status, like "Submitted - Graded"."""
+    is_status = (
+        table.column("Status") == ids + 1 or grade <= ids + 2 or all(" - " in one for one in values[ids + 1])
+    )
+    return table.column("Full name") or (None if is_status else ids + 1)
+
+
+def as_moodle(table: Table) -> Export | None:
+    ids, rows = table.column("Identifier") or 0, range(1, len(table.rows))
+    students = {row: match[1] for row in rows if (match := MOODLE_ID.fullmatch(table.get(row, ids)))}
+    values = [{table.get(row, column) for row in students} for column in table.columns()]
+    if not students or (maximum := find_maximum(table, values)) is None:
         return None
     grade = table.column("Grade") or maximum - 1
-    marks = {grade: (table.get(0, grade), table.get(min(students), maximum))}
-
-    # The state of a marking workflow may stand between the maximum and "Grade can be changed".
-    changeable = [at] if (at := table.column("Grade can be changed")) else [maximum + 1, maximum + 2]
-    locked = {row for row in students for column in changeable if NO.fullmatch(table.get(row, column))}
-    # Only feedback follows the last date, which is that of the grade.
-    dates = [at for at in table.columns()[maximum + 1 :] if all(map(MOODLE_DATE.fullmatch, values[at]))]
-    feedback = table.columns()[dates[-1] + 1 :] if dates else range(0)
+    names, modified = find_names(table, values, ids, grade), find_modified(table, values, maximum)
+    feedback = table.columns()[modified + 1 :] if modified else range(0)
     comments = table.column("Feedback comments") or (feedback[0] if len(feedback) == 1 else None)
-    inert = [column for column in table.columns() if column not in (grade, comments, *feedback)]
     return Export(
-        "Moodle", table, students, table.column("Full name") or ids + 1, marks, inert, comments, locked
+        "Moodle",
+        table,
+        students,
+        name_column=names or ids,
+        marks={grade: (table.get(0, grade), table.get(min(students), maximum))},
+        read_only=[column for column in table.columns() if column not in (grade, comments, *feedback)],
+        comments=comments,
+        modified=modified,
+        locked=find_locked(table, students, maximum),
+        is_anonymous=names is None,
     )
 
 

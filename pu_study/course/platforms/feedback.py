@@ -3,25 +3,30 @@
 import io
 import textwrap
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nbformat
 
-from pu_study.course.marking.report import Report
 from pu_study.course.platforms.names import MOODLE, NOTEBOOK, HandedIn, Student
+from pu_study.course.platforms.submissions import Marked
 
 FILE_NAME = "feedback.txt"
 
 
-def texts_of(reports: list[Report]) -> dict[Student, str]:
+def heading(assignment: str) -> str:
+    return f"Feedback on {assignment}"
+
+
+def texts_of(reports: Sequence[Marked]) -> dict[Student, str]:
     parts: dict[Student, list[str]] = defaultdict(list)
     for report in reports:
         parts[report.submission.student] += [f"{report.for_student}\n"] * bool(report.for_student)
     return {student: "\n".join(texts) for student, texts in parts.items()}
 
 
-def write_texts(reports: list[Report], folder: Path) -> None:
+def write_texts(reports: Sequence[Marked], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for student, text in texts_of(reports).items():
         (folder / f"{student.label}.txt").write_text(text or "Nothing was marked.\n", encoding="utf-8")
@@ -58,10 +63,10 @@ def for_moodle(file: HandedIn, text: str) -> tuple[str, bytes] | None:
     return start + FILE_NAME, text.encode()
 
 
-def write_zip(reports: list[Report], path: Path) -> None:
+def write_zip(reports: Sequence[Marked], path: Path) -> None:
     uploads: dict[Student, list[HandedIn]] = defaultdict(list)
     for one in (report.submission for report in reports):
-        uploads[one.student] += filter(None, [one.file, *one.unmarked])
+        uploads[one.student] += one.files
     is_for_a_platform = any(student.platform for student in uploads)
     files, left_out = {}, []
     for student, text in texts_of(reports).items():

@@ -1,15 +1,18 @@
 """Filling in a platform's gradebook, and saying who is left over."""
 
-import html
+import copy
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from math import isnan
 
 from pu_study.course.handouts.sources import Source
-from pu_study.course.marking.report import Report, heading
+from pu_study.course.platforms import moodle
 from pu_study.course.platforms.exports import Export, Table, as_number
 from pu_study.course.platforms.roster import Roster
+from pu_study.course.platforms.submissions import Marked
 
 
 @dataclass
@@ -32,34 +35,39 @@ def maximum_of(export: Export, column: int) -> tuple[float, str]:
     return number
 
 
-def add_comment(export: Export, row: int, report: Report) -> list[str]:
-    """Moodle shows a comment as HTML. What the instructor wrote there stays, and earlier feedback is replaced."""
+def scaled(total: float, out_of: float, maximum: float) -> float:
+    return round(total * maximum / out_of if maximum and out_of else total, 2)
+
+
+def add_comment(export: Export, row: int, report: Marked) -> list[str]:
     assert export.comments is not None
-    ours = html.escape(report.for_student, quote=False).replace("\n", "<br>")
-    before = export.table.get(row, export.comments)
-    theirs, was_given, _ = before.partition(html.escape(heading(report.submission.assignment), quote=False))
-    comment = "<br>".join(filter(None, [theirs.removesuffix("<br>").strip(), ours]))
+    comment, replaces = moodle.with_feedback(export.table.get(row, export.comments), report.for_student)
     export.table.put(row, export.comments, comment)
-    return [f"Earlier feedback was replaced: {export.who(row)}"] if was_given and comment != before else []
+    return [f"Earlier feedback was replaced: {export.who(row)}"] if replaces else []
 
 
 def fill(
-    export: Export, column: int, source: Source, reports: list[Report], roster: Roster, *, with_comments: bool
+    export: Export,
+    column: int,
+    source: Source,
+    reports: Sequence[Marked],
+    roster: Roster,
+    *,
+    with_comments: bool,
 ) -> Filled:
     """``reports`` are of those who handed in, or have a mark."""
     table, filled, (maximum, point) = export.table, Filled(), maximum_of(export, column)
-    scale = maximum / source.out_of if maximum and source.out_of else 1
     claims = Counter(row for one in reports for row in roster.rows[one.submission.student])
     notes = []
     for report in reports:
         student = report.submission.student
-        if student in roster.strangers:
+        if student in roster.under_other_name:
             notes.append(
-                f"Not given to {export.who(roster.strangers[student])}, another name: {student.label}"
+                f"Not given to {export.who(roster.under_other_name[student])}, another name: {student.label}"
             )
         elif not roster.rows[student]:
             notes.append(f"Not in the gradebook, or not clearly: {student.label}")
-        value = round(report.total * scale, 2)
+        value = scaled(report.total, source.out_of, maximum)
         mark = f"{value:.15g}".replace(".", point)
         for row in roster.rows[student]:
             before, who = table.get(row, column), export.who(row)
@@ -76,10 +84,12 @@ def fill(
                     notes += [f"{before} was replaced by {mark}: {who}"] * bool(before)
                 notes += add_comment(export, row, report) if with_comments else []
 
-    absent = [row for row in export.students if row not in claims and row not in roster.strangers.values()]
+    absent = [
+        row for row in export.students if row not in claims and row not in roster.under_other_name.values()
+    ]
     notes += [f"No submission: {export.who(row)}" for row in absent]
     filled.notes = [f"{source.name}: {len(filled.rows)} marks are in the column {table.get(0, column)!r}."]
-    if scale != 1:
+    if maximum and source.out_of and maximum != source.out_of:
         filled.notes.append(
             f"Scaled from {source.out_of:g} marks to the gradebook's {export.marks[column][1]}."
         )
@@ -94,7 +104,12 @@ def fill(
     return filled
 
 
-def for_import(export: Export, column: int, rows: list[int], *, with_comments: bool) -> Table:
+def for_import(
+    export: Export, column: int, rows: list[int], until: datetime, *, with_comments: bool
+) -> Table:
     """Only this run's marks. An import takes every cell that it is given, an old or an empty one too."""
+    table = copy.deepcopy(export.table)
+    if export.platform == "Moodle":
+        moodle.make_it_arrive(export, table, rows, maximum_of(export, column)[1], until)
     comments = [export.comments] if with_comments and export.comments is not None else []
-    return export.table.only([0, *sorted(rows)], sorted([*export.inert, column, *comments]))
+    return table.only([0, *sorted(rows)], sorted([*export.read_only, column, *comments]))

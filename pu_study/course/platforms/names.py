@@ -4,7 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from pu_study.course.platforms.uploads import Upload
@@ -12,11 +12,15 @@ from pu_study.course.platforms.uploads import Upload
 NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.IGNORECASE)  # some browsers add an ending
 # The id is a participant's or a group's. The default group has none.
 MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<original>.*)")
-# An anonymous submission has no name, and a typed-in one has no file id.
-CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]{5})_"
+# A typed-in submission has no file id, and an anonymous one has no name.
+AFTER_THE_NAME = (
+    r"(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]{5})_"
     r"(?:(?P<file_id>\d+)_(?P<original>.+)|(?:text|link)\.html)"
 )
+CANVAS = re.compile(rf"(?:(?P<name>.*?)_)??{AFTER_THE_NAME}")
+# Canvas leaves a number at the end of a name, as in the group Team_1, where it looks like an id.
+CANVAS_NUMBERED = re.compile(rf"(?P<name>(?:.*?_)??\d+)_{AFTER_THE_NAME}")
+MOST_DIGITS_IN_A_NAME = 2
 WORK = re.compile(r"\.(py|pdf|html?|zip)$", re.IGNORECASE)  # what is often handed in for a notebook
 LONGEST_NAME = 60  # so that it fits in a file's name, at three bytes a letter
 
@@ -30,6 +34,10 @@ class Student:
     platform: str = ""
     name: str = field(default="", compare=False)
 
+    @property
+    def is_hidden_by_canvas(self) -> bool:
+        return self.platform == "Canvas" and self.id.startswith("anon_")
+
 
 @dataclass(frozen=True)
 class HandedIn:
@@ -40,6 +48,11 @@ class HandedIn:
     file_id: int = 0
     is_late: bool = False
     given_name: str = ""
+
+    @property
+    def possible_labels(self) -> set[str]:
+        """What a run may have called its owner, depending on how it read Canvas's name."""
+        return {student_on("Canvas", match).label for match in canvas_readings(self.given_name)}
 
 
 def words(text: str) -> str:
@@ -72,13 +85,34 @@ def from_moodle(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]
     return found
 
 
-def from_canvas(uploads: list[Upload]) -> dict[Upload, tuple[Student, HandedIn]]:
+def canvas_readings(name: str) -> list[re.Match[str]]:
+    plain, numbered = CANVAS.fullmatch(name), CANVAS_NUMBERED.fullmatch(name)
+    if plain and numbered and numbered.end("name") == plain.end("id") and not plain["late"]:
+        return [plain, numbered]
+    return [plain] if plain else []
+
+
+def read_canvas_name(name: str, enrolled: Mapping[str, str]) -> re.Match[str] | None:
+    """``enrolled`` maps each id in Canvas's export to its name. Without it, a short number is part of the name."""
+    readings = canvas_readings(name)
+    if len(readings) < 2:
+        return next(iter(readings), None)
+    plain, numbered = readings
+    if plain["id"] in enrolled or numbered["id"] in enrolled:
+        own_name = words(enrolled.get(plain["id"], "")).replace(" ", "")
+        is_plain = numbered["id"] not in enrolled or own_name == (plain["name"] or "").replace("_", "") != ""
+    else:
+        is_plain = len(plain["id"]) > MOST_DIGITS_IN_A_NAME
+    return plain if is_plain else numbered
+
+
+def from_canvas(uploads: list[Upload], enrolled: Mapping[str, str]) -> dict[Upload, tuple[Student, HandedIn]]:
     folders: dict[tuple[str, ...], dict[Upload, tuple[Student, HandedIn]]] = defaultdict(dict)
     for upload in uploads:
         # The file itself bears the name, or else the student's own zip does.
         for depth, name in enumerate(upload.path):
             is_file = depth == len(upload.path) - 1
-            if (is_file or name.lower().endswith(".zip")) and (match := CANVAS.fullmatch(name)):
+            if (is_file or name.lower().endswith(".zip")) and (match := read_canvas_name(name, enrolled)):
                 original = (match["original"] or "") if is_file else upload.path[-1]
                 file = HandedIn(upload, original, int(match["file_id"] or 0), bool(match["late"]), name)
                 folders[upload.path[:depth]][upload] = student_on("Canvas", match), file
@@ -112,10 +146,10 @@ def from_folders(
 
 
 def by_student(
-    uploads: list[Upload], assignments: Collection[str], top: str
+    uploads: list[Upload], assignments: Collection[str], top: str, enrolled: Mapping[str, str]
 ) -> dict[Student, list[HandedIn]]:
     """``top`` is the name of the folder or zip that holds the uploads."""
-    owned = from_canvas(uploads) | from_moodle(uploads)
+    owned = from_canvas(uploads, enrolled) | from_moodle(uploads)
     rest = [upload for upload in uploads if upload not in owned]
     if not owned:
         owned = from_folders(rest, assignments, top)

@@ -16,10 +16,10 @@ NOT_IN_A_FOLDER = re.compile(r"""amp;|[&<>"`|':\\/*?_\s]""")
 
 @dataclass
 class Roster:
-    """``strangers`` holds those whose id is in the gradebook under another name, and that row."""
+    """``under_other_name`` holds those whose id is in the gradebook with another name, and that row."""
 
     rows: dict[Student, list[int]] = field(default_factory=dict)
-    strangers: dict[Student, int] = field(default_factory=dict)
+    under_other_name: dict[Student, int] = field(default_factory=dict)
 
 
 def as_in_a_folder(name: str) -> str:
@@ -84,11 +84,11 @@ def find_rows(students: Collection[Student], export: Export) -> Roster:
         elif members := [row for row in groups if in_folders[row] == name]:
             rows = members if len({groups[row] for row in members}) == 1 else []
         elif is_moodle and rows and not bears_the_name(student, export, rows[0], groups.get(rows[0], "")):
-            roster.strangers[student] = rows.pop()
+            roster.under_other_name[student] = rows.pop()
         roster.rows[student] = rows
         agreeing += bool(student.platform and rows)
-    if len(roster.strangers) > agreeing:
-        student, row = next(iter(roster.strangers.items()))
+    if len(roster.under_other_name) > agreeing:
+        student, row = next(iter(roster.under_other_name.items()))
         raise ValueError(
             f"The worksheet seems to be of another assignment, since most names differ: {student.label} "
             f"is {export.who(row)} there. Download both from the same one, and give them as they are."

@@ -1,13 +1,19 @@
 """Which of a student's files is their answer to which assignment."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from pu_study.course.handouts.cells import Notebook, is_as_given, is_from, origins, read_notebook
+from pu_study.course.handouts.cells import (
+    Notebook,
+    has_the_checks_of,
+    is_as_given,
+    is_from,
+    origins,
+    read_notebook,
+)
 from pu_study.course.handouts.program import attempts_at
 from pu_study.course.handouts.sources import Source, defined_in, seed_in
 from pu_study.course.platforms.names import NOTEBOOK, WORK, HandedIn, Student, by_student, words
@@ -25,7 +31,8 @@ DOCUMENT = re.compile(rf"{PICTURE.pattern}|\.(pdf|docx?|odt)$", re.IGNORECASE)
 class Submission:
     """``notebook`` is None if it cannot be marked. ``assignment`` is the file's name if it fits none.
 
-    ``unmarked`` holds the files that may be work on this assignment, and were not marked.
+    ``unmarked`` holds the files that may be work on this assignment, and were not marked. ``later`` holds those
+    of them that came after the notebook. With ``is_in_doubt``, its marks for code count only once they are entered.
     """
 
     student: Student
@@ -35,10 +42,25 @@ class Submission:
     documents: list[HandedIn] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     unmarked: list[HandedIn] = field(default_factory=list)
+    later: list[HandedIn] = field(default_factory=list)
+    is_in_doubt: bool = False
+
+    @property
+    def files(self) -> list[HandedIn]:
+        return [*filter(None, [self.file]), *self.unmarked]
 
     @property
     def is_missing(self) -> bool:
         return "missing" in self.flags
+
+
+@dataclass
+class Marked:
+    """What goes back to the platform for a submission. ``total`` is NaN unless all of it is sure."""
+
+    submission: Submission
+    total: float
+    for_student: str
 
 
 def share_found(notebook: Notebook, source: Source) -> float:
@@ -75,9 +97,9 @@ def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Sour
     if best != (named if student.platform else stem):
         submission.flags.append(f"renamed: handed in as {file.name}")
     if not is_from(notebook, source):
-        submission.flags.append(
-            "other source: it was released from another source or version than it was marked with; see --source"
-        )
+        submission.is_in_doubt = not has_the_checks_of(notebook, source)
+        checks = "whose checks may differ: see --source" if submission.is_in_doubt else "with the same checks"
+        submission.flags.append(f"other source: it was released from another source or version, {checks}")
     theirs = seed_in([cell.text for cell in notebook.cells])
     ours = seed_in([part.text for part in source.parts])
     if theirs not in (ours, None):
@@ -162,54 +184,82 @@ def note_other_work(submission: Submission, files: list[HandedIn], source: Sourc
             f"no notebook: {marked.name} is untouched, and the work may be in {listed(code)}"
         )
     elif later:
-        submission.flags.append(f"later upload: {listed(later)} cannot be marked, so {marked.name} was")
+        submission.later, submission.is_in_doubt = later, True
+        submission.flags.append(
+            f"later upload: {listed(later)} cannot be marked, and came after {marked.name}"
+        )
+
+
+@dataclass
+class Pile:
+    """One student's files: their notebooks by assignment, and the files that are no assignment's notebook."""
+
+    student: Student
+    documents: list[HandedIn]
+    copies: dict[str, list[Submission]] = field(default_factory=dict)
+    loose: list[HandedIn] = field(default_factory=list)
+
+
+def sort_files(student: Student, files: list[HandedIn], sources: Mapping[str, Source]) -> Pile:
+    pile = Pile(student, [file for file in files if DOCUMENT.search(file.name)])
+    for file in files:
+        if NOTEBOOK.search(file.name):
+            submission = open_submission(student, file, sources)
+            pile.copies.setdefault(submission.assignment, []).append(submission)
+            if submission.assignment in sources:
+                continue
+        if file.upload.path[-1]:
+            pile.loose.append(file)
+    return pile
+
+
+def assignments_due(piles: list[Pile], assignments: Collection[str]) -> set[str]:
+    """With no notebook to tell, a platform's files are for the assignment that they name, or for the only one."""
+    if due := {name for pile in piles for name in pile.copies if name in assignments}:
+        return due
+    files = [file for pile in piles if pile.student.platform for file in pile.loose]
+    if files and len(assignments) == 1:
+        return set(assignments)
+    return {name for file in files for name in named_by(file, assignments)}
+
+
+def submission_for(source: Source, pile: Pile, due: set[str]) -> Submission:
+    if source.name in pile.copies:
+        submission = choose_copy(pile.copies[source.name], source)
+    else:
+        submission = Submission(pile.student, source.name, flags=["missing"])
+    # A file that names no assignment goes with the student's notebooks, or else may be for any.
+    unnamed_go_to = due & pile.copies.keys() or due
+    files = [file for file in pile.loose if source.name in (named_by(file, due) or unnamed_go_to)]
+    note_other_work(submission, files, source)
+    return submission
+
+
+def submissions_in(pile: Pile, due: set[str], sources: Mapping[str, Source]) -> list[Submission]:
+    unknown = [copies[0] for name, copies in pile.copies.items() if name not in sources]
+    found = [replace(one, unmarked=one.files) for one in unknown]
+    found += [submission_for(sources[name], pile, due) for name in due]
+    return [replace(one, documents=pile.documents) for one in found]
 
 
 def find_submissions(
-    place: Path, sources: Mapping[str, Source], stack: ExitStack, *, leave_out: Path | None = None
+    place: Path,
+    sources: Mapping[str, Source],
+    stack: ExitStack,
+    *,
+    leave_out: Path | None = None,
+    enrolled: Mapping[str, str] | None = None,
 ) -> list[Submission]:
     """One for each student and assignment, flagged "missing" where only others handed it in."""
-    students = by_student(list_uploads(place, stack, leave_out), sources, place.resolve().stem)
-    copies, loose = defaultdict(list), defaultdict(list)
-    for student, files in students.items():
-        for file in files:
-            submission = open_submission(student, file, sources) if NOTEBOOK.search(file.name) else None
-            if submission:
-                copies[student, submission.assignment].append(submission)
-            if file.upload.path[-1] and not (submission and submission.assignment in sources):
-                loose[student].append(file)
-    # With no notebook to tell, a platform's files are for the assignment that they name, or for the only one.
-    due = sources.keys() & {name for _, name in copies} or {
-        name
-        for student, files in loose.items()
-        for file in files
-        if student.platform
-        for name in (sources if len(sources) == 1 else named_by(file, sources))
-    }
-    if not copies and not due:
+    students = by_student(
+        list_uploads(place, stack, leave_out), sources, place.resolve().stem, enrolled or {}
+    )
+    piles = [sort_files(student, files, sources) for student, files in students.items()]
+    due = assignments_due(piles, sources)
+    found = [one for pile in piles for one in submissions_in(pile, due, sources)]
+    if not found:
         raise ValueError(
             f"There is no submission in {place}. Give the zip from Canvas or Moodle, "
             "or a folder laid out as STUDENT/*.ipynb or STUDENT/ASSIGNMENT/*.ipynb."
         )
-    found = [
-        choose_copy(some, sources[name]) if name in sources else some[0] for (_, name), some in copies.items()
-    ]
-    found += [
-        Submission(student, name, flags=["missing"])
-        for student in students
-        for name in due
-        if (student, name) not in copies
-    ]
-    for submission in found:
-        submission.documents = [file for file in students[submission.student] if DOCUMENT.search(file.name)]
-        if submission.assignment in due:
-            has_another = submission.is_missing and any((submission.student, name) in copies for name in due)
-            files = [
-                file
-                for file in loose[submission.student]
-                if submission.assignment in (named_by(file, due) or (set() if has_another else due))
-            ]
-            note_other_work(submission, files, sources[submission.assignment])
-        elif submission.file:
-            submission.unmarked = [submission.file]
     return sorted(found, key=lambda submission: (submission.student.label, submission.assignment))

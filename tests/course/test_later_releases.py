@@ -1,4 +1,4 @@
-"""What an instructor made with release 98d0c2e: a private source, a Moodle class, and both sheets of marks."""
+"""What an instructor made with 98d0c2e or 126117c: a private source, a Moodle class, and both sheets of marks."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 from course_tools import PNG, A, cell_of, enter, files_of, read_marks, solved, write_zip
 from quiz import folder_of
 
@@ -15,8 +16,9 @@ from pu_study.cli import main
 COMMAND = "import os, sys, pu_study.cli as c; assert c.__file__.startswith(os.getcwd()); sys.exit(c.main())"
 
 
-def test_its_source_submissions_marks_overrides_and_comments_are_kept(tmp_path, capsys):
-    release = files_of("98d0c2e", ["pu_study", "pu_lib", "notebooks/assignments"], tmp_path / "release")
+@pytest.mark.parametrize("commit", ["98d0c2e", "126117c"])
+def test_its_source_submissions_marks_overrides_and_comments_are_kept(commit, tmp_path, capsys):
+    release = files_of(commit, ["pu_study", "pu_lib", "notebooks/assignments"], tmp_path / "release")
     (private := tmp_path / "private").mkdir()
     shutil.copy(release / "notebooks" / "assignments" / "source" / f"{A}.ipynb", private)
     handouts, out, options = (
@@ -45,19 +47,21 @@ def test_its_source_submissions_marks_overrides_and_comments_are_kept(tmp_path, 
     files = {f"{paper}scan.pdf": b"%PDF", f"{default}/{A}.ipynb": work}
     write_zip(tmp_path / "class.zip", files | {f"{ann}{A}.ipynb": work})
     as_released(*grade)
+    default = next(label for label in read_marks(out)["student"] if label.startswith("Default"))
     written = {("Ann (1)", "best_k"): (3, "Très bien"), ("Ann (1)", "fair_number"): (0, "See me")}
     enter(out / "written.xlsx", written | {(default, "best_k"): (1.5, ""), (default, "fair_number"): (1, "")})
     overrides = {("Ann (1)", "check_jaccard"): (1, "Copied"), ("Bob (2)", "total"): (12, "On paper")}
+    overrides[default, "check_jaccard"] = 2, ""
     enter(out / "overrides.xlsx", overrides | {(default, "total"): (None, "A comment alone")})
     before = entered()
-    assert len(before) == 7
+    assert len(before) == 8
 
     for name in "Ann", "Ann Lee":
         write_zip(tmp_path / "class.zip", files | {f"{folder_of(name, 1)}/{A}.ipynb": work})
         assert main(grade) == 0 and "Warning" not in capsys.readouterr().err
         marks = read_marks(out)
         assert marks[["student", "total"]].to_numpy().tolist() == [
-            [f"{name} (1)", "15"], ["Bob (2)", "12"], ["Default group", "16.5"],
+            [f"{name} (1)", "15"], ["Bob (2)", "12"], ["Default group", "15.5"],
         ]  # fmt: skip
         assert entered() == before and "other source" not in "".join(marks["flags"])
         assert all(comment in "".join(marks["feedback"]) for *_, comment in before)
