@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from pu_lib.datasets.download import DataUnavailable, fetch
-from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, verify
+from pu_lib.datasets.download import DataUnavailable, fetch_all
+from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, locate, verify
 
 
 def figures(options: argparse.Namespace) -> int:
@@ -29,18 +29,30 @@ def lab(options: argparse.Namespace) -> int:
     return open_lab(options.jupyter_options)
 
 
+def report(name: str) -> bool:
+    """Say whether a data set is in place and whole."""
+    if not (place := locate(name)):
+        print(f"{name}: not in place.", flush=True)
+        return False
+    try:
+        verify(name, place)
+    except DamagedData as error:
+        print(f"{name}: not in place. {error}", flush=True)
+        return False
+    print(f"{name}: in place at {place}", flush=True)
+    return True
+
+
 def data(options: argparse.Namespace) -> int:
     if unknown := [name for name in options.names if name not in SOURCES]:
         raise ValueError(f"There is no data set {unknown[0]!r}. Choose from {', '.join(SOURCES)}.")
-    status = 0
-    for name in options.names or (LASTFM, DELICIOUS, MOVIELENS, COAT):
-        try:
-            verify(name, place := fetch(name, retries=2))
-            print(f"{name}: in place at {place}", flush=True)
-        except (DataUnavailable, DamagedData) as error:
-            print(f"{name}: not in place. {error}", flush=True)
-            status = 1
-    return status
+    names = dict.fromkeys(options.names or (LASTFM, DELICIOUS, MOVIELENS, COAT))
+    try:
+        fetch_all(names, retries=2)
+    except DataUnavailable as error:
+        print(error, flush=True)
+    whole = [report(name) for name in names]
+    return 0 if all(whole) else 1
 
 
 def add_commands(commands: Any) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pu_lib.datasets.download import fetch
+from pu_lib.datasets.download import fetch_all
 from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, locate, verify
 
 FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS, "coat": COAT} | {
@@ -26,5 +26,4 @@ def require_real(datasets: Iterable[str]) -> None:
     for name, place in places.items():
         if place:
             verify(name, place)
-    for name in places:
-        fetch(name)
+    fetch_all(places)

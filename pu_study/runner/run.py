@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 
 from pu_lib._common import CHECKOUT
 from pu_lib.datasets.download import DataUnavailable
-from pu_lib.datasets.sources import data_home
+from pu_lib.datasets.sources import data_home, locate
 from pu_study.runner import notebook_files
 from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
 from pu_study.runner.execution import execute, failure
@@ -69,25 +69,20 @@ def plan(paths: Sequence[Path], quick: bool, given: Mapping[str, str]) -> list[J
     return jobs
 
 
-def are_there(datasets: Sequence[str], data: str) -> bool:
+def choose_data(jobs: list[Job], data: str) -> tuple[list[Job], bool]:
+    """The jobs that can run, and whether they must be simulated."""
+    folders = {dataset: folder_name(dataset) for job in jobs for dataset in job.datasets}
+    if data == "simulated":
+        return jobs, True
     try:
-        require_real(datasets)
+        require_real(folders)
     except DataUnavailable as error:
         if data == "real":
             raise
         print(error)
-        return False
-    return True
-
-
-def choose_data(jobs: list[Job], data: str) -> tuple[list[Job], bool]:
-    """The jobs that can run, and whether they must be simulated."""
-    datasets = {dataset for job in jobs for dataset in job.datasets}
-    for dataset in datasets:
-        folder_name(dataset)
-    if data == "simulated" or not are_there(sorted(datasets - FROM_ANOTHER_SITE), data):
+    missing = {dataset for dataset, folder in folders.items() if not locate(folder)}
+    if missing - FROM_ANOTHER_SITE:
         return jobs, True
-    missing = {dataset for dataset in sorted(datasets & FROM_ANOTHER_SITE) if not are_there([dataset], data)}
     for job in jobs:
         if lacking := sorted(missing.intersection(job.datasets)):
             print(

@@ -40,7 +40,9 @@ def test_line_endings_do_not_matter_but_the_order_of_users_does(coat_copy):
 
 
 def test_a_mirror_serves_coat_too_and_the_advice_names_its_own_site(closed_port):
-    with pytest.raises(DataUnavailable, match=f"127.0.0.1:{closed_port}/coat.zip.*by hand.*cornell"):
+    with pytest.raises(
+        DataUnavailable, match=f"(?s)coat from \\S+:{closed_port}/.*by hand.*cornell.*coat.zip"
+    ):
         load_coat()
 
 

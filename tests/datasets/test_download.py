@@ -95,14 +95,14 @@ def test_a_download_is_kept_and_not_repeated(serve):
         ((200, b"<html>Log in</html>", 19), False, "login page"),
         ((200, ARCHIVE.replace(b"149", b"777"), len(ARCHIVE)), False, "damaged"),
         ((503, b"", 0), False, "503"),
-        (WHOLE, True, "certificate"),
+        (WHOLE, True, "certificate.*browser will warn"),
         (None, False, "in time"),
     ],
     ids=["cut", "login page", "other bytes", "error page", "certificate", "silence"],
 )
 def test_a_failed_download_says_why_and_leaves_nothing(serve, answer, tls, cause):
     serve(answer, tls=tls)
-    with pytest.raises(DataUnavailable, match=f"({cause}).*by hand"):
+    with pytest.raises(DataUnavailable, match=f"(?s)({cause}).*by hand"):
         load_delicious()
     assert list(data_home().iterdir()) == []
 
@@ -111,6 +111,27 @@ def test_the_data_command_retries_and_reports(serve, capsys):
     serve(CUT, WHOLE)
     assert main(["data", DELICIOUS]) == 0
     assert f"{DELICIOUS}: in place" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("command", [["data"], ["figures", "--data", "real"]], ids=["data", "figures"])
+def test_one_message_lists_all_that_is_missing(serve, capsys, command):
+    serve(tls=True)
+    place(f"{DELICIOUS}.zip", ARCHIVE)
+    assert main(command) == 1
+    said = "".join(capsys.readouterr())
+    assert said.count("a browser will warn") == said.count("by hand") == 1
+    assert {line.strip() for line in said.splitlines() if line.startswith("  ")} == {
+        "https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip",
+        "https://files.grouplens.org/datasets/movielens/ml-latest-small.zip",
+        "https://www.cs.cornell.edu/~schnabts/mnar/coat.zip",
+    }
+
+
+def test_one_failure_does_not_stop_the_other_downloads(serve, capsys):
+    serve((404, b"", 0), WHOLE)
+    assert main(["data", "coat", DELICIOUS]) == 1
+    said = capsys.readouterr().out
+    assert "coat: not in place" in said and f"{DELICIOUS}: in place" in said
 
 
 @pytest.mark.parametrize(("status", "tries"), [(404, 1), (403, 1), (410, 1), (429, 3), (503, 3)])

@@ -151,6 +151,7 @@ def test_without_coat_only_its_lesson_is_skipped(monkeypatch, capsys, missing, d
             raise DataUnavailable("It could not be downloaded.")
 
     monkeypatch.setattr(runner, "require_real", require_real)
+    monkeypatch.setattr(runner, "locate", lambda folder: not any(name in folder for name in missing))
     jobs = [
         runner.Job(Path(name), new_notebook(), {}, [dataset])
         for name, dataset in [("a", "lastfm"), ("b", "coat")]
