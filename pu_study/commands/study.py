@@ -1,8 +1,8 @@
 """``pu-lib figures``, ``data`` and ``lab``."""
 
 import argparse
+import re
 from pathlib import Path
-from typing import Any
 
 from pu_lib.datasets.download import DataUnavailable, fetch_all
 from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, DamagedData, locate, verify
@@ -55,9 +55,11 @@ def data(options: argparse.Namespace) -> int:
     return 0 if all(whole) else 1
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     command = commands.add_parser("figures", help="run the notebooks, and write every figure and table")
     command.set_defaults(run=figures)
+    # argparse has no public way to say that -1e-3 is a value, and before Python 3.14 takes it for an option.
+    command._negative_number_matcher = re.compile(r"-\.?\d")
     command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number or a name (default: all)")
     command.add_argument(
         "--out", type=Path, metavar="DIR", help="receives notebooks/, data/results/ and figures/"

@@ -187,6 +187,17 @@ def test_only_a_full_real_run_may_touch_the_checkout(kind):
         runner.destination(CHECKOUT, kind)
 
 
+@pytest.mark.parametrize(
+    ("text", "value"), [("-1e-3", -0.001), ("-.5E2", -50), ("-1.", -1), ("-1_000", -1000)]
+)
+def test_a_negative_value_arrives(monkeypatch, text, value):
+    jobs = []
+    monkeypatch.setattr(runner, "choose_data", lambda planned, _: (jobs.extend(planned), False))
+    monkeypatch.setattr(notebook_files, "declared_parameters", lambda _: {"prior": 0.5})
+    assert main(["figures", "00", "-p", "prior", text, "--strict"]) == 0
+    assert jobs[0].parameters == {"prior": value} and jobs[0].strict
+
+
 def test_lab_never_overwrites_a_copy(tmp_path):
     (tmp_path / "02_cf_baseline.ipynb").write_text("mine")
     copy_missing_notebooks(tmp_path)
