@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 from pu_lib._common import CHECKOUT
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.sources import data_home, locate
+from pu_lib.recommenders.als import has_implicit
 from pu_study.runner import notebook_files
 from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
 from pu_study.runner.execution import execute, failure
@@ -92,8 +93,18 @@ def choose_data(jobs: list[Job], data: str) -> tuple[list[Job], bool]:
     return [job for job in jobs if missing.isdisjoint(job.datasets)], False
 
 
+def kind_of_run(simulated: bool, custom: bool, quick: bool) -> str | None:
+    """How a run departs from the full one on real data, which alone may touch the committed files."""
+    departures = {
+        "simulated": simulated,
+        "custom": custom,
+        "quick": quick,
+        "without-als": CHECKOUT and not has_implicit(),
+    }
+    return next((kind for kind, applies in departures.items() if applies), None)
+
+
 def destination(out: Path | None, kind: str | None) -> Path:
-    """``kind`` says how a run departs from the full one on real data, which alone may touch the checkout."""
     if out is None:
         return home() / "build" / kind if kind else CHECKOUT or home() / "build" / "study"
     if kind and out.resolve() == CHECKOUT:
@@ -200,8 +211,9 @@ def run_study(
     jobs, simulated = choose_data(planned, data)
     if not jobs:
         return
-    custom = given or answers
-    out = destination(out, "simulated" if simulated else "custom" if custom else "quick" if quick else None)
+    if not has_implicit():
+        print("The package implicit (the als extra) is not installed, so no notebook will fit ALS or BPR.")
+    out = destination(out, kind_of_run(simulated, bool(given or answers), quick))
     refuse_to_overwrite_edits(jobs, out)
 
     basis = "SIMULATED data" if simulated else "real data"

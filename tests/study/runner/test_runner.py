@@ -198,6 +198,20 @@ def test_a_negative_value_arrives(monkeypatch, text, value):
     assert jobs[0].parameters == {"prior": value} and jobs[0].strict
 
 
+@pytest.mark.parametrize("installed", [True, False])
+def test_a_run_without_implicit_never_touches_the_committed_files(out, monkeypatch, capsys, installed):
+    (checkout := out.parent / "checkout").mkdir()
+    monkeypatch.setattr(runner, "CHECKOUT", checkout)
+    monkeypatch.setattr(runner, "home", lambda: checkout)
+    monkeypatch.setattr(runner, "choose_data", lambda jobs, _: (jobs, False))
+    monkeypatch.setattr(runner, "has_implicit", lambda: installed)
+    assert main(["figures"]) == 0
+    written = checkout if installed else checkout / "build" / "without-als"
+    assert set(contents(checkout)) == {written / "size.txt", written / "notebooks" / "00_probe.ipynb"}
+    assert ("implicit" in capsys.readouterr().out.splitlines()[0].split()) != installed
+    assert installed or figures(checkout) == 1
+
+
 def test_lab_never_overwrites_a_copy(tmp_path):
     (tmp_path / "02_cf_baseline.ipynb").write_text("mine")
     copy_missing_notebooks(tmp_path)
