@@ -5,10 +5,9 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 import papermill
 from nbclient.exceptions import DeadKernelError
@@ -66,7 +65,9 @@ def failure(path: Path, number: int, source: str, error: str) -> NotebookFailed:
     )
 
 
-def execute(path: Path, parameters: dict[str, Any], variables: dict[str, str], scratch: Path) -> NotebookNode:
+def execute(
+    path: Path, parameters: Mapping[str, object], variables: dict[str, str], scratch: Path
+) -> NotebookNode:
     """``scratch`` comes from ``lifetime.scratch_folder``."""
     try:
         # The environment is the whole process's, so a notebook holds it only until its kernel has started.

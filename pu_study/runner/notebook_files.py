@@ -25,15 +25,15 @@ def tagged(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def declared_parameters(notebook: NotebookNode) -> dict[str, Any]:
+def declared_parameters(notebook: NotebookNode) -> dict[str, object]:
     """The names and defaults in the cell tagged "parameters"."""
     source = "\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters"))
-    declared: dict[str, Any] = {}
+    declared: dict[str, object] = {}
     exec(source, {}, declared)
     return declared
 
 
-def needed_datasets(notebook: NotebookNode, parameters: dict[str, Any]) -> list[str]:
+def needed_datasets(notebook: NotebookNode, parameters: dict[str, object]) -> list[str]:
     """The data sets listed in the metadata under ``pu_lib.datasets``. "$name" stands for a parameter's value."""
     needed: list[str] = []
     for entry in notebook.metadata.get("pu_lib", {}).get("datasets", []):
@@ -42,11 +42,11 @@ def needed_datasets(notebook: NotebookNode, parameters: dict[str, Any]) -> list[
                 f"A notebook's metadata names the data set {entry}, but it has no such parameter."
             )
         value = parameters[entry[1:]] if entry.startswith("$") else entry
-        needed += [value] if isinstance(value, str) else value
+        needed += map(str, value if isinstance(value, list | tuple) else [value])
     return needed
 
 
-def parse_value(name: str, text: str, default: Any) -> Any:
+def parse_value(name: str, text: str, default: object) -> object:
     """Read a value from the command line as the kind of thing that its default is."""
     if isinstance(default, str):
         return text
@@ -99,7 +99,7 @@ def was_edited(copy: Path, source: NotebookNode) -> bool:
     )
 
 
-def without_widgets(outputs: list[Any]) -> list[NotebookNode]:
+def without_widgets(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """A widget lives in its kernel, so a file gets its still picture, and a line on how to get it back."""
     kept = []
     for output in outputs:
@@ -110,7 +110,7 @@ def without_widgets(outputs: list[Any]) -> list[NotebookNode]:
     return [nbformat.from_dict(output) for output in kept]
 
 
-def save_without_widgets(model: dict[str, Any], **_: Any) -> None:
+def save_without_widgets(model: dict[str, Any], **_: object) -> None:
     """JupyterLab's ``pre_save_hook``. A saved widget would reopen as "model not found"."""
     if model["type"] == "notebook":
         for cell in model["content"]["cells"]:

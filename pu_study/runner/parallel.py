@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypeVar
 
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed
@@ -11,16 +11,17 @@ from pu_lib._common import one_thread, progress
 
 MAX_WORKERS = 8  # each takes about 300 MB
 MAX_CHUNKS = 48
-Records = list[dict[str, Any]]
+Records = list[dict[str, object]]
+Job = TypeVar("Job")
 
 
-def run_chunk(work: Callable[[Any], Records], jobs: Sequence[Any]) -> pd.DataFrame:
+def run_chunk(work: Callable[[Job], Records], jobs: Sequence[Job]) -> pd.DataFrame:
     # One thread each: sums then come out the same however many workers there are.
     with one_thread():
         return pd.DataFrame([record for job in jobs for record in work(job)])
 
 
-def collect(work: Callable[[Any], Records], jobs: Sequence[Any], label: str = "users") -> pd.DataFrame:
+def collect(work: Callable[[Job], Records], jobs: Sequence[Job], label: str = "users") -> pd.DataFrame:
     """The records of every job, in the jobs' order. ``PU_WORKERS`` sets the number of processes."""
     if len(jobs) == 0:
         raise ValueError(f"There are no {label} to run.")
@@ -33,6 +34,6 @@ def collect(work: Callable[[Any], Records], jobs: Sequence[Any], label: str = "u
     return pd.concat(progress(frames, label, total=len(chunks)), ignore_index=True)
 
 
-def method_columns(key: str | tuple[str, Any]) -> dict[str, Any]:
+def method_columns(key: str | tuple[str, object]) -> dict[str, object]:
     """The start of a record, from a method's name or a (name, setting) pair."""
     return {"method": key[0], "setting": key[1]} if isinstance(key, tuple) else {"method": key}

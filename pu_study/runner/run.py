@@ -10,7 +10,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -30,7 +29,7 @@ from pu_study.runner.locations import WORKED_PROJECT, home, source_notebooks
 class Job:
     path: Path
     source: NotebookNode
-    parameters: dict[str, Any]
+    parameters: dict[str, object]
     datasets: list[str]
     strict: bool = False  # a warning is a failure
 
@@ -151,16 +150,12 @@ def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> 
         file.replace(target)
 
 
-def run_job(job: Job, out: Path, simulated: bool, quick: bool) -> None:
-    with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch:
-        run_in(scratch, job, out, simulated, quick)
-
-
 def run_in_turn(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) -> None:
     for number, job in enumerate(jobs, start=1):
         print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
         started = time.monotonic()
-        run_job(job, out, simulated, quick)
+        with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch:
+            run_in(scratch, job, out, simulated, quick)
         print(f"      done in {time.monotonic() - started:.0f} s", flush=True)
 
 
