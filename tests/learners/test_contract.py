@@ -211,7 +211,9 @@ def test_a_seed_reaches_inner_estimators_which_stay_unfitted(wrapper):
 
 
 @pytest.mark.parametrize("c", [None, 0.01, 0.5, 1])
-@pytest.mark.parametrize("inner", [None, LogisticRegression(C=1e6), RandomForestClassifier(5)], ids=str)
+@pytest.mark.parametrize(
+    "inner", [None, LogisticRegression(class_weight={0: 1e6, 1: 1e6}), RandomForestClassifier(5)], ids=str
+)
 def test_probabilities_are_probabilities(inner, c):
     probabilities = ElkanNoto(inner, c, random_state=0).fit(X, s).predict_proba(X)
     assert ((probabilities >= 0) & (probabilities <= 1)).all()

@@ -28,9 +28,8 @@ def clouds(n_rows, n_columns, shift, prior=0.4, c=0.3):
 def test_with_every_positive_labelled_the_pu_risk_is_logistic_regressions(non_negative, C):
     X, _, y = clouds(300, 4, 1)
     model = NNPU(y.mean(), non_negative=non_negative, C=C).fit(X, y)
-    assert model.predict_proba(X) == pytest.approx(
-        LogisticRegression(C=C, tol=1e-10).fit(X, y).predict_proba(X), abs=1e-5
-    )
+    logistic = LogisticRegression(tol=1e-10).fit(X, y, sample_weight=np.full(len(y), C))
+    assert model.predict_proba(X) == pytest.approx(logistic.predict_proba(X), abs=1e-5)
 
 
 def test_nnpu_finds_the_optimum_of_the_clipped_risk_where_upu_goes_negative():

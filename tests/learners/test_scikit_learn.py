@@ -126,10 +126,10 @@ def test_a_threshold_can_be_tuned_by_lee_and_lius_score(positive, unlabeled):
 WEIGHING = [partial(ElkanNoto, label_frequency=0.4), RankAndRelabel, partial(SAREM, max_iter=2)]
 piped = make_pipeline(SimpleImputer(), LogisticRegression())
 AROUND_LOGISTIC = {
-    "grid": GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2),
-    "random search": RandomizedSearchCV(LogisticRegression(), {"C": [1]}, n_iter=1, cv=2),
-    "grid of a pipeline": GridSearchCV(piped, {"logisticregression__C": [1]}, cv=2),
-    "pipeline of a grid": make_pipeline(GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2)),
+    "grid": GridSearchCV(LogisticRegression(), {"tol": [1e-4]}, cv=2),
+    "random search": RandomizedSearchCV(LogisticRegression(), {"tol": [1e-4]}, n_iter=1, cv=2),
+    "grid of a pipeline": GridSearchCV(piped, {"logisticregression__tol": [1e-4]}, cv=2),
+    "pipeline of a grid": make_pipeline(GridSearchCV(LogisticRegression(), {"tol": [1e-4]}, cv=2)),
     "vote": VotingClassifier([("only", LogisticRegression()), ("none", "drop")], voting="soft"),
 }
 
