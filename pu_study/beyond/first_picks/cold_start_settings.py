@@ -60,8 +60,11 @@ def tune_all(
         groups = periods if picks == "time" else [cold_start.validation_newcomers(likes, folds, fold, seed)]
         return tune(method, groups, ks, budget, movies.genres, folds[fold])
 
-    jobs = [{"picks": x, "method": y, "fold": fold} for x, y in SEARCHED for fold in range(len(folds))]
-    return collect(lambda job: [job | {"setting": json.dumps(choose(**job))}], jobs, "searches")
+    def one_search(job: tuple[str, str, int]) -> Records:
+        picks, method, fold = job
+        return [{"picks": picks, "method": method, "fold": fold, "setting": json.dumps(choose(*job))}]
+
+    return collect(one_search, [(*pair, fold) for pair in SEARCHED for fold in range(len(folds))], "searches")
 
 
 def of_fold(chosen: pd.DataFrame, picks: str, fold: int) -> dict[str, Setting]:
