@@ -23,15 +23,15 @@ from pu_lib.datasets.tables.values import NO_VALUE, by_row, is_number, matches, 
 logger = logging.getLogger(__name__)
 YES = re.compile(r"(?i)1([.,]00?)?|true|t|yes|y|x|up|like")
 NO = re.compile(r"(?i)0*[.,]?0+|-1([.,]00?)?|false|f|no|n|down|dislike")
-NO_COUNT = re.compile(r"0*[.,]?0+|-[\d.,]+")
+NO_COUNT = re.compile(rf"{NO.pattern}|-[\d.,]+")
 
 
-def check_filled_down(users: pd.Series) -> None:
-    """Merged cells and pivot tables name each user once, above rows that leave the user out."""
-    is_blank = users == ""
-    if (is_blank & ~is_blank.shift(fill_value=True)).sum() > 1 and users[~is_blank].is_unique:
-        cause = "each user is named only once, above rows with no user, as in merged cells."
-        raise TableError(f"{cause} Put the user in every row.", is_blank.idxmax())
+def check_filled_down(ids: pd.Series, role: str) -> None:
+    """Merged cells and pivot tables give each id once, above rows that leave it out."""
+    is_blank = ids == ""
+    if (is_blank & ~is_blank.shift(fill_value=True)).sum() > 1 and ids[~is_blank].is_unique:
+        cause = f"each {role} is named only once, above rows with no {role}, as in merged cells."
+        raise TableError(f"{cause} Put the {role} in every row.", is_blank.idxmax())
 
 
 def read_table(
@@ -45,7 +45,8 @@ def read_table(
         is_data = ~np.any([*rows_of_no_data(table, layout, has_no_user).values()], axis=0)
         columns["item"] = finest_item_column(table[is_data], layout, candidates["item"], other_ids)
     has_no_item = matches(table[columns["item"]], NO_VALUE)
-    check_filled_down(table[columns["user"]][~has_no_item])
+    check_filled_down(table[columns["user"]][~has_no_item], "user")
+    check_filled_down(table[columns["item"]][~has_no_user], "item")
     table, left_out = leave_out(table, rows_of_no_data(table, layout, has_no_user | has_no_item))
     return table, columns, left_out
 
@@ -68,7 +69,7 @@ def says_no_like(column: pd.Series, layout: Layout, role: str, decimal: str | No
     low, high = np.sort(parse_numbers(rated, "rating", not layout.source.separator, decimal))[[0, -1]]
     raise TableError(
         f"column {name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
-        f"{option('min_rating')}. With {low:g}, every row is a like."
+        f"{option('min_rating')}. With {low:g}, every {'rated ' * bool(is_blank.any())}row is a like."
     )
 
 
@@ -220,6 +221,7 @@ def read_interactions(
     low = f" Noted {counted(n_low, 'row')} under the minimum rating as dislikes." if n_low else ""
     logger.info(
         f"{read}{low} Merged {counted(len(frame) - n_low - data.matrix.nnz, 'repeated pair')}. "
-        f"Kept {data.matrix.nnz:,} likes of {len(data.items):,} items by {len(data.users):,} users."
+        f"Kept {counted(data.matrix.nnz, 'like')} of {counted(len(data.items), 'item')} "
+        f"by {counted(len(data.users), 'user')}."
     )
     return data
