@@ -129,6 +129,11 @@ def test_a_number_in_a_name_on_canvas_is_not_taken_for_the_id(quiz, name, label)
     assert list(marks) == [label] and quiz.column("one (7)") == ["", "4"]
 
 
+def test_a_numbered_group_that_is_not_in_the_export_gives_no_mark_to_the_student_of_that_number(quiz):
+    quiz.grade({"team_1_205_9001_one.ipynb": quiz.answer()}, canvas((1, "Ann", "", "")))
+    assert quiz.column("one (7)") == [""] and "not clearly: team_1 (205)" in quiz.said
+
+
 def test_a_numbered_groups_marks_follow_it_when_the_export_tells_its_id(quiz):
     files = {"class_2027_205_9001_one.ipynb": quiz.answer(), "team_1_206_9002_one.ipynb": quiz.answer()}
     assert list(quiz.grade(files)) == ["class (2027)", "team_1 (206)"]

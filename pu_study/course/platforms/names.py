@@ -93,17 +93,14 @@ def canvas_readings(name: str) -> list[re.Match[str]]:
 
 
 def read_canvas_name(name: str, enrolled: Mapping[str, str]) -> re.Match[str] | None:
-    """``enrolled`` maps each id in Canvas's export to its name. Without it, a short number is part of the name."""
+    """``enrolled`` maps each id in Canvas's export to its name. If it cannot tell, a short number is no id."""
     readings = canvas_readings(name)
     if len(readings) < 2:
         return next(iter(readings), None)
     plain, numbered = readings
-    if plain["id"] in enrolled or numbered["id"] in enrolled:
-        own_name = words(enrolled.get(plain["id"], "")).replace(" ", "")
-        is_plain = numbered["id"] not in enrolled or own_name == (plain["name"] or "").replace("_", "") != ""
-    else:
-        is_plain = len(plain["id"]) > MOST_DIGITS_IN_A_NAME
-    return plain if is_plain else numbered
+    if plain["id"] in enrolled and words(enrolled[plain["id"]]).replace(" ", "") == plain["name"]:
+        return plain
+    return numbered if numbered["id"] in enrolled or len(plain["id"]) <= MOST_DIGITS_IN_A_NAME else plain
 
 
 def from_canvas(uploads: list[Upload], enrolled: Mapping[str, str]) -> dict[Upload, tuple[Student, HandedIn]]:
