@@ -74,9 +74,9 @@ def gather(
     columns = choose_columns(export, submissions, sources, column) if export else {}
     if due := choose_assignment(submissions, sources, export, column):
         submissions = keep_to_assignment(submissions, sources, due, is_named=column is not None)
-    return submissions, match_with(
-        export, export_file, columns, submissions
-    ) if export and export_file else None
+    if not export or not export_file:
+        return submissions, None
+    return submissions, match_with(export, export_file, columns, submissions)
 
 
 def keep_files(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -115,6 +116,11 @@ def end(process: subprocess.Popen[bytes], pipes: ThreadPoolExecutor) -> None:
         process.wait()
 
 
+def remove(scratch: Path) -> None:
+    with suppress(RecursionError):  # from folders that a student's code nested without end
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
 @dataclass(frozen=True)
 class Kernels:
     """How the kernels of a run are started. ``seconds`` is the time allowed for each cell."""
@@ -125,7 +131,7 @@ class Kernels:
     @contextmanager
     def start(self) -> Iterator[Kernel]:
         with ExitStack() as stack:
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+            stack.callback(remove, scratch := Path(tempfile.mkdtemp()))
             (work := scratch / "work").mkdir()
             command, variables = launch(scratch.resolve(), is_confined=self.is_confined)
             process = subprocess.Popen(
