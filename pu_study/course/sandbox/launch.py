@@ -11,6 +11,9 @@ from pathlib import Path
 import pu_lib
 import pu_study
 
+# A sandbox cannot store bytecode. Without this import, each kernel might have to compile IPython afresh.
+from pu_study.course.sandbox import worker
+
 MOST_BYTES_OF_MEMORY = 4_000_000_000
 OUR_PACKAGES = [Path(package.__path__[0]).resolve() for package in (pu_lib, pu_study)]
 # Shared libraries, and what packages look up about the machine as they are imported.
@@ -74,7 +77,7 @@ def launch(scratch: Path, *, is_confined: bool) -> tuple[list[str], dict[str, st
     """The command and its environment."""
     variables = VARIABLES | {"IPYTHONDIR": str(scratch / "ipython")}
     if not is_confined:
-        return [sys.executable, "-m", "pu_study.course.sandbox.worker"], os.environ | variables
+        return [sys.executable, "-m", worker.__name__], os.environ | variables
     # Python lists the folder that holds a package, and ours may be in a checkout, beside the solutions.
     (links := scratch / "packages").mkdir()
     for package in OUR_PACKAGES:
