@@ -36,7 +36,8 @@ def herrebout(runs: pd.DataFrame, printed: pd.DataFrame, metric: str) -> pd.Data
         runs.pivot_table(index="method", columns="user", values=metric).reindex(PAPER2_ROWS).dropna(how="all")
     )
     theirs = printed.pivot_table(index="method", columns="user", values=metric)
-    means = intervals.means(runs.rename(columns={metric: "mean"}), ["method"], ["mean"]).set_index("method")
+    means = intervals.means(runs, ["method"], [metric]).set_index("method")
+    means.columns = means.columns.str.replace(metric, "mean")
     table = ours.rename(columns=str).join(means).assign(paper_mean=theirs.mean(axis=1))
     return (
         table.join(theirs[theirs.columns.intersection(ours.columns)].add_prefix("paper_"))

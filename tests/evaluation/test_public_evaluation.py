@@ -166,3 +166,8 @@ def test_the_catalogue_leaks_only_if_the_papers_protocol_is_asked_for():
         for options in ({}, {"cure_catalogue": False})
     )
     assert cured < 0.02 and leaky > 0.9
+
+
+def test_the_interval_of_a_share_stays_between_0_and_1_and_that_of_a_gap_need_not():
+    assert interval("recall", [1, 1, 0.5])["recall_high"] == 1 and interval("f1", [0, 0, 0.5])["f1_low"] == 0
+    assert interval("gap", [0, 0, 0.5])["gap_low"] < 0
