@@ -19,10 +19,14 @@ def first_negatives(X: Matrix, s: Array) -> Array:
 class PEBL(PUClassifier):
     """Positive Example Based Learning, with an RBF SVM.
 
-    A feature counts as present where it is above 0. The SVM has scikit-learn's defaults (ours).
+    A feature counts as present where it is above 0.
 
     Parameters
     ----------
+    C : float above 0
+        The SVM's cost of an error. Paper 2 gives neither this nor the next, so the defaults are scikit-learn's.
+    class_weight : "balanced", optional
+        Makes the positives count as much as all the negatives. Without it they are soon outnumbered.
     pos_label : optional
         The label of positives, if it is not 1 or True. It must sort after the other.
 
@@ -46,14 +50,18 @@ class PEBL(PUClassifier):
         "Its first negatives may be poor. On continuous features, use RankAndRelabel.", least_recall=0.5
     )
 
-    def __init__(self, *, pos_label: object = None) -> None:
+    def __init__(self, *, C: float = 1.0, class_weight: str | None = None, pos_label: object = None) -> None:
+        self.C = C
+        self.class_weight = class_weight
         self.pos_label = pos_label
 
     def learn(self, X: Matrix, s: Array) -> None:
         negatives, moved = np.zeros_like(s), first_negatives(X, s)
         while moved.any():
             negatives |= moved
-            self.svm_ = SVC(kernel="rbf").fit(X[s | negatives], s[s | negatives])
+            self.svm_ = SVC(kernel="rbf", C=self.C, class_weight=self.class_weight).fit(
+                X[s | negatives], s[s | negatives]
+            )
             moved = ~s & ~negatives & ~self.svm_.predict(X)
         self.reliable_negatives_ = negatives
         self._fitted_on_dense = isinstance(X, np.ndarray)

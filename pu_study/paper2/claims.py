@@ -1,16 +1,19 @@
 """Paper 2's conclusions in our words, and the rule for each. The table is that of ``measure_everyone``."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 
 import pandas as pd
 
 from pu_study.paper2.every_user import RHOS
-from pu_study.verdicts import AllOf, Check, Evidence, Matched, judge, judge_beside_controls
+from pu_study.paper2.protocol import READINGS
+from pu_study.verdicts import OPEN, AllOf, Check, Evidence, Matched, judge, judge_beside_controls
 
 # Ours. The paper calls its F1 scores close, and 0.1 is the smallest round margin that its own tables pass.
 CLOSE_F1 = 0.1
 CLOSE = 0.05  # for AUC, precision and rates
 CHANCE = 0.5
+METRICS = "f1", "precision", "recall", "auc"
 CONTROLS = {"always like": "always_like", "coin": "coin"}
 LATE = "AUC was added after the results were seen, since liking everything passes on F1"
 Conditions = Callable[[pd.DataFrame, str], list[Check]]
@@ -114,7 +117,7 @@ def comparisons(everyone: pd.DataFrame) -> list[dict[str, str]]:
         ),
         claim(
             "PEBL still comes close to the others",
-            f"This is our PEBL, whose F1 is half the paper's. Beside the golden standard, its {close}",
+            f"Beside the golden standard, its {close}",
             close_to("golden_standard"),
             ["pebl"],
         ),
@@ -191,5 +194,32 @@ def observations(everyone: pd.DataFrame) -> list[dict[str, str]]:
     ]
 
 
+def under_reading(everyone: pd.DataFrame, reading: Mapping[str, str]) -> list[dict[str, str]]:
+    """The claims, with each method's scores replaced by those of a reading of it."""
+    columns = {
+        f"{method}.{metric}": everyone[f"{variant}.{metric}"]
+        for method, variant in reading.items()
+        for metric in METRICS
+    }
+    users = everyone.assign(**columns)
+    return [*comparisons(users), *observations(users)]
+
+
 def table(everyone: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame([*comparisons(everyone), *observations(everyone)]).assign(paper=2)
+    """The evidence is that of our first reading. A verdict that another reading changes is inconclusive."""
+    choices = {
+        method: [method, *(name for name in READINGS if name.startswith(method))]
+        for method in ("elkan_noto", "pebl")
+    }
+    readings = [dict(zip(choices, chosen, strict=True)) for chosen in product(*choices.values())]
+    rows = []
+    for claim, *others in zip(*(under_reading(everyone, reading) for reading in readings), strict=True):
+        if len(verdicts := sorted({each["verdict"] for each in [claim, *others]})) > 1:
+            note = f"Our readings of Elkan-Noto and PEBL give different verdicts ({', '.join(verdicts)})"
+            claim |= {
+                "verdict": OPEN,
+                "evidence": f"{claim['evidence']} {note}.",
+                "rule": f"{claim['rule']}. {note}",
+            }
+        rows.append(claim)
+    return pd.DataFrame(rows).assign(paper=2)

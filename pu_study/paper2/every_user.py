@@ -7,7 +7,7 @@ import pandas as pd
 
 from pu_lib import CiKL
 from pu_lib.datasets.loaders import MovieLens
-from pu_study.paper2.protocol import METHODS, Coin, Task, labelling, run
+from pu_study.paper2.protocol import METHODS, READINGS, Coin, Task, labelling, run
 
 HEAVY_FROM = 500  # ours: the paper takes its users from among the heaviest raters
 THRESHOLDS = (3.0, 3.5)  # the paper's own, and the one whose share of likes matches its tables
@@ -23,10 +23,14 @@ def measure_everyone(movies: MovieLens, n_seeds: int = 3, n_users: int | None = 
     """A row for each threshold and user, with columns such as ``pebl.auc``: the mean over the usable seeds."""
     counts = movies.ratings.groupby("user").size().sort_values(ascending=False, kind="stable")[:n_users]
     users = sorted(counts.index)
-    methods = {name: METHODS[name] for name in COMPARED} | {
-        "cikl_true_prior": lambda task: CiKL(prior=task.y.mean()).fit(task.X, task.s),
-        "coin": lambda task: Coin(len(task.X)),
-    }
+    methods = (
+        {name: METHODS[name] for name in COMPARED}
+        | READINGS
+        | {
+            "cikl_true_prior": lambda task: CiKL(prior=task.y.mean()).fit(task.X, task.s),
+            "coin": lambda task: Coin(len(task.X)),
+        }
+    )
     ends = {f"rho_{rho:g}_lambda_{lam:g}": cikl(lam, rho) for rho in RHOS for lam in (0, 1)}
     frames = []
     for stars in THRESHOLDS:
@@ -42,7 +46,7 @@ def measure_everyone(movies: MovieLens, n_seeds: int = 3, n_users: int | None = 
 def by_method(everyone: pd.DataFrame, metric: str) -> pd.DataFrame:
     """One metric of that table, with a row for each threshold, user and method."""
     wide = everyone.assign(raters=everyone["heavy"].map({True: "heavy", False: "other"}))
-    columns = {f"{method}.{metric}": method for method in [*COMPARED, "cikl_true_prior", "coin"]}
+    columns = {f"{method}.{metric}": method for method in [*COMPARED, *READINGS, "cikl_true_prior", "coin"]}
     return wide.rename(columns=columns).melt(
         ["raters", "like_from", "user"], list(columns.values()), "method", metric
     )

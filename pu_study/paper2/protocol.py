@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from pu_lib import PEBL, CiKL, ElkanNoto
@@ -87,6 +86,10 @@ class Task:
         return float(self.s.sum() / self.y.sum())
 
     @property
+    def label_frequency_in_all_rows(self) -> float:
+        return float(self.s.sum() / (self.y.sum() + self.y_test.sum()))
+
+    @property
     def is_usable(self) -> bool:
         return bool(
             self.s.sum() >= 2 and (~self.s).sum() >= 2 and not self.y.all() and 0 < self.y_test.mean() < 1
@@ -151,6 +154,14 @@ METHODS: dict[str, Callable[[Task], Any]] = {
     "cikl_auto": lambda task: CiKL("auto", "auto", random_state=0).fit(task.X, task.s),
     "always_like": lambda task: AlwaysLike(),
 }
+# Other fair readings of what the paper leaves open. Each name starts with that of the method which it may replace.
+READINGS: dict[str, Callable[[Task], Any]] = {
+    "elkan_noto_all_rows": lambda task: ElkanNoto(label_frequency=task.label_frequency_in_all_rows).fit(
+        task.X, task.s
+    ),
+    "pebl_balanced": lambda task: PEBL(class_weight="balanced").fit(task.X, task.s),
+    "pebl_cost_10": lambda task: PEBL(C=10).fit(task.X, task.s),
+}
 
 
 def quietly(fit: Callable[[Task], Any], task: Task) -> Any:
@@ -162,7 +173,8 @@ def quietly(fit: Callable[[Task], Any], task: Task) -> Any:
 def measure(truth: Array, scores: Array) -> dict[str, float]:
     hits, said_like = (truth & (scores > 0)).sum(), (scores > 0).sum()
     precision, recall = hits / max(said_like, 1), hits / truth.sum()
-    auc = roc_auc_score(truth, round_for_ties(scores))
+    rounded = round_for_ties(scores)
+    auc = np.sign(rounded[truth, None] - rounded[~truth]).mean() / 2 + 0.5  # a tie counts half
     return {"f1": f_measure(precision, recall), "precision": precision, "recall": recall, "auc": auc}
 
 
