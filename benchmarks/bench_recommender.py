@@ -68,7 +68,7 @@ def tuned_times() -> pd.DataFrame:
     cheapest = pd.read_csv(RESULTS / "tuned_cheapest_als.csv", index_col="dataset")["setting"]
     rows = []
     for name, load in DATASETS.items():
-        train, settings = contest.final_split(load()).train, tuned_settings(name)
+        train, settings = contest.splits_of(load(), 1)[0].train, tuned_settings(name)
         contenders = {
             method: partial(fit_and_list, contest.build(method, settings.get(method, {})), train)
             for method in ("popularity", "cf", "ease", "als", "lssvm")

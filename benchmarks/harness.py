@@ -24,9 +24,9 @@ DATASETS: dict[str, Callable[[], Interactions]] = {
 }
 
 
-def tuned_settings(dataset: str) -> dict[str, dict[str, float]]:
+def tuned_settings(dataset: str, split: int = 0) -> dict[str, dict[str, float]]:
     trials = pd.read_csv(RESULTS / "tuning_trials.csv")
-    return chosen_settings(trials[trials["dataset"] == dataset])
+    return chosen_settings(trials[(trials["dataset"] == dataset) & (trials["split"] == split)])
 
 
 def update_results(name: str, frame: pd.DataFrame, keys: list[str]) -> None:

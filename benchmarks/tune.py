@@ -13,10 +13,9 @@ from harness import DATASETS, RESULTS, tuned_settings, update_results
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from pu_lib import Interactions, load_coat, load_lastfm, load_movielens, repeated_hold_out
+from pu_lib import Interactions, load_coat, load_lastfm, load_movielens
 from pu_lib.datasets.interactions import By
 from pu_study.beyond import contest, more_than_likes
-from pu_study.beyond.contest import cheapest_level
 from pu_study.beyond.exposure import coat_scores, generated_shop
 from pu_study.beyond.first_picks import cold_start_settings
 from pu_study.paper1.every_user import confirm
@@ -28,24 +27,24 @@ KEYS = ["dataset", "split", "method"]
 TESTED = [*contest.TUNED, "als_cheapest", "popularity", "lssvm_default", "lssvm_paper_costs", "lssvm_paper"]
 
 
-def recommender(dataset: str, method: str) -> Results:
-    return {"tuning_trials": contest.tune(method, contest.final_split(DATASETS[dataset]()).train)}
+def recommender(dataset: str, method: str, split: int) -> Results:
+    train = contest.splits_of(DATASETS[dataset]())[split].train
+    return {"tuning_trials": contest.tune(method, train).assign(split=split)}
 
 
 def cheapest_als(dataset: str) -> Results:
-    setting = cheapest_level(contest.final_split(DATASETS[dataset]()).train, tuned_settings(dataset)["als"])
+    train = contest.splits_of(DATASETS[dataset]())[0].train
+    setting = contest.cheapest_level(train, tuned_settings(dataset)["als"])
     return {"tuned_cheapest_als": pd.DataFrame([{"setting": json.dumps(setting)}])}
 
 
-def five_splits(dataset: str, method: str) -> Results:
+def each_split(dataset: str, method: str) -> Results:
     cheapest = pd.read_csv(RESULTS / "tuned_cheapest_als.csv", index_col="dataset")["setting"][dataset]
-    model = contest.contenders(dataset, tuned_settings(dataset) | {"als_cheapest": json.loads(cheapest)})[
-        method
+    splits, also = contest.splits_of(DATASETS[dataset]()), {"als_cheapest": json.loads(cheapest)}
+    models = [
+        contest.contenders(dataset, tuned_settings(dataset, n) | also)[method] for n in range(len(splits))
     ]
-    scores = contest.on_each_split(
-        model, repeated_hold_out(DATASETS[dataset](), random_state=contest.TEST_SEED)
-    )
-    return {"tuned_contest": scores.assign(method=method)}
+    return {"tuned_contest": contest.on_each_split(models, splits).assign(method=method)}
 
 
 def paper1(dataset: str) -> Results:
@@ -103,9 +102,14 @@ def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
         for case in more_than_likes.CASES
     ]
     return {
-        "recommenders": [partial(recommender, *pair) for pair in pairs if pair[1] in contest.TUNED],
+        "recommenders": [
+            partial(recommender, *pair, split)
+            for pair in pairs
+            if pair[1] in contest.TUNED
+            for split in range(contest.N_SPLITS)
+        ],
         "cheapest_als": [partial(cheapest_als, dataset) for dataset in DATASETS],
-        "slow_rows": [partial(five_splits, *pair) for pair in pairs],
+        "slow_rows": [partial(each_split, *pair) for pair in pairs],
         "paper1": [partial(paper1, dataset) for dataset in ("delicious", "lastfm")],
         "paper2": [partial(paper2, "movielens")],
         "cold_start": [partial(cold_start, "movielens")],

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from pu_lib._common import Array, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import rarity
 from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
 
 
@@ -65,6 +66,8 @@ class ALS(Recommender):
         Each user's dislikes are a further user, likewise.
     strength_power : float from -1 to 1
         A like counts its strength, over the geometric mean of its user's, to this power.
+    popularity_scaling : float from -1 to 1
+        Each item's score is divided by its like count to this power, which favours rare items. It is ours.
 
     References
     ----------
@@ -88,6 +91,7 @@ class ALS(Recommender):
         feature_weight: float = 1.0,
         dislike_weight: float = 0.0,
         strength_power: float = 0.0,
+        popularity_scaling: float = 0.0,
     ) -> None:
         self.factors = factors
         self.regularization = regularization
@@ -97,6 +101,7 @@ class ALS(Recommender):
         self.feature_weight = feature_weight
         self.dislike_weight = dislike_weight
         self.strength_power = strength_power
+        self.popularity_scaling = popularity_scaling
 
     def learn(self, data: Interactions) -> None:
         check_count("factors", self.factors)
@@ -104,6 +109,7 @@ class ALS(Recommender):
         check_count("iterations", self.iterations)
         check_positive("alpha", self.alpha)
         check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
+        self.scale_ = rarity(data, self.popularity_scaling)
         likes = weighted_likes(data, self.strength_power)
         features = self.feature_weight * self.item_features_.T
         confidence = stacked(
@@ -125,7 +131,10 @@ class ALS(Recommender):
             self.model_.fit(csr_matrix(confidence, dtype=np.float32), show_progress=False)
 
     def score_known(self, rows: Array) -> Array:
-        return factor_scores(self.model_, rows)
+        return factor_scores(self.model_, rows) * self.scale_
+
+    def _added_attributes(self) -> dict[str, object]:
+        return super()._added_attributes() | {"scale_": 1.0}
 
 
 class BPR(Recommender):

@@ -9,6 +9,7 @@ from pu_lib._common import Array, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, check_times, first_rows
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.side_information import check_power
 
 DAY = 24 * 3600
 BELIEVABLE_SECONDS = 1e8, 4.2e9  # from 1973 to 2103
@@ -61,6 +62,12 @@ def popularity(data: Interactions, half_life: float | None) -> Array:
     return counts
 
 
+def rarity(data: Interactions, popularity_scaling: float) -> Array:
+    """A factor for each item: 1 over its like count to this power."""
+    check_power("popularity_scaling", popularity_scaling)
+    return np.maximum(data.matrix.sum(axis=0), 1) ** -popularity_scaling
+
+
 class Popularity(Recommender):
     """The same list for everyone: items by their number of likes.
 
@@ -94,6 +101,8 @@ class Neighbours(Recommender):
     ----------
     n_neighbors : int
         How many of the most similar users count. Paper 1 takes 30 on Delicious.
+    popularity_scaling : float from -1 to 1
+        Each item's score is divided by its like count to this power, which favours rare items. It is ours.
 
     Examples
     --------
@@ -102,12 +111,14 @@ class Neighbours(Recommender):
     ['soul']
     """
 
-    def __init__(self, n_neighbors: int = 30) -> None:
+    def __init__(self, n_neighbors: int = 30, *, popularity_scaling: float = 0.0) -> None:
         self.n_neighbors = n_neighbors
+        self.popularity_scaling = popularity_scaling
 
     def learn(self, data: Interactions) -> None:
         check_count("n_neighbors", self.n_neighbors)
         self.X_, self.sizes_ = data.matrix.T.tocsr(), data.matrix.sum(axis=1)
+        self.scale_ = rarity(data, self.popularity_scaling)
 
     def score_new(self, liked: csr_array) -> Array:
         return self._from_overlaps((liked @ self.X_).toarray(), liked.sum(axis=1))
@@ -124,4 +135,7 @@ class Neighbours(Recommender):
             for overlap, size in zip(overlaps, sizes, strict=True)
         ]
         scores = (self.X_ @ np.column_stack(weights)).T
-        return np.where(scores > 0, scores, -np.inf)
+        return np.where(scores > 0, scores * self.scale_, -np.inf)
+
+    def _added_attributes(self) -> dict[str, object]:
+        return super()._added_attributes() | {"scale_": 1.0}

@@ -6,8 +6,9 @@ from scipy.sparse import csr_array
 from pu_lib._common import Array, check_positive
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.baselines import rarity
 from pu_lib.recommenders.gram import blocks, regularised_inverse
-from pu_lib.recommenders.side_information import check_power, check_weights, stacked, weighted_likes
+from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
 
 
 class EASE(Recommender):
@@ -26,7 +27,7 @@ class EASE(Recommender):
     strength_power : float from -1 to 1
         A like counts its strength, over the geometric mean of its user's, to this power.
     popularity_scaling : float from -1 to 1
-        Each item's score is divided by its like count to this power. It is ours, to match the LS-SVM's.
+        Each item's score is divided by its like count to this power, which favours rare items. It is ours.
 
     References
     ----------
@@ -57,8 +58,7 @@ class EASE(Recommender):
     def learn(self, data: Interactions) -> None:
         check_positive("regularization", self.regularization)
         check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
-        check_power("popularity_scaling", self.popularity_scaling)
-        self.scale_ = np.maximum(data.matrix.sum(axis=0), 1) ** -self.popularity_scaling
+        self.scale_ = rarity(data, self.popularity_scaling)
         self.likes_ = weighted_likes(data, self.strength_power)
         A = stacked(
             self.likes_, self.dislike_weight * data.dislikes, self.feature_weight * self.item_features_.T

@@ -24,11 +24,12 @@ SIDE_AXES = {
 SETTINGS = {
     "Popularity": HALF_LIFE,
     "WithPopularity": {"weight": Axis(0.25, 4, high=16, zero_under=0.1)} | HALF_LIFE,
-    "Neighbours": {"n_neighbors": Axis(32, 2, low=1, whole=True)},
+    "Neighbours": {"n_neighbors": Axis(32, 2, low=1, whole=True)} | SCALING,
     "EASE": {"regularization": Axis(100, 3)} | SCALING | SIDE_AXES,
     "LSSVMRecommender": COSTS | SCALING | SIDE_AXES,
     # Time grows with the square of the factors.
     "ALS": {"regularization": Axis(10, 3), "alpha": Axis(4, 3), "factors": Axis(64, 2, 1, 1024, whole=True)}
+    | SCALING
     | SIDE_AXES,
     "BPR": {
         "factors": Axis(32, 2, 1, 256, whole=True),

@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -17,6 +16,7 @@ from pu_lib.recommenders.settings import SIDE_AXES, axes_of
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study import intervals
 from pu_study.beyond import contest
+from pu_study.lesson import Study
 from pu_study.movie_likes import LIKE_FROM
 
 # All ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
@@ -46,6 +46,8 @@ def tune(
 ) -> pd.DataFrame:
     """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
     table = axes_of(contest.MODELS[method], train, features is not None, by)
+    if method == "als":  # notebook 08's searches gain nothing by it on these two data sets
+        del table["popularity_scaling"]
     held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*SIDE_AXES, "factors"]}
     quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
     best = {name: axis.start for name, axis in table.items() if name not in held}
@@ -116,7 +118,7 @@ def summarise(per_user: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def results(
-    study: Any, datasets: Sequence[str], splits: Sequence[str], kinds: Sequence[str]
+    study: Study, datasets: Sequence[str], splits: Sequence[str], kinds: Sequence[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """``summarise``, of the scores from ``make tune``. Stand-ins get a short contest."""
 
@@ -135,7 +137,7 @@ def results(
     return summarise(scores.query("dataset in @datasets and split in @splits and information in @kinds"))
 
 
-def by_date(study: Any) -> pd.DataFrame:
+def by_date(study: Study) -> pd.DataFrame:
     """``in_windows`` on MovieLens, from ``make tune``. The stand-in gets a short run, with a rating a day."""
 
     def short_run() -> pd.DataFrame:

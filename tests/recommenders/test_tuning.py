@@ -10,7 +10,6 @@ from pu_lib import evaluate, hold_out
 from pu_lib.evaluation.ranking import list_quality
 from pu_lib.evaluation.search import Axis, along, best_setting, search
 from pu_lib.recommenders.ease import EASE
-from pu_lib.recommenders.settings import SETTINGS
 from pu_study.beyond import contest
 from pu_study.runner.locations import SOURCE
 from pu_study.runner.simulated import taste_groups
@@ -50,12 +49,14 @@ def test_a_short_search_reaches_its_last_axis_which_may_be_a_list():
     assert best_setting(trials) == {"a": 1, "b": 1, "c": "z"}
 
 
-def test_no_committed_choice_lies_on_an_edge_that_the_search_could_widen():
+def test_every_method_was_searched_in_every_split_and_past_its_choice():
     trials = pd.read_csv(SOURCE / "data" / "results" / "tuning_trials.csv")
-    for (dataset, method), rows in trials.groupby(["dataset", "method"]):
+    searches = trials.groupby(["dataset", "method", "split"])
+    assert searches.ngroups == 3 * len(contest.TUNED) * contest.N_SPLITS
+    for (dataset, method, split), rows in searches:
         tried = pd.DataFrame(map(json.loads, rows["setting"]))
-        assert len(tried) <= contest.BUDGET
+        assert len(tried) <= (contest.ALS_BUDGET if method == "als" else contest.BUDGET)
         for name, value in contest.chosen_settings(rows)[method].items():
-            axis = (contest.FEWER_AXES.get(method) or SETTINGS[type(contest.MODELS[method]).__name__])[name]
+            axis = contest.axes(method, DATA)[name]
             inside = tried[name].min() < value < tried[name].max()
-            assert inside or value in (axis.low, axis.high) or axis.step == 1, (dataset, method, name)
+            assert inside or value in (axis.low, axis.high) or axis.step == 1, (dataset, method, split, name)

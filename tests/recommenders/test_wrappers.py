@@ -117,6 +117,7 @@ def test_our_models_need_no_space_and_search_what_the_data_has():
         "weight",
         "half_life",
         "model__n_neighbors",
+        "model__popularity_scaling",
     }
     assert searched(WithPopularity(Noisy()), RATED) == {"weight"}
     assert (searched(Popularity(), RATED, by="date"), searched(Popularity(), RATED)) == ({"half_life"}, set())
@@ -262,9 +263,12 @@ def test_the_lssvm_with_no_likes_and_no_blend_lists_the_most_liked():
     assert model.score_known(3) == pytest.approx(model.scores(DATA.users[3]))
 
 
-def test_ease_divides_its_scores_by_a_power_of_popularity():
-    expected = EASE(10).fit(DATA).scores() / DATA.matrix.sum(axis=0) ** 0.3
-    assert EASE(10, popularity_scaling=0.3).fit(DATA).scores() == pytest.approx(expected)
+@pytest.mark.parametrize("model", [EASE(10), Neighbours(5), ALS(4, 1)], ids=str)
+def test_each_rival_can_divide_its_scores_by_a_power_of_popularity(model):
+    if isinstance(model, ALS):
+        pytest.importorskip("implicit")
+    expected = model.fit(DATA).scores() / DATA.matrix.sum(axis=0) ** 0.3
+    assert clone(model).set_params(popularity_scaling=0.3).fit(DATA).scores() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def with_controls(models: Mapping[str, Recommender], data: Interactions, coat: C
 
 def tune(coat: Coat) -> pd.DataFrame:
     """Every trial, by AUC on validation splits of the first split's training likes. It sees no random rating."""
-    train = contest.final_split(chosen_likes(coat)).train
+    train = contest.splits_of(chosen_likes(coat), 1)[0].train
     splits = validation_splits(train)
 
     def trials(method: str, model: Recommender) -> Trials:

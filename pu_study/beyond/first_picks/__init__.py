@@ -1,7 +1,6 @@
 """Notebook 10's experiments. Each gives a row for every newcomer of the tested folds."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from pu_lib._common import Array
 from pu_study.beyond.contest import build
 from pu_study.beyond.first_picks import choice_lists, cold_start, cold_start_by_time, cold_start_settings
 from pu_study.beyond.first_picks.cold_start import Newcomers, Scorer
+from pu_study.lesson import Study
 from pu_study.movie_likes import LIKE_FROM
 from pu_study.runner.parallel import Records, collect
 
@@ -25,7 +25,7 @@ def blockbusters(group: Newcomers) -> Array:
 class Experiment:
     """The newcomers of a ``Study``'s MovieLens. A ``budget`` above 0 searches the settings anew."""
 
-    def __init__(self, study: Any, seed: int, ks: Sequence[int], budget: int, n_tested_folds: int) -> None:
+    def __init__(self, study: Study, seed: int, ks: Sequence[int], budget: int, n_tested_folds: int) -> None:
         movies = study.movielens()
         self.movies = cold_start_by_time.with_simulated_dates(movies) if study.simulated else movies
         self.seed, self.ks, self.tested = seed, ks, range(n_tested_folds)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pu_lib import Interactions
-from pu_lib.recommenders.settings import SIDE_AXES
+from pu_lib.recommenders.settings import SIDE_AXES, with_setting
 from pu_study.beyond import contest, more_than_likes
 from pu_study.beyond.contest import DirectMethod
 from pu_study.paper1.methods import plain_estimator
@@ -20,12 +20,14 @@ def test_the_papers_method_is_the_pipeline_of_notebook_04():
     assert DirectMethod(15).fit(DATA).scores(DATA.users[0])[0] == pytest.approx(expected)
 
 
-def test_the_contest_is_the_smallest_that_is_level(monkeypatch):
-    def ndcg(model, splits):
-        too_small = model.factors < 64 or model.iterations < 5
-        return pd.DataFrame(np.random.default_rng(0).random(100) - 0.1 * too_small)
+def test_the_cut_down_als_is_the_smallest_that_is_level(monkeypatch):
+    def scores(models, splits):
+        too_small = models["als"].factors < 64 or models["als"].iterations < 5
+        return pd.DataFrame(
+            {"user": range(100), "ndcg10": np.random.default_rng(0).random(100) - 0.1 * too_small}
+        )
 
-    monkeypatch.setattr(contest, "ndcg_by_user", ndcg)
+    monkeypatch.setattr(contest, "scores_by_user", scores)
     setting = contest.cheapest_level(DATA, {"regularization": 10, "alpha": 4, "factors": 512})
     assert (setting["factors"], setting["iterations"]) == (64, 5)
 
@@ -34,11 +36,16 @@ def test_no_peer_gets_fewer_trials_or_less_information(monkeypatch):
     movies, tried = simulated_movielens(30, 100), {}
     data = Interactions.from_frame(movies.ratings, rating="rating", min_rating=3.5, strength="rating")
 
-    def ndcg(model, splits, features):
-        tried.setdefault(type(model).__name__, []).append(setting := model.get_params())
-        return pd.DataFrame([-sum(abs(value - 0.7) for value in setting.values())])
+    def quality(model, splits, features):
+        def of_setting(point):
+            tried.setdefault(type(model).__name__, []).append(
+                setting := with_setting(model, point).get_params()
+            )
+            return -sum(abs(value - 0.7) for value in setting.values() if isinstance(value, int | float))
 
-    monkeypatch.setattr("pu_lib.recommenders.tuned.ndcg_by_user", ndcg)
+        return of_setting
+
+    monkeypatch.setattr(more_than_likes, "validation_quality", quality)
     for method in more_than_likes.METHODS:
         chosen = more_than_likes.tune(method, data, movies.genres, "random", 8)
         steps = dict(zip(chosen["information"], map(json.loads, chosen["setting"]), strict=True))
