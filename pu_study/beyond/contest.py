@@ -30,7 +30,7 @@ from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 
 # All ours. ALS has the most settings, so it gets the most trials. Its factors stop at 256, since four times as
 # many gained under 0.001 in validation, and made the searches take hours.
-TEST_SEED, N_SPLITS = 0, 3
+TEST_SEED, N_SPLITS = 0, 2
 BUDGET, ALS_BUDGET, MOST_FACTORS = 30, 45, 256
 MODELS = {
     "popularity": Popularity(),

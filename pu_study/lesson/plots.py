@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
 
 from pu_lib._common import Array
-from pu_study.lesson.style import BLACK, BLUE, GREY, as_text, look
+from pu_study.lesson.style import BLACK, BLUE, GREY, RED, as_text, look
 
 
 def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:
@@ -25,9 +27,17 @@ def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tup
 
 
 def curves(
-    ax: Axes, frame: pd.DataFrame, x: str, y: str, hue: str = "method", log_x: bool = False, **labels: Any
+    ax: Axes,
+    frame: pd.DataFrame,
+    x: str,
+    y: str,
+    hue: str = "method",
+    log_x: bool = False,
+    *,
+    bars: bool = False,
+    **labels: Any,
 ) -> None:
-    """A line for each value of ``hue``."""
+    """A line for each value of ``hue``. Its interval is a band, or ``bars`` side by side where bands would blend."""
     for position, (key, line) in enumerate(frame.groupby(hue, sort=False)):
         (label, colour, marker), line = look(key, position), line.sort_values(x)
         ax.plot(
@@ -38,7 +48,10 @@ def curves(
             markersize=5,
             label=label,
         )
-        if f"{y}_low" in line:
+        if bars:
+            beside = line[x] * 1.07 ** (position - 1)
+            ax.vlines(beside, line[f"{y}_low"], line[f"{y}_high"], color=colour, linewidth=1)
+        elif f"{y}_low" in line:
             ax.fill_between(
                 line[x], line[f"{y}_low"], line[f"{y}_high"], color=colour, alpha=0.13, linewidth=0
             )
@@ -111,6 +124,26 @@ def bars(ax: Axes, values: pd.Series, **labels: Any) -> None:
     ax.set(ylim=(len(values) - 0.5, -0.5), **labels)
 
 
+def cells(
+    ax: Axes, table: pd.DataFrame, shades: ArrayLike | None = None, fmt: str = "g", **labels: Any
+) -> None:
+    """A small table, with its numbers. ``shades`` colours the cells: blue above 0, and orange under it."""
+    values = table.to_numpy(float) if shades is None else np.asarray(shades, dtype=float)
+    limit = 1.6 * np.abs(values).max()
+    colours = LinearSegmentedColormap.from_list("", [RED, "#F2F2F2", BLUE])
+    shaded = pd.DataFrame(values, table.index, table.columns)
+    options = {
+        "annot_kws": {"size": 9, "color": BLACK},
+        "linewidths": 2,
+        "cbar": False,
+        "vmin": -limit,
+        "vmax": limit,
+    }
+    sns.heatmap(shaded, ax=ax, annot=table.to_numpy(), fmt=fmt, cmap=colours, **options)
+    ax.tick_params(axis="y", labelrotation=0)
+    ax.set(**{"xlabel": "", "ylabel": ""} | labels)
+
+
 def pu_points(ax: Axes, X: Array, s: Array) -> None:
     """Generated points in the plane: labelled positives, and unlabeled points."""
     if not s.all():
@@ -142,57 +175,10 @@ def curves_by(
     return figure
 
 
-def dots_by(frame: pd.DataFrame, panel: str, x: str, **labels: Any) -> Figure:
+def dots_by(frame: pd.DataFrame, panel: str, x: str, sharex: bool = True, **labels: Any) -> Figure:
     """A panel of ``dots`` for each value of the column ``panel``. The methods are in the frame's order."""
     methods, names = frame["method"].unique(), frame[panel].unique()
-    figure, axes = panels(names, height=1.1 + 0.3 * len(methods), sharey=True)
+    figure, axes = panels(names, height=1.1 + 0.3 * len(methods), sharex=sharex, sharey=True)
     for ax, name in zip(axes, names, strict=True):
         dots(ax, frame[frame[panel] == name].set_index("method").reindex(methods).reset_index(), x, **labels)
     return figure
-
-
-def recommenders(table: pd.DataFrame, by_group: pd.DataFrame) -> Figure:
-    """Notebook 08's contest, two panels to a row, with its first data set as two groups of users."""
-    first = table["dataset"].iloc[0]
-    parts = {f"{look(first)[0]}, {group} users": rows for group, rows in by_group.groupby("group")}
-    parts |= {look(name)[0]: rows for name, rows in table[table["dataset"] != first].groupby("dataset")}
-    methods = table.groupby("method")["ndcg10"].mean().sort_values().index
-    n_rows = -(-len(parts) // 2)
-    figure, axes = plt.subplots(n_rows, 2, figsize=(8.6, 3.1 * n_rows), sharey=True, squeeze=False)
-    for ax, (title, rows) in zip(axes.flat, parts.items(), strict=False):
-        dots(
-            ax,
-            rows.set_index("method").reindex(methods).reset_index(),
-            "ndcg10",
-            title=title,
-            xlabel="nDCG@10",
-        )
-        ax.set_xlim(left=0)
-    return figure
-
-
-def steps(gains: pd.DataFrame) -> Figure:
-    """Notebook 14's ladder: a panel for each data set and split, with the kinds of information along it."""
-    cases = dict(list(gains.groupby(["dataset", "split"], sort=False)))
-    titles = [f"{look(name)[0]}, {'by time' if by == 'time' else 'at random'}" for name, by in cases]
-    figure, axes = panels(titles, height=4, sharey=True)
-    for ax, rows in zip(axes, cases.values(), strict=True):
-        step, kinds = pd.factorize(rows["information"])
-        curves(ax, rows.assign(step=step), "step", "gain")
-        ax.set_xticks(range(len(kinds)), kinds)
-    axes[0].set_ylabel("nDCG@10, minus the LS-SVM's on likes")
-    legend(figure)
-    return figure
-
-
-def quality_against_time(study: Any, table: pd.DataFrame) -> None:
-    """Draw each method's nDCG@10 against its seconds in ``make bench``, which times only the real data."""
-    if study.simulated:
-        return
-    timed = table.merge(study.committed("bench_tuned"))
-    labels: dict[str, Any] = {"xscale": "log", "xlabel": "Seconds", "ylabel": "nDCG@10"}
-    study.figure(
-        curves_by(timed, "dataset", "seconds", "ndcg10", columns=3, **labels),
-        "quality_against_time",
-        alt="Quality against seconds. A cut-down ALS is far faster than the tuned one.",
-    )

@@ -29,7 +29,7 @@ BANNER = (
 )
 OWN_RESULTS = (
     "> **Your own results.** `{name}` comes from a notebook that you ran, and not from the study. "
-    "To get the study's back, delete `{path}`."
+    "To get the study's back, set `use_my_results = False`."
 )
 
 
@@ -113,7 +113,7 @@ class Study:
             path = folder / "data" / "results" / f"{name}.csv"
             if path.is_file() and ("data" in (frame := pd.read_csv(path))) == self.simulated:
                 if self._by_hand and folder != SOURCE:
-                    say(OWN_RESULTS.format(name=name, path=path.relative_to(home()).as_posix()))
+                    say(OWN_RESULTS.format(name=name))
                 return frame.drop(columns="data", errors="ignore")
         raise FileNotFoundError(
             f"There is no result {name!r} for this kind of data. Run the earlier notebooks first."

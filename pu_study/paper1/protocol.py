@@ -1,6 +1,6 @@
 """``cross_validate_users`` again, with a fast path and a switch for each leak."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import methodcaller
 from typing import Any
 
@@ -87,24 +87,22 @@ def cross_validate(
 
 
 def for_drawn_users(
-    test: Callable[[Interactions, Any], pd.DataFrame],
-    datasets: Mapping[str, Interactions],
-    n_users: int,
-    seed: int,
+    methods: Any, datasets: Mapping[str, Interactions], n_users: int, seed: int
 ) -> pd.DataFrame:
-    """``test(data, user)`` for a seeded draw from each data set, spread over the cores.
+    """The paper's own protocol, leak 3 included, for a seeded draw from each data set.
 
-    A method that is named by a pair, such as ("cf", 30), gets the columns ``method`` and ``setting``.
+    ``methods`` is as for ``cross_validate``. One estimator, or a list of them, is named "yours" and numbered.
     """
-
-    def one_user(job: tuple[str, Any]) -> Records:
-        rows = test(datasets[job[0]], job[1]).assign(dataset=job[0]).to_dict("records")
-        return [row | method_columns(row["method"]) for row in rows]
-
-    return collect(
-        one_user,
-        [(name, user) for name, data in datasets.items() for user in draw_users(data, n_users, seed)],
-    )
+    if not isinstance(methods, Mapping):
+        listed = methods if isinstance(methods, list | tuple) else [methods]
+        methods = {("yours", number): method for number, method in enumerate(listed)}
+    scores = [
+        cross_validate(data, draw_users(data, n_users, seed), methods, seed=seed, use_counts=True).assign(
+            dataset=name
+        )
+        for name, data in datasets.items()
+    ]
+    return pd.concat(scores, ignore_index=True)
 
 
 def summarise(results: pd.DataFrame, by: Sequence[str] = ("method", "n")) -> pd.DataFrame:
