@@ -20,6 +20,6 @@ def interval(name: str, values: ArrayLike) -> dict[str, float]:
     sample = np.asarray(values, dtype=float)
     mean = float(sample.mean()) if len(sample) else np.nan
     margin = float(stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample)) if len(sample) > 1 else np.nan
-    is_share = SHARES.fullmatch(name) and 0 <= mean <= 1
+    is_share = SHARES.fullmatch(name) and mean <= 1 and (sample >= 0).all()
     low, high = np.clip([mean - margin, mean + margin], *((0, 1) if is_share else (-np.inf, np.inf))).tolist()
     return {name: mean, f"{name}_low": low, f"{name}_high": high}
