@@ -77,6 +77,8 @@ class LSSVMRecommender(Recommender):
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from pu_lib import Interactions, LSSVMRecommender
     >>> likes = pd.DataFrame({"user": list("aabbbcc"), "item": list("xyxyzvw")})
     >>> model = LSSVMRecommender(c_pos=0.9, c_neg=0.1).fit(Interactions.from_frame(likes))
     >>> model.recommend("a", n=1)[["user", "rank", "item"]]
@@ -152,8 +154,9 @@ class LSSVMRecommender(Recommender):
         exclude : id or list of ids
             Items for nobody's list. Those that the catalogue lacks are ignored.
         why : bool
-            Add ``because``, a list of up to three likes that add most to the score, and ``mostly_popular``,
-            which says whether popularity adds more than all the likes.
+            Add ``because``, a list of up to three likes that add most to the score and share a user or a
+            feature with the item. Also add ``mostly_popular``, which says
+            whether popularity adds more than all the likes.
 
         Returns
         -------
@@ -268,8 +271,10 @@ class LSSVMRecommender(Recommender):
         columns, because = items.get_indexer(lists["item"]), []
         of_each_list = np.split(columns, np.flatnonzero(lists["rank"] == 1))[1:]
         for listed, owner in zip(of_each_list, owners, strict=False):
-            likes = items[owner.items[owner.is_like]].tolist()
-            for parts in self._solver.contributions(owner, listed).round(12).T:
+            own = owner.items[owner.is_like]
+            likes, X = items[own].tolist(), self._design.X
+            is_linked = (X[own] @ X[listed].T).toarray() != 0
+            for parts in (is_linked * self._solver.contributions(owner, listed)).round(12).T:
                 strongest = np.argsort(-parts, kind="stable")[:N_REASONS]
                 because.append([likes[i] for i in strongest if parts[i] > 0])
         lean = weight * standardise(self.like_counts_)[columns]

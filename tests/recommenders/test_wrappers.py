@@ -157,6 +157,13 @@ def test_the_reasons_of_a_model_that_leans_add_up_and_name_popularity(weight):
         assert row.mostly_popular == (parts["popularity"] > row.score / 2)
 
 
+def test_a_like_that_nobody_else_has_is_never_a_reason():
+    likes = Interactions([[1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1], [0, 1, 0, 0]], range(4), [*"abcd"])
+    model = LSSVMRecommender(0.9, 0.1).fit(likes)
+    assert model.explain(0, "d").set_index("item")["contribution"]["a"] > 0
+    assert not any("a" in reasons for reasons in model.recommend(0, why=True)["because"])
+
+
 @pytest.mark.parametrize("kind", [EASE, partial(LSSVMRecommender, 1, 1)])
 @pytest.mark.parametrize("name", ["feature_weight", "dislike_weight", "strength_power"])
 def test_a_setting_with_nothing_to_act_on_warns(kind, name):
