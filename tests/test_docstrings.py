@@ -1,6 +1,8 @@
 """Every public name, and every public method that we wrote, has a valid numpydoc."""
 
+import doctest
 import inspect
+import pydoc
 
 import pytest
 from numpydoc.validate import validate
@@ -45,3 +47,15 @@ def test_numpydoc(name):
     allowed = OPTIONAL | ({"EX01"} if name in METHODS else set())
     allowed |= {"PR01"} if name.endswith("_scorer") else set()  # its parameters are scikit-learn's
     assert [error for error in validate(name)["errors"] if error[0] not in allowed] == []
+
+
+@pytest.mark.parametrize("name", [*(f"pu_lib.{name}" for name in pu_lib.__all__), *sorted(METHODS)])
+def test_an_example_runs_with_nothing_imported_and_prints_what_it_shows(name, request, tmp_path, monkeypatch):
+    if name.startswith("pu_lib.load_"):
+        request.getfixturevalue("real_data")
+    if name in ("pu_lib.ALS", "pu_lib.BPR"):
+        pytest.importorskip("implicit")
+    monkeypatch.chdir(tmp_path)
+    text = inspect.getdoc(pydoc.locate(name)).replace("# doctest: +SKIP", "")
+    example = doctest.DocTestParser().get_doctest(text, {"__name__": "example"}, name, None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0

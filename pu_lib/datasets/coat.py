@@ -64,6 +64,7 @@ def load_coat() -> Coat:
 
     Examples
     --------
+    >>> from pu_lib import load_coat
     >>> coat = load_coat()  # doctest: +SKIP
     >>> len(coat.ratings), len(coat.random_ratings), coat.item_features.shape  # doctest: +SKIP
     (6960, 4640, (300, 33))

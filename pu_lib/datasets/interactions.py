@@ -62,6 +62,8 @@ class Interactions:
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from pu_lib import Interactions
     >>> likes = pd.DataFrame({"user": ["u1", "u1", "u2"], "item": ["jazz", "folk", "jazz"]})
     >>> Interactions.from_frame(likes)
     Interactions(2 users, 2 items, 3 pairs)

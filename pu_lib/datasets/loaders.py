@@ -55,6 +55,7 @@ def load_lastfm(*, plays: bool = False) -> Interactions:
 
     Examples
     --------
+    >>> from pu_lib import load_lastfm
     >>> load_lastfm()  # doctest: +SKIP
     Interactions(1,889 users, 17,503 items, 92,198 pairs)
     """
@@ -90,6 +91,7 @@ def load_delicious() -> Interactions:
 
     Examples
     --------
+    >>> from pu_lib import load_delicious
     >>> load_delicious()  # doctest: +SKIP
     Interactions(1,867 users, 69,223 items, 104,799 pairs)
     """
@@ -117,6 +119,7 @@ def load_movielens(name: str = MOVIELENS) -> MovieLens:
 
     Examples
     --------
+    >>> from pu_lib import load_movielens
     >>> load_movielens().titles[1]  # doctest: +SKIP
     'Toy Story (1995)'
     """

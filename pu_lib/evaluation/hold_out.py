@@ -86,6 +86,8 @@ def hold_out(
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from pu_lib import Interactions, hold_out
     >>> rows = {"user": list("aaaaabbbbb"), "item": list("vwxyzzyxwv"), "day": range(10)}
     >>> split = hold_out(Interactions.from_frame(pd.DataFrame(rows), time="day"), by="time")
     >>> split.train.items[split.hidden.indices].tolist()
@@ -125,6 +127,8 @@ def repeated_hold_out(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from pu_lib import Interactions, repeated_hold_out
     >>> repeated_hold_out(Interactions(np.ones((30, 5)), range(30), range(5)), 2)[1]
     HoldOut(30 of 30 users tested on 30 likes; dropped 0 likes of unknown items and 0 new users)
     """

@@ -66,6 +66,7 @@ def precision_recall_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> tuple
     --------
     The second place goes to either of two tied items, one of which is relevant:
 
+    >>> from pu_lib import precision_recall_at
     >>> precision_recall_at([1, 1, 0, 0], [0.9, 0.5, 0.5, 0.1], n=2)
     (0.75, 0.75)
     """
@@ -95,6 +96,7 @@ def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
 
     Examples
     --------
+    >>> from pu_lib import ndcg_at
     >>> round(ndcg_at([0, 1, 0], [0.9, 0.5, 0.1], n=10), 3)
     0.631
     """

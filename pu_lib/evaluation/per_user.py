@@ -141,7 +141,8 @@ def cross_validate_users(
 
     Examples
     --------
-    >>> from pu_lib import NeighbourCF
+    >>> import numpy as np
+    >>> from pu_lib import Interactions, NeighbourCF, cross_validate_users
     >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((3, 45))), range(6), range(90))
     >>> cross_validate_users({"cf": NeighbourCF(2)}, two_tastes, users=0)["precision"].round(3).tolist()
     [1.0, 1.0, 1.0]

@@ -54,6 +54,7 @@ def pu_precision_recall(s: ArrayLike, predicted: ArrayLike, prior: float) -> tup
     --------
     Both labelled rows are found. Half of all rows are predicted positive, but only a quarter are:
 
+    >>> from pu_lib import pu_precision_recall
     >>> pu_precision_recall([1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 0, 0, 0, 0], prior=0.25)
     (0.5, 1.0)
     """

@@ -41,6 +41,7 @@ class BaggingPU(Wrapper):
 
     Examples
     --------
+    >>> from pu_lib import BaggingPU
     >>> X, s = [[5]] * 30 + [[0]] * 70, [1] * 10 + [0] * 90
     >>> BaggingPU(random_state=0).fit(X, s).predict([[5], [0]])
     array([1, 0])

@@ -73,6 +73,7 @@ class PUClassifier(ClassifierMixin, Migrating):
 
     Examples
     --------
+    >>> from pu_lib import PUClassifier
     >>> class NearTheMean(PUClassifier):
     ...     def learn(self, X, s):
     ...         self.centre_ = X[s].mean(axis=0)

@@ -148,6 +148,7 @@ class CiKL(PUClassifier):
 
     Examples
     --------
+    >>> from pu_lib import CiKL
     >>> X, s = [[1, 0]] * 10 + [[0, 1]] * 10, [1] * 4 + [0] * 16
     >>> CiKL().fit(X, s).predict([[1, 0], [0, 1]])
     array([1, 0])

@@ -75,6 +75,7 @@ class ElkanNoto(Wrapper):
 
     Examples
     --------
+    >>> from pu_lib import ElkanNoto
     >>> X, s = [[4], [4], [4], [4], [0], [0], [0], [0]], [1, 1, 0, 0, 0, 0, 0, 0]
     >>> ElkanNoto(label_frequency=0.5).fit(X, s).predict([[4], [0]])
     array([1, 0])

@@ -49,6 +49,7 @@ def information_gain(X: Matrix, s: ArrayLike) -> Array:
 
     Examples
     --------
+    >>> from pu_lib import information_gain
     >>> information_gain([[1, 1], [1, 0], [0, 1], [0, 0]], [1, 1, 0, 0])
     array([1., 0.])
     """

@@ -72,6 +72,7 @@ class BiasedLSSVM(PUClassifier):
 
     Examples
     --------
+    >>> from pu_lib import BiasedLSSVM
     >>> model = BiasedLSSVM().fit([[2], [2], [2], [0], [0]], [1, 1, 0, 0, 0])
     >>> model.predict([[2], [-2]])
     array([1, 0])

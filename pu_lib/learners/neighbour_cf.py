@@ -42,6 +42,7 @@ class NeighbourCF(PUClassifier):
 
     Examples
     --------
+    >>> from pu_lib import NeighbourCF
     >>> X = [[1, 0], [1, 0], [0, 1]]
     >>> NeighbourCF(n_neighbors=1).fit(X, [1, 1, 0]).decision_function([[1, 0], [0, 1]])
     array([1., 0.])

@@ -87,6 +87,7 @@ class NNPU(PUClassifier):
 
     Examples
     --------
+    >>> from pu_lib import NNPU
     >>> X, s = [[5]] * 50 + [[0]] * 50, [1] * 10 + [0] * 90
     >>> NNPU(prior=0.5).fit(X, s).predict([[5], [0]])
     array([1, 0])

@@ -41,6 +41,7 @@ class PEBL(PUClassifier):
 
     Examples
     --------
+    >>> from pu_lib import PEBL
     >>> X = [[1, 0], [1, 0], [1, 0], [0, 1], [0, 1]]
     >>> PEBL().fit(X, [1, 1, 0, 0, 0]).predict(X)
     array([1, 1, 1, 0, 0])

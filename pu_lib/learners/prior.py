@@ -95,6 +95,7 @@ def estimate_prior(
     --------
     Half the rows are positive, and only a fifth of those are labelled:
 
+    >>> from pu_lib import estimate_prior
     >>> X, s = [[5]] * 100 + [[0]] * 100, [1] * 20 + [0] * 180
     >>> round(estimate_prior(X, s, method="bbe", random_state=0), 2)
     0.5

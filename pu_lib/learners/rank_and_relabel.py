@@ -40,7 +40,7 @@ class RankAndRelabel(Wrapper):
     """Guess which unlabeled rows are positive, then learn as usual. Try this first on an ordinary table.
 
     It assumes that every positive has the same chance of being labelled (SCAR). The recipe is this
-    project's, and is kin to the two methods below.
+    project's, and is related to the two methods below.
 
     Parameters
     ----------
@@ -73,6 +73,7 @@ class RankAndRelabel(Wrapper):
 
     Examples
     --------
+    >>> from pu_lib import RankAndRelabel
     >>> X, s = [[5]] * 50 + [[0]] * 50, [1] * 10 + [0] * 90
     >>> model = RankAndRelabel().fit(X, s)
     >>> round(model.prior_, 2), model.predict([[5], [0]])

@@ -80,6 +80,8 @@ class SAREM(Wrapper):
     --------
     The first column makes a positive. The second raises its chance of a label from 0.2 to 0.8.
 
+    >>> import numpy as np
+    >>> from pu_lib import SAREM
     >>> rng = np.random.default_rng(0)
     >>> X = np.c_[rng.normal(size=2000), rng.integers(2, size=2000)]
     >>> s = (X[:, 0] > 0) & (rng.random(2000) < 0.2 + 0.6 * X[:, 1])

@@ -57,6 +57,7 @@ class TwoStep(Wrapper):
 
     Examples
     --------
+    >>> from pu_lib import TwoStep
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> X = [[1, 0], [1, 0], [1, 0], [0, 1], [0, 1]]
     >>> TwoStep(DecisionTreeRegressor()).fit(X, [1, 1, 0, 0, 0]).reliable_negatives_

@@ -53,8 +53,8 @@ class ALS(Recommender):
     regularization : float above 0
         The ridge penalty on them.
     alpha : float above 0
-        The confidence in a like, against 1 for a blank. The last three options multiply it, but never
-        take it under a blank's.
+        The confidence in a like, against 1 for an unlabeled pair. The last three options multiply it, but never
+        take it under that.
     threads : int
         How many to use, or -1 for all cores.
     iterations : int
@@ -75,6 +75,7 @@ class ALS(Recommender):
 
     Examples
     --------
+    >>> from pu_lib import ALS, Interactions
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> ALS(2, regularization=1).fit(data).recommend("u1", n=1)["item"].tolist()  # doctest: +SKIP
     ['soul']
@@ -115,7 +116,7 @@ class ALS(Recommender):
         confidence = stacked(
             likes, self.dislike_weight * data.dislikes, features.maximum(0), (-features).maximum(0)
         )
-        # implicit multiplies these by alpha, and would trust a product under 1 less than a blank.
+        # implicit multiplies these by alpha, and would trust a product under 1 less than an unlabeled pair.
         confidence.data = np.maximum(confidence.data, min(1 / self.alpha, 1))
         als = from_implicit("als")
         # implicit runs its own threads, and asks that BLAS run none.
@@ -138,9 +139,9 @@ class ALS(Recommender):
 
 
 class BPR(Recommender):
-    """Factors that are fitted to rank each like above a sampled blank. Needs the ``als`` extra.
+    """Factors that are fitted to rank each like above a sampled unlabeled item. Needs the ``als`` extra.
 
-    ``implicit`` draws each blank in proportion to its item's likes, where the paper draws them evenly.
+    ``implicit`` draws each such item in proportion to its item's likes, where the paper draws them evenly.
     It serves fitted users only. The defaults are ``implicit``'s.
 
     Parameters
@@ -154,7 +155,7 @@ class BPR(Recommender):
     iterations : int
         The number of passes over the likes.
     random_state : int
-        Seeds the start and the sampled blanks.
+        Seeds the start and the sampled unlabeled items.
 
     References
     ----------
@@ -163,8 +164,10 @@ class BPR(Recommender):
 
     Examples
     --------
-    >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
-    >>> BPR(factors=2).fit(data).recommend("u1", n=1)["item"].tolist()  # doctest: +SKIP
+    >>> from pu_lib import BPR, Interactions
+    >>> likes = [[1, 0, 0, 0]] + [[1, 1, 0, 0]] * 20 + [[0, 0, 1, 1]] * 20
+    >>> data = Interactions(likes, range(41), ["jazz", "soul", "punk", "metal"])
+    >>> BPR(factors=2, learning_rate=0.1).fit(data).recommend(0, n=1)["item"].tolist()  # doctest: +SKIP
     ['soul']
     """
 

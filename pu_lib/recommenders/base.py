@@ -52,6 +52,7 @@ class Recommender(Migrating):
 
     Examples
     --------
+    >>> from pu_lib import Interactions, Recommender
     >>> class LikedTogether(Recommender):
     ...     def learn(self, data):
     ...         self.together_ = data.matrix.T @ data.matrix

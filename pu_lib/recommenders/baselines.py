@@ -79,6 +79,7 @@ class Popularity(Recommender):
 
     Examples
     --------
+    >>> from pu_lib import Interactions, Popularity
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> Popularity().fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']
@@ -106,6 +107,7 @@ class Neighbours(Recommender):
 
     Examples
     --------
+    >>> from pu_lib import Interactions, Neighbours
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> Neighbours().fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']

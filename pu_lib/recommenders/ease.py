@@ -35,6 +35,7 @@ class EASE(Recommender):
 
     Examples
     --------
+    >>> from pu_lib import EASE, Interactions
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> EASE().fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']

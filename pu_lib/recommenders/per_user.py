@@ -30,7 +30,7 @@ class PerUser(Recommender):
 
     Examples
     --------
-    >>> from pu_lib import BiasedLSSVM
+    >>> from pu_lib import BiasedLSSVM, Interactions, PerUser
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> PerUser(BiasedLSSVM()).fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']

@@ -84,7 +84,7 @@ class Tuned(Recommender):
     Examples
     --------
     >>> import numpy as np
-    >>> from pu_lib import Neighbours
+    >>> from pu_lib import Interactions, Neighbours, Tuned
     >>> two_tastes = Interactions(np.kron(np.eye(2), np.ones((30, 10))), range(60), range(20))
     >>> Tuned(Neighbours(), budget=3).fit(two_tastes).trials_["n_neighbors"].tolist()
     [32, 64, 16]

@@ -67,7 +67,7 @@ class WithPopularity(Recommender):
 
     Examples
     --------
-    >>> from pu_lib import Neighbours
+    >>> from pu_lib import Interactions, Neighbours, WithPopularity
     >>> likes = [[1, 0, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]]
     >>> data = Interactions(likes, range(4), ["jazz", "soul", "pop"])
     >>> WithPopularity(Neighbours(), weight=4).fit(data).recommend(0)["item"].tolist()

@@ -98,7 +98,7 @@ def parse_numbers(
         if grouped and not (DECIMAL_OR_GROUPED.fullmatch(text) and grouped["mark"] in marks):
             plain = text.replace(grouped["mark"], "")
         if not NUMBER.fullmatch(plain) or not math.isfinite(number := float(plain.replace(",", "."))):
-            raise refusal(column, text, role, "is not a number. Mend it, or rename the column.")
+            raise refusal(column, text, role, "is not a number. Correct it, or rename the column.")
         return number
 
     return np.array([parse(text) for text in texts])

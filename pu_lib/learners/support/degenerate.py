@@ -22,7 +22,7 @@ class DegenerateFitWarning(UserWarning):
     All these rows are the same, so there is nothing to learn. Make the warning an error:
 
     >>> import warnings
-    >>> from pu_lib import BiasedLSSVM
+    >>> from pu_lib import BiasedLSSVM, DegenerateFitWarning
     >>> with warnings.catch_warnings(action="error", category=DegenerateFitWarning):
     ...     try:
     ...         BiasedLSSVM().fit([[1], [1], [1]], [1, 0, 0])
