@@ -1,5 +1,6 @@
 """A picker of titles, which shows at once what a model recommends."""
 
+import asyncio
 import math
 import time
 from html import escape
@@ -13,7 +14,7 @@ from pu_study.titles import matching_titles
 
 MAX_MATCHES = 8
 DOUBLE_CLICK_SECONDS = 0.5
-LATE_KEYS_SECONDS = 5
+LATE_KEYS_SECONDS = 0.3
 
 
 def as_html(title: str) -> str:
@@ -36,7 +37,6 @@ class Picker(widgets.VBox):
         items = most_liked.union(titles.index, sort=False)
         self._titles = titles.reindex(items).fillna(pd.Series(items.astype(str), items))
         self._changed_at = -math.inf
-        self._entered = ""  # what Enter picked by, until the next key or click
         self.search = widgets.Text(placeholder="Search titles")
         self.matches, self.picks, self.answer = widgets.VBox(), widgets.VBox(), widgets.HTML()
         for part, name in (self.matches, "matches"), (self.picks, "picks"), (self.answer, "answer"):
@@ -48,29 +48,19 @@ class Picker(widgets.VBox):
         super().__init__(
             [widgets.HBox([choosing, widgets.VBox([heading("<b>Recommended</b>"), self.answer])])]
         )
-        self.search.observe(lambda _: self._on_typing(), "value")
+        self.search.observe(lambda _: self._show_matches(), "value")
         self.search.on_msg(self._on_message)  # on_submit would warn that it is deprecated
         self._refresh()
 
     def _on_message(self, _: object, content: dict[str, Any], __: object) -> None:
         if content.get("event") == "submit":
-            self._on_enter()
+            # The browser holds back keys while the kernel is busy, so Enter can overtake some.
+            asyncio.get_running_loop().call_later(LATE_KEYS_SECONDS, self._on_enter)
 
     def _on_enter(self) -> None:
         typed, found = self.search.value, self._found()
         if typed.strip() and len(found) and not self._obstacle(found[0]):
             self._toggle(found[0])
-            self._entered = typed
-
-    def _on_typing(self) -> None:
-        """The browser holds back keys while the kernel is busy. If Enter overtook some, pick again with them."""
-        entered, self._entered, typed = self._entered, "", self.search.value
-        is_soon = time.monotonic() < self._changed_at + LATE_KEYS_SECONDS
-        if entered and is_soon and typed != entered and typed.startswith(entered):
-            self._toggle(self._liked[-1])
-            self._on_enter()
-        else:
-            self._show_matches()
 
     def _on_click(self, item: Any) -> None:
         # The second click of a double click would undo the first, or hit a button that has just moved there.
@@ -80,7 +70,6 @@ class Picker(widgets.VBox):
             self.search.focus()
 
     def _toggle(self, item: Any) -> None:
-        self._entered = ""
         if item in self._liked:
             self._liked.remove(item)
         else:

@@ -31,9 +31,9 @@ def test_a_title_with_no_likes_gives_the_reason_and_an_item_with_no_title_its_id
     assert "<li>3</li>" in picker.answer.value
 
 
-def test_keys_that_enter_overtook_still_count(picker):
+def test_typing_never_removes_a_pick(picker):
     picker.search.value = "alien"
     picker._on_enter()
     picker.search.value = "aliens"
-    assert [button.description for button in picker.picks.children] == ["Aliens"]
-    assert picker.search.value == ""
+    assert [button.description for button in picker.picks.children] == ["Alien"]
+    assert picker.search.value == "aliens"
