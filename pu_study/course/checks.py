@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import FrameType
+from typing import Any
 
 import numpy as np
 
@@ -151,6 +152,19 @@ def describe_call(case: str, function: Callable, arguments: Sequence[object]) ->
     return f"{case}: {name_of(function)}({', '.join(map(show, arguments))})"
 
 
+def shorten_errors_of_unwritten_functions() -> None:
+    """An experiment that calls one then ends in a line, and not in a traceback."""
+
+    def report(shell: Any, kind: type, error: Exception, frames: Any, tb_offset: object = None) -> None:
+        if not str(error):
+            line = f"This cell needs {traceback.extract_tb(frames)[-1].name}, which is not written yet."
+            vars(error)["_render_traceback_"] = lambda: [line]
+        shell.showtraceback((kind, error, frames))
+
+    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        shell.set_custom_exc((NotImplementedError,), report)
+
+
 def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Callable], None]:
     """Decorate a function of cases, to try them at once on a student's function.
 
@@ -158,6 +172,7 @@ def checks_of(function: Callable, *, barred: Sequence[str] = ()) -> Callable[[Ca
     ``barred`` names more modules or functions that the student's may not call.
     """
     name, passed = name_of(function), []
+    shorten_errors_of_unwritten_functions()
 
     def expect(case: str, arguments: Sequence[object], expected: object) -> None:
         tried, error = attempt(function, arguments, barred)

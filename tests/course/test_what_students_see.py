@@ -24,13 +24,14 @@ def jaccard(A, user):
 
 @pytest.fixture(scope="module")
 def checks(tmp_path_factory):
-    """The check cells after a run that stops at an error, as Run All does. Only the last task is right."""
+    """The checks and the experiment, after a run that stops as Run All does. Only the last task is right."""
     notebook = solved(A)
     cell_of(notebook, "jaccard")["source"] = RAISES_IN_NUMPY
     cell_of(notebook, "neighbour_scores").update(cell_of(blank(A), "neighbour_scores"))
     cell_of(notebook, "average_precision")["source"] = "def average_precision(*_):\n    return 0.5"
     cell_of(notebook, "reciprocal_rank")["source"] += "\n1 / 0"
-    notebook["cells"].remove(cell_of(notebook, "experiment"))
+    cell_of(notebook, "experiment")["source"] = "neighbour_scores(train, 0, 5)"
+    cell_of(notebook, "experiment")["metadata"]["tags"] = ["raises-exception"]
     notebook, scratch = nbformat.from_dict(notebook), tmp_path_factory.mktemp("kernel")
     with pytest.MonkeyPatch.context() as patch:
         for name, value in own_kernel(scratch).items():
@@ -38,12 +39,16 @@ def checks(tmp_path_factory):
         specs = KernelSpecManager(kernel_dirs=[str(scratch / "kernels")])
         kernel = AsyncKernelManager(kernel_name=KERNEL, kernel_spec_manager=specs)
         NotebookClient(notebook, kernel).execute(cleanup_kc=True)
-    return [cell_of(notebook, check.name) for check in SOURCES[A].checks]
+    return [*(cell_of(notebook, check.name) for check in SOURCES[A].checks), cell_of(notebook, "experiment")]
+
+
+def test_an_experiment_with_an_unwritten_function_ends_in_one_line(checks):
+    assert checks[4].outputs[0].traceback == ["This cell needs neighbour_scores, which is not written yet."]
 
 
 def test_run_all_reaches_every_check_and_nbgrader_gives_a_failed_one_no_marks(checks):
-    assert checks[-1].outputs[0].text.startswith("Passed: reciprocal_rank")
-    assert [determine_grade(check)[0] for check in checks] == [0, 0, 0, 4]
+    assert checks[3].outputs[0].text.startswith("Passed: reciprocal_rank")
+    assert [determine_grade(check)[0] for check in checks[:4]] == [0, 0, 0, 4]
 
 
 def test_a_failed_check_shows_its_case_first_and_then_only_the_students_lines(checks):
