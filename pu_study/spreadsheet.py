@@ -33,12 +33,11 @@ def text_only(frame: pd.DataFrame) -> pd.DataFrame:
     return safe.rename(columns=defuse)
 
 
-def as_xlsx(frame: pd.DataFrame, sheet: str = "Sheet1", book: bytes = b"") -> bytes:
-    adding = {"mode": "a", "if_sheet_exists": "replace"} if book else {}
+def as_xlsx(frame: pd.DataFrame) -> bytes:
     # Not in a "with", which would go on to save half a book after Ctrl-C.
-    writer = pd.ExcelWriter(content := io.BytesIO(book), engine="openpyxl", **adding)
-    frame.to_excel(writer, sheet_name=sheet, index=False)
-    for row in writer.book[sheet].iter_rows():
+    writer = pd.ExcelWriter(content := io.BytesIO(), engine="openpyxl")
+    frame.to_excel(writer, index=False)
+    for row in writer.book.active.iter_rows():
         for cell in row:
             if isinstance(cell.value, str):
                 cell.data_type = "s"
@@ -101,11 +100,8 @@ def put_in_place(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
-def save(frame: pd.DataFrame, path: Path, *, sheet: str | None = None) -> None:
-    """Write .xlsx, or else CSV with the byte-order mark that Excel needs. A failure leaves an old file whole.
-
-    If a ``sheet`` is named, a workbook keeps its other sheets.
-    """
+def save(frame: pd.DataFrame, path: Path) -> None:
+    """Write .xlsx, or else CSV with the byte-order mark that Excel needs. A failure leaves an old file whole."""
     target = Path(os.path.realpath(path))  # through a symbolic link, not over it
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         draft = Path(scratch) / path.name
@@ -113,8 +109,7 @@ def save(frame: pd.DataFrame, path: Path, *, sheet: str | None = None) -> None:
             check_fits_a_sheet(
                 len(frame), [*frame.columns, *frame.select_dtypes(exclude="number").to_numpy().flat]
             )
-            book = target.read_bytes() if sheet and target.exists() else b""
-            draft.write_bytes(as_xlsx(frame, sheet or "Sheet1", book))
+            draft.write_bytes(as_xlsx(frame))
         else:
             text_only(frame).to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\n")
         with uninterrupted():
