@@ -16,6 +16,7 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.9 # the -base packages leave out Qt
   - matplotlib-inline>=0.1.7
+  - mistune>=3
   - nbclient>=0.10
   - nbformat>=5.10
   - numpy>=2.0.1

@@ -22,7 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
     with uninterrupted():
         from importlib.metadata import version
 
-        from pu_study.commands import compare, course, recommend, study
+        from pu_study.commands import compare, course, quiz, recommend, study
 
     # A flag that is added later must not change what an abbreviation means.
     new_parser = partial(argparse.ArgumentParser, allow_abbrev=False)
@@ -30,7 +30,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("pu-lib"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND", parser_class=new_parser)  # type: ignore[call-overload]
 
-    for module in study, recommend, compare, course:
+    for module in study, recommend, compare, course, quiz:
         module.add_commands(commands)
     return parser
 

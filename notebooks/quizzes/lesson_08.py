@@ -1,0 +1,48 @@
+"""Questions on lesson 08."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pu_study.course.quizzes import Question, listed
+
+
+def ndcg_of_a_list(rng: Generator) -> Question:
+    ranks, hidden = (
+        np.sort(rng.choice(np.arange(1, 11), 2, replace=False)),
+        rng.integers(3, 6),
+    )
+    earned, best = (
+        (1 / np.log2(ranks + 1)).sum(),
+        (1 / np.log2(np.arange(hidden) + 2)).sum(),
+    )
+    return Question(
+        f"A user has **{hidden}** hidden likes. A list of ten finds two of them, at ranks **{listed(ranks)}**. "
+        "What is its nDCG@10?",
+        earned / best,
+        f"It earns 1/log₂ {ranks[0] + 1} + 1/log₂ {ranks[1] + 1} = {earned:.3f}. Divide that by the "
+        f"{best:.3f} of a list with hits at ranks 1 to {hidden}.",
+    )
+
+
+def ease_of_two_items(rng: Generator) -> Question:
+    both, mu = rng.integers(3, 12), rng.integers(1, 9)
+    jazz, soul = both + rng.choice(np.arange(1, 25, 3), 2, replace=False)
+    return Question(
+        f"There are only two items. Jazz has **{jazz}** fans and soul has **{soul}**, and **{both}** users are fans "
+        f"of both. EASE has a penalty μ of **{mu}**. What score does it give soul, for a new user who likes jazz?",
+        both / (jazz + mu),
+        "Soul's column is a ridge regression on jazz's, with no intercept. Its one weight is "
+        f"{both} / ({jazz} + {mu}).",
+    )
+
+
+def one_factor_of_als(rng: Generator) -> Question:
+    v, c_pos, mu = rng.integers(5, 21, 3) / 10, rng.integers(2, 9), rng.integers(1, 4)
+    return Question(
+        f"ALS has one factor. Three items have the factors v = **{listed(v)}**, and a user likes only the first. The "
+        f"user's factor u minimises Σ C (A − u v)² + μ u². The cost C is **{c_pos}** for a like and 1 for an "
+        f"unlabeled pair, and μ is **{mu}**. A is 1 for a like, and else 0. What is u?",
+        c_pos * v[0] / (c_pos * v[0] ** 2 + v[1] ** 2 + v[2] ** 2 + mu),
+        f"The slope is 0 at u = {c_pos} × {v[0]} / "
+        f"({c_pos} × {v[0]}² + {v[1]}² + {v[2]}² + {mu}).",
+    )

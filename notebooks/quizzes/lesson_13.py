@@ -1,0 +1,43 @@
+"""Questions on lesson 13."""
+
+import numpy as np
+from numpy.random import Generator
+
+from pu_study.course.quizzes import Question, hundredths, listed
+
+
+def meaning_of_silence(rng: Generator) -> Question:
+    f, e = hundredths(rng, 0.3, 0.85), hundredths(rng, 0.2, 0.8)
+    return Question(
+        f"From its features, you like a film with chance **{f}**. If you like it, the like is recorded with chance "
+        f"**{e}**. No like was recorded. What is now the chance that you like it?",
+        f * (1 - e) / (1 - f * e),
+        f"It is a missed like with chance {f} × (1 − {e}), and unlabeled with chance 1 − {f} × {e}. Divide the "
+        "first by the second.",
+    )
+
+
+def label_frequency_from_a_poll(rng: Generator) -> Question:
+    recorded, polled, liked = (
+        10 * rng.integers(20, 120),
+        50 * rng.integers(4, 7),
+        rng.integers(40, 81),
+    )
+    return Question(
+        f"A log has **{recorded}** likes, among 10000 pairs of a person and a coat. A poll asks about **{polled}** "
+        f"pairs, drawn at random from all of them, and finds **{liked}** likes. Estimate the label frequency.",
+        recorded / 10000 / (liked / polled),
+        f"The prior is about {liked}/{polled}. Divide the labelled share, {recorded}/10000, by it.",
+    )
+
+
+def auc_with_a_tie(rng: Generator) -> Question:
+    liked = rng.choice(np.arange(2, 10), 3, replace=False)
+    others = rng.permutation(np.r_[rng.choice(liked), rng.integers(1, 9, 3)])
+    wins, ties = (liked[:, None] > others).sum(), (liked[:, None] == others).sum()
+    return Question(
+        f"Three liked coats score **{listed(liked)}**, and four other coats score **{listed(others)}**. What is "
+        "the AUC?",
+        (wins + ties / 2) / 12,
+        f"Of the 12 pairs, count those in the right order, and half of the ties: ({wins} + {ties}/2) / 12.",
+    )
