@@ -6,7 +6,7 @@ READY := $(VENV)/has-als
 TESTS := $(VENV)/has-als,test
 SOURCE ?= notebooks/assignments/source
 
-.PHONY: help setup figures quick lab test test-browser test-course lint bench tune assignments grade site clean
+.PHONY: help setup figures quick lab test test-browser test-course lint bench tune assignments grade quiz slides site clean
 .PRECIOUS: $(VENV)/has-%
 
 help: ## list these commands
@@ -60,7 +60,13 @@ assignments: $(VENV)/has-teach ## write the students' notebooks; SOURCE=DIR, SEE
 grade: $(VENV)/has-teach ## mark SUBMISSIONS=ZIP or DIR, with the release's SOURCE and SEED; GRADEBOOK=FILE is optional
 	$(BIN)/pu-lib grade "$(SUBMISSIONS)" --source "$(SOURCE)" $(if $(SEED),--seed $(SEED)) $(if $(OUT),--out "$(OUT)") $(if $(GRADEBOOK),--gradebook "$(GRADEBOOK)") $(ARGS)
 
-site: $(VENV)/has-site ## build the study as a static book, in build/site
+quiz: $(VENV)/has-teach ## write a quiz or an exam, such as with ARGS="02 03 --format moodle"
+	$(BIN)/pu-lib quiz $(ARGS)
+
+slides: $(VENV)/has-site ## build a deck for each week, in build/slides
+	$(BIN)/python docs/site/slides.py
+
+site: $(VENV)/has-site slides ## build the study as a static book, in build/site
 	$(BIN)/python docs/site/build.py
 
 clean: ## remove build/ and caches; work/, marks/, data and .venv stay

@@ -23,7 +23,7 @@ def entry(name: str) -> str:
 
 
 def row(name: str) -> str:
-    summary = " ".join(inspect.getdoc(getattr(pu_lib, name)).partition("\n\n")[0].split())
+    summary = " ".join((inspect.getdoc(getattr(pu_lib, name)) or "").partition("\n\n")[0].split())
     return f"- {{py:obj}}`~pu_lib.{name}`: {summary}"
 
 

@@ -10,6 +10,7 @@ from api import api_pages, names_in_no_group
 from hatchling.builders.wheel import WheelBuilder
 from links import broken_links
 from references import PAGE, references_page
+from slides import DECKS, weeks
 from sphinx.cmd.build import main as sphinx
 
 HERE = Path(__file__).resolve().parent
@@ -66,6 +67,11 @@ def downloads_page(source: Path) -> str:
     )
 
 
+def slides_page() -> str:
+    links = (f'- <a href="../slides/{name}.html">{title}</a>' for name, (title, _) in weeks().items())
+    return "# Slides\n\nEach deck is made from that week's lessons.\n\n" + "\n".join(links) + "\n"
+
+
 def gather(source: Path) -> None:
     for path in (path for pattern in FILES for path in ROOT.glob(pattern)):
         copy = source / path.relative_to(ROOT)
@@ -74,6 +80,7 @@ def gather(source: Path) -> None:
     made = {
         "index.md": first_page(),
         "docs/downloads.md": downloads_page(source),
+        "docs/slides.md": slides_page(),
         "notebooks/references.md": BIBLIOGRAPHY,
     }
     for name, text in (made | api_pages()).items():
@@ -89,6 +96,7 @@ def build(source: Path, site: Path) -> list[str]:
     gather(source)
     caches = str(source / "_doctrees")
     failed = sphinx(["--quiet", "--fail-on-warning", "-c", str(HERE), "-d", caches, str(source), str(site)])
+    shutil.copytree(DECKS, site / "slides")
     faults = ["Sphinx found the faults above."] if failed else []
     if PAGE.read_text("utf-8") != references_page():
         faults.append("notebooks/references.md is out of date. Run docs/site/references.py.")

@@ -36,7 +36,7 @@ bibtex_cite_id = "{key}"
 
 html_theme = "sphinx_book_theme"
 html_title = project
-html_theme_options = {"navbar_persistent": []}  # the sidebar has a search box already
+html_theme_options: dict[str, list[str]] = {"navbar_persistent": []}  # the sidebar has a search box already
 html_static_path = ["static"]
 html_css_files = ["book.css"]
 html_js_files = ["book.js"]

@@ -15,13 +15,13 @@ from markdown_it import MarkdownIt
 from needed_code import needed_code
 from PIL import Image
 
-from pu_lib._common import CHECKOUT
 from pu_lib.datasets.sources import data_home
 from pu_study.runner.execution import NotebookFailed, execute
 from pu_study.runner.lifetime import scratch_folder
 from pu_study.runner.notebook_files import WIDGET_NOTE
 
 HERE = Path(__file__).resolve().parent
+CHECKOUT = HERE.parent.parent
 CACHE = CHECKOUT / "build" / "site-frames"
 PICTURES = "_frames"
 MOST_FRAMES = 25  # for one cell's sliders, since each takes most of a second to draw

@@ -213,6 +213,42 @@ def test_the_link_check_finds_a_missing_file_and_a_missing_place(site_module, tm
 
 
 def test_search_finds_a_lesson_and_a_class(page, site):
-    for words, expected in ("Woodbury", "08."), ("LSSVMRecommender", "pu_lib.LSSVMRecommender"):
+    for words, expected in ("Woodbury", "Appendix to 08."), ("LSSVMRecommender", "pu_lib.LSSVMRecommender"):
         page.goto(f"{site}/search.html?q={words}")
         expect(page.locator("#search-results")).to_contain_text(expected)
+
+
+@pytest.mark.parametrize("width", [1366, 1440])
+def test_hiding_the_sidebar_cuts_no_text(page, site, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(f"{site}/notebooks/00_why_unlabeled.html")
+    page.locator(".primary-toggle:visible").click()
+    expect(page.locator(".bd-sidebar-primary")).to_be_hidden()
+    assert page.locator("article h1").bounding_box()["x"] >= 0
+
+
+# For each slide: its title if it is taller or wider than the screen.
+OVERFLOWING = """async () => {
+    const titles = [];
+    for (const slide of Reveal.getSlides()) {
+        const {h, v} = Reveal.getIndices(slide);
+        Reveal.slide(h, v);
+        await new Promise(requestAnimationFrame);
+        if (slide.scrollHeight > 720 || slide.scrollWidth > 1281) titles.push(slide.innerText.slice(0, 90));
+    }
+    return titles;
+}"""
+
+
+def test_every_slide_fits_the_screen_and_every_formula_is_drawn(page, site):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{site}/docs/slides.html")
+    decks, faults = page.locator("article li a").evaluate_all("links => links.map(link => link.href)"), []
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    for deck in decks:
+        page.goto(deck)
+        page.evaluate(SETTLED)
+        expect(page.locator(".math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
+        assert page.locator("img").count() > 1 and page.locator("aside.notes").count() > 5
+        faults += page.evaluate(OVERFLOWING)
+    assert len(decks) == 10 and not faults

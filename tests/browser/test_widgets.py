@@ -41,7 +41,7 @@ def run_in_lab(page, tmp_path):
 
     def run(number, cells=(), wait=True):
         """Run a lesson, or other ``cells`` under its name."""
-        (source,) = (path for path in source_notebooks() if path.name.startswith(number))
+        source = next(path for path in source_notebooks() if path.name.startswith(number))
         notebook = nbformat.read(source, 4)
         notebook.cells = list(cells) or notebook.cells
         quick = notebook.metadata.get("pu_lib", {}).get("quick", {})
@@ -217,3 +217,15 @@ def test_a_long_cell_has_one_bar_and_leaves_nothing(page, run_in_lab, tmp_path):
     expect(lines).to_have_text([re.compile(r"^last:[^\n]*0/2[^\n]*$")])
     (tmp_path / "work" / "seen").touch()
     expect(lines).to_have_text([""])
+
+
+def test_every_glossary_link_leads_to_its_term(page, run_in_lab):
+    texts = (path.read_text("utf-8") for path in source_notebooks())
+    terms = sorted({term for text in texts for term in re.findall(r"glossary\.md#([^)]+)", text)})
+    links = " ".join(f"[go to {term}](glossary.md#{term})" for term in terms)
+    run_in_lab("00", [new_markdown_cell(links), new_code_cell("1")])
+    for term in terms:
+        page.get_by_role("link", name=f"go to {term}", exact=True).click()
+        name = re.compile(f"^{term.replace('-', '[- ]')}¶?$")
+        expect(page.locator(".jp-MarkdownViewer h2", has_text=name)).to_be_in_viewport()
+        page.get_by_role("tab", name="00_why_unlabeled").click()
