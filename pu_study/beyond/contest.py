@@ -28,9 +28,9 @@ from pu_study.lesson import Study
 from pu_study.paper1.experiments import groups_of
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 
-# All ours. ALS has the most settings, so it gets the most trials. Its factors stop at 256, since four times as
-# many gained under 0.001 in validation, and made the searches take hours.
-TEST_SEED, N_SPLITS = 0, 2
+# All ours. ALS has the most settings, so it gets the most trials. Its factors stop at 256, since its time grows with
+# their square, and the searches would take hours.
+TEST_SEED, N_SPLITS = 0, 3
 BUDGET, ALS_BUDGET, MOST_FACTORS = 30, 45, 256
 MODELS = {
     "popularity": Popularity(),

@@ -46,7 +46,7 @@ def tune(
 ) -> pd.DataFrame:
     """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
     table = axes_of(contest.MODELS[method], train, features is not None, by)
-    if method == "als":  # notebook 08's searches gain nothing by it on these two data sets
+    if method == "als":  # notebook 08's searches keep it near 0 on these two data sets
         del table["popularity_scaling"]
     held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*SIDE_AXES, "factors"]}
     quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
