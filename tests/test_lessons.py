@@ -107,8 +107,14 @@ def test_every_figure_says_what_it_shows(path):
 @every_lesson
 def test_every_question_has_a_folded_answer_and_every_other_lesson_is_a_link(path):
     text = "\n\n".join(cells(path, "markdown"))
-    questions = text.split("## Try this")[1]
-    assert (
-        len(re.findall(r"(?m)^\W{0,2}\d\.\W", questions)) == questions.count("<summary>Answer</summary>") > 0
-    )
+    questions = text.partition("## Try this")[2]
+    assert questions.count("### Exercise ") == questions.count("<summary>Answer</summary>")
     assert re.findall(r"(?<!\[)[Nn]otebooks? \d\d", text) == []
+
+
+def test_every_link_to_the_glossary_has_a_heading_that_gives_the_same_anchor_in_the_lab_and_the_book():
+    folder = source_notebooks()[0].parent
+    headings = re.findall(r"(?m)^## ([a-z0-9 -]+)$", (folder / "glossary.md").read_text("utf-8"))
+    pages = [*folder.rglob("*.ipynb"), *folder.rglob("*.md")]
+    linked = {term for page in pages for term in re.findall(r"glossary\.md#([^)]+)", page.read_text("utf-8"))}
+    assert "scar" in linked and linked <= {heading.replace(" ", "-") for heading in headings}
