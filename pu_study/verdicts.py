@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from pu_lib.evaluation.intervals import interval
@@ -125,3 +127,18 @@ def judge_beside_controls(
         control += f"; golden standard: {golden}" + ", so the rule cannot be met" * (golden == DOES_NOT_HOLD)
     row = judge(claim, test, rule(subject), control)
     return row | {"verdict": OPEN} if passing or golden == DOES_NOT_HOLD else row
+
+
+def folded_claims(claims: pd.DataFrame) -> str:
+    """HTML with a line for each claim and its verdict, which opens to show the rule, the checks and the control."""
+
+    def folded(claim: dict[str, str]) -> str:
+        checks = "".join(f"<li>{escape(check)}</li>" for check in claim["outcomes"])
+        tally = f" <small>({claim['checks']})</small>" if claim["checks"] else ""
+        return (
+            f"<details><summary><b>{claim['verdict'].capitalize()}:</b> {escape(claim['claim'])}"
+            f"{tally}</summary>"
+            f"<p>{escape(claim['rule'])}.</p><ul>{checks}</ul><p>Control: {escape(claim['control'])}.</p></details>"
+        )
+
+    return "\n".join(map(folded, claims.to_dict("records")))

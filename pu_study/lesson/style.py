@@ -44,6 +44,7 @@ METHODS = {
     "ease_blend": ("EASE + popularity", GREEN, "v"),
     "als": ("ALS", RED, "D"),
     "lssvm": ("LS-SVM", BLUE, "o"),
+    "lssvm_blend": ("LS-SVM + popularity", BLUE, "o"),
     "lssvm_alone": ("LS-SVM, no blend", SKY, "P"),
     "lssvm_costs_only": ("LS-SVM, costs tuned only", SKY, "P"),
     "lssvm_equal_costs": ("LS-SVM, one cost tuned", SKY, "d"),

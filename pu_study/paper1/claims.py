@@ -173,7 +173,7 @@ def table(cured: pd.DataFrame, roles: pd.DataFrame, printed_weight: float) -> pd
         ),
         judge(
             "Nobody had treated such recommending as PU learning",
-            "This is a matter of the literature, not of data. Pan and others (2008) weighted the blanks of "
+            "This is a matter of the literature, not of data. Pan and others (2008) weighted the gaps of "
             "bookmark data, and Hsieh and others (2015) completed such matrices by PU learning",
         ),
     ]

@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions
+from pu_lib.evaluation.per_user import item_folds
+from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.methods import PAPER_SETTINGS
 from pu_study.paper1.protocol import cross_validate, draw_users, echo_users, fast
 
@@ -70,3 +73,12 @@ def by_user(scores: pd.DataFrame, columns: str = "method") -> pd.DataFrame:
     """Precision@10, with a row for each data set and user, and a column for each method."""
     wide = top10(scores).pivot(index=["dataset", "group", "user"], columns=columns, values="precision")
     return wide.reset_index("group").assign(echo=lambda rows: rows.pop("group") == "echo").reset_index()
+
+
+def example_fold(data: Interactions, seed: int) -> FastFold:
+    """The first fold of one drawn user."""
+    catalogue, column = MergedCatalogue(data), data.users.get_loc(draw_users(data, 1, seed)[0])
+    s = catalogue.labels(column)
+    return FastFold(
+        catalogue, column, s, *next(item_folds(s, np.arange(len(s)), np.random.default_rng(seed)))
+    )

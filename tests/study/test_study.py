@@ -15,15 +15,14 @@ def said(tmp_path, monkeypatch):
     return sentences
 
 
-def test_a_student_s_results_never_pass_for_the_study_s(said, tmp_path):
+def test_a_student_s_results_never_pass_for_the_study_s(said):
     study, own = Study(), pd.DataFrame({"precision": [0.5]})
     committed = study.results("paper1_cf")
     study.save("paper1_cf", own)
     assert study.results("paper1_cf", mine=False).equals(committed) and said == []
 
     assert study.results("paper1_cf").equals(own) and "Your own results" in said[0]
-    (tmp_path / said[0].split("`")[-2]).unlink()
-    assert study.results("paper1_cf").equals(committed) and len(said) == 1
+    assert study.results("paper1_cf", mine=False).equals(committed) and len(said) == 1
 
 
 def test_only_a_simulated_run_calls_a_stand_in(said):

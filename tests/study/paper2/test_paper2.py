@@ -3,10 +3,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_lib import load_movielens
+from pu_lib import CiKL, load_movielens
 from pu_lib.datasets.sources import SOURCES, DamagedData, data_home
 from pu_study.cli import main
 from pu_study.paper2 import protocol as paper2
+from pu_study.paper2.fast_sweep import FastCiKL
 from pu_study.runner import run as runner
 from pu_study.runner.simulated import simulated_movielens
 
@@ -68,7 +69,9 @@ def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path, mon
     any_length += "for table in SOURCES['ml-25m'].tables.values(): vars(table)['rows'] = 0"
     for table in SOURCES["ml-25m"].tables.values():
         monkeypatch.setitem(vars(table), "rows", 0)
-    for path in runner.select(["05", "06"]):  # paper 1's figures are slow to draw, and do not use this data
+    for path in runner.select(
+        ["05", "06_more_figures"]
+    ):  # paper 1's figures are slow to draw, and do not use this data
         notebook = nbformat.read(path, 4)
         notebook.cells = [cell for cell in notebook.cells if "thakkar_fig" not in cell.source]
         notebook.cells.insert(0, nbformat.v4.new_code_cell(any_length))
@@ -80,3 +83,15 @@ def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path, mon
     table = pd.read_csv(tmp_path / "out" / "figures" / "tables" / "herrebout_table1.csv", index_col="method")
     assert list(table)[:7] == [str(user) for user in paper2.PAPER_USERS]
     assert table.loc["golden_standard", "paper_20055"] == 0.69
+
+
+@pytest.mark.parametrize("rho", [0.1, 1])
+@pytest.mark.parametrize("lam", [0, 0.37, 1])
+def test_the_fast_sweep_gives_cikl_s_scores(lam, rho):
+    rng = np.random.default_rng(0)
+    X, y = 1.0 * (rng.random((160, 12)) < 0.3), rng.random(160) < 0.6
+    task = paper2.Task(X[:120], (y & (X[:, 0] == 1))[:120], y[:120], None, X[120:], y[120:])
+    plain = paper2.quietly(lambda task: CiKL(lam, lam, rho).fit(task.X, task.s), task)
+    assert FastCiKL(lam, rho, task).decision_function(task.X_test) == pytest.approx(
+        plain.decision_function(task.X_test)
+    )
