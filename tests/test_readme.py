@@ -10,7 +10,7 @@ from pu_study.cli import main
 
 README = (CHECKOUT / "README.md").read_text("utf-8")
 RENDER = runpy.run_path(CHECKOUT / "docs" / "templates" / "render.py")
-row, rows = RENDER["row"], RENDER["rows"]
+rows = RENDER["rows"]
 
 
 def test_the_generated_pages_hold_the_committed_results():
@@ -26,8 +26,10 @@ def test_the_results_support_the_findings_on_paper_1():
     contest = pd.DataFrame(rows("modern_recommenders")).set_index(["method", "dataset"])
     assert (contest.loc["lssvm_paper", "ndcg10_low"] > 1.2 * contest.loc["popularity", "ndcg10_high"]).all()
     assert contest.loc[["als", "ease"], "minus_lssvm"].drop("delicious", level=1).abs().max() < 0.01
-    assert [gain["dataset"] for gain in rows("two_costs_hold_out") if gain["gain_low"] > 0] == ["lastfm"]
-    assert row("two_costs_hold_out", dataset="lastfm")["gain_high"] < 0.01
+    assert (contest.loc["cf", "ndcg10"] > contest.loc["lssvm_paper", "ndcg10"] + 0.01).all()
+    assert max(gain["gain_high"] for gain in rows("two_costs_hold_out")) < 0.01
+    for _, cells in pd.DataFrame(rows("thakkar_closest")).groupby("dataset"):
+        assert sum((cells[x] - cells[f"paper_{x}"]).abs().mean() for x in ("precision", "recall")) / 2 < 0.08
 
 
 def test_the_results_support_the_other_findings():
