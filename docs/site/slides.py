@@ -14,7 +14,7 @@ from sphinx.cmd.build import main as sphinx
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 DECKS = ROOT / "build" / "slides"
-INTRODUCED = re.compile(r"\$\$|- |1\. |\|")  # an equation, a list or a table
+INTRODUCED = re.compile(r"\$\$|- |1\. |\||\*\*Predict")  # an equation, a list, a table or a prediction
 
 
 def weeks() -> dict[str, tuple[str, list[str]]]:
