@@ -58,6 +58,8 @@ def link_citations_and_assignments(app: Sphinx, page: nodes.document) -> None:
         if target == REFERENCES and key:
             address = relative_uri(f"{app.env.docname}.html", f"{REFERENCES}.html") + f"#{key}"
             link.replace_self(nodes.reference("", "", *link.children, refuri=address, internal=True))
+        elif target == "notebooks/start_here":  # the book's first page holds its lists
+            link["reftarget"] = "index"
         elif target.startswith("notebooks/assignments/"):
             link.replace_self(
                 addnodes.download_reference("", "", *link.children, reftarget=f"/{target}.ipynb")
