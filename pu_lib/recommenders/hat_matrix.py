@@ -1,4 +1,4 @@
-"""The part of the LS-SVM that all users share: step 1 of notebook 08.
+"""The part of the LS-SVM that all users share: step 1 in lesson 08's appendix.
 
 Let Z = [X, 1] have a row for each item, and let W hold each item's cost while it is unlabeled.
 A ridge fit of any targets t then predicts G·W·t, so its hat matrix is G·W, where

@@ -22,7 +22,7 @@ from pu_lib.recommenders.side_information import check_power, check_weights, wit
 from pu_lib.recommenders.tuned import Tuned
 from pu_lib.recommenders.with_popularity import blend, spread, standardise
 
-BLEND_AT_ONE_PICK = 2.0  # chosen in notebook 10
+BLEND_AT_ONE_PICK = 2.0  # chosen in lesson 10's appendix
 N_REASONS = 3
 
 

@@ -1,4 +1,4 @@
-"""Every user's biased LS-SVM from one shared matrix G. Notebook 08 derives this step by step.
+"""Every user's biased LS-SVM from one shared matrix G. Lesson 08's appendix derives it.
 
 A user's targets are -1 everywhere, which the intercept fits exactly, plus a height on each like.
 The fit of those heights is G times a few *pulls*, one for each item in the user's own columns.
@@ -27,7 +27,7 @@ class Users:
     starts: Array  # where each user's rows begin, and where the last one's end
     items: Array
     is_like: Array
-    heights: Array  # notebook 08's r, what is added to the target of -1; a column for each fit
+    heights: Array  # the appendix's r, what is added to the target of -1; a column for each fit
     own: Array  # its s, the user's own column of X; their dislikes, if used, are a second column
 
     @cached_property

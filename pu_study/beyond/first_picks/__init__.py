@@ -1,4 +1,4 @@
-"""Notebook 10's experiments. Each gives a row for every newcomer of the tested folds."""
+"""The experiments of lesson 10's appendix. Each gives a row for every newcomer of the tested folds."""
 
 from collections.abc import Callable, Iterator, Sequence
 
