@@ -63,7 +63,8 @@ def scores_by_user(
     for name, model in models.items():
         check_recommender(model, f"models[{name!r}]")
     splits = checked_splits(split)
-    tests = [list(by_item_group(each, item_groups, ids_of(splits))) for each in splits]
+    ids = ids_of(splits)
+    tests = [list(by_item_group(each, item_groups, ids)) for each in splits]
 
     frames = []
     for name in progress(models, "testing models"):
@@ -77,7 +78,7 @@ def scores_by_user(
     scores = pd.concat(frames, ignore_index=True)
     if item_groups is not None:
         scores["item_group"] = scores["item_group"].astype(item_groups.dtype)  # categories keep their order
-    scores.attrs = ids_of(splits)
+    scores.attrs = ids
     return scores
 
 
