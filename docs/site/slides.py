@@ -79,9 +79,7 @@ def build() -> int:
     source.mkdir(parents=True)
     for name, (title, numbers) in weeks().items():
         parts = [part for number in numbers for part in slides(lesson(number), source)]
-        text = "\n\n".join(
-            ["---\norphan: true\n---", f"# {title}", "Press S for the speaker's notes.", *parts]
-        )
+        text = "\n\n".join([f"# {title}", "Press S for the speaker's notes.", *parts])
         (source / f"{name}.md").write_text(text, encoding="utf-8")
     options = ["--quiet", "--fail-on-warning", "-b", "revealjs", "-d", str(source / "_doctrees")]
     return sphinx([*options, "-c", str(HERE / "deck"), str(source), str(DECKS)])
