@@ -141,7 +141,7 @@ class ALS(Recommender):
 class BPR(Recommender):
     """Factors that are fitted to rank each like above a sampled unlabeled item. Needs the ``als`` extra.
 
-    ``implicit`` draws each such item in proportion to its item's likes, where the paper draws them evenly.
+    ``implicit`` draws each such item in proportion to its likes, where the paper draws them evenly.
     It serves fitted users only. The defaults are ``implicit``'s.
 
     Parameters

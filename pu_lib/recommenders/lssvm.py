@@ -155,8 +155,8 @@ class LSSVMRecommender(Recommender):
             Items for nobody's list. Those that the catalogue lacks are ignored.
         why : bool
             Add ``because``, a list of up to three likes that add most to the score and share a user or a
-            feature with the item. Also add ``mostly_popular``, which says
-            whether popularity adds more than all the likes.
+            feature with the item. Also add ``mostly_popular``, which says whether popularity adds more than
+            all the likes.
 
         Returns
         -------
