@@ -60,13 +60,13 @@ def test_zones_are_brought_to_utc(times):
     [
         (["01/01/2024", "01/02/2024"], "line 3: .* ambiguous: it may be 2024-01-02 or 2024-02-01"),
         (["24/01/15", "24/02/16"], "line 2: .* ambiguous"),
-        (["13/01/2024", "01/13/2024"], "line 3: .* another order"),
+        (["13/01/2024", "01/13/2024"], "line 3: .* unlike the other dates"),
         (["2024-01-01", "2024-02-30"], "line 3: .* not a date"),
         (["2024-01-01", "2024-01-01 25:00"], "line 3: .* not a date"),
         (["2024-01-01", "2024-01-01 13:05 AM"], "line 3: .* not a date"),
         (["2024-01-01", "today"], "line 3: .* not a date"),
         (["2024-01-01", "45292"], "line 3: .* not a date"),
-        (["1700000000", ""], "line 3: the time is empty"),
+        (["1700000000", ""], "line 3: the cell in column 'when' is empty"),
         (["1.70407E+12"], "line 2: .* rounded"),
         (["1700000000", "0"], "line 3: .* not a date"),
         (["25112022", "05012023", "31022023"], "line 4: .* not a date"),
@@ -122,5 +122,5 @@ def test_a_given_format_overrules_the_guess(times):
     assert times([1122023], time_format="%d%m%Y") == [datetime(2023, 12, 1)]
     assert times([25112022, 0.5], time_format="%s") == [25112022, 0.5]
     for form in "%d/%m/%Y", "dd/mm/yyyy", "%d%d", "%Q", "%", "", "mixed":
-        with pytest.raises(ValueError, match=r"line 2: .* does not fit .* time_format="):
+        with pytest.raises(ValueError, match=r"line 2: .* is not a date in the format .* time_format="):
             times(["01/13/2024"], time_format=form)

@@ -26,7 +26,6 @@ def plays(tmp_path):
         (["1,200", "4,5"], [1.2, 4.5]),
         (["1.200", "0.125", "2,500"], [1.2, 0.125, 2500]),
         (["1.200", "1 234,5"], [1200, 1234.5]),
-        (["4.5", "3,5"], [4.5, 3.5]),
     ],
 )
 def test_one_row_settles_the_whole_column(plays, values, numbers, separator):
@@ -41,7 +40,7 @@ def test_counts_are_whole_numbers(plays, value, separator):
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("hours", ["1.200", "950"]), ("hours", ["1,200", "4.5", "3,5"]), ("plays", ["3.000", "12.000"])],
+    [("hours", ["1.200", "950"]), ("hours", ["1,200", "3"]), ("plays", ["3.000", "12.000"])],
 )
 def test_what_no_row_settles_needs_the_decimal_mark(plays, name, values):
     with pytest.raises(ValueError, match=r"line 2: .* is ambiguous.* decimal= \(--decimal\)"):
@@ -51,8 +50,15 @@ def test_what_no_row_settles_needs_the_decimal_mark(plays, name, values):
     assert (as_decimal, as_grouped) == ((3, 3000) if name == "plays" else (1.2, 1200))
 
 
-def test_a_workbook_s_number_is_never_in_doubt(plays):
-    assert plays([1.234, 950], None) == [1.234, 950]
+def test_a_column_with_both_decimal_marks_is_refused(plays):
+    with pytest.raises(ValueError, match="line 3: '3,5' .* unlike the other numbers"):
+        plays(["4.5", "3,5"])
+
+
+def test_a_workbook_s_numbers_follow_the_same_rule(plays):
+    assert plays([1.234, 950.5], None, "hours") == [1.234, 950.5]
+    with pytest.raises(ValueError, match="is ambiguous"):
+        plays([1.234, 950], None, "hours")
 
 
 def test_numbers_among_features_follow_the_same_rule(tmp_path):

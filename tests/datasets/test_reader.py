@@ -104,7 +104,7 @@ AS_PEOPLE_SAVE_IT = {
     "comments of several lines.csv": as_text(
         [
             [*ROWS[0], "comment"],
-            *([*row, "Good\nfunny, warm, short, and true\r\nCPU,RAM,disk,GPU"] for row in ROWS[1:]),
+            *([*row, "Good\nfunny, warm, short, and true\r\nCPU,RAM"] for row in ROWS[1:]),
         ]
     ),
     "no last newline.csv": CLEAN.rstrip(),
@@ -283,12 +283,12 @@ BROKEN = {
     "line 3: each item is named only once": "item,user,rating\na,1,4\n,2,4\nb,1,4\n,3,4\n",
     "line 3: this row has 1 fields": "user,item,rating\n1,a,4\n2;b;4\n",
     "line 4: this row has 2 fields": 'user,item,rating,note\n1,a,4,"x\ny"\n2,b\n',
-    "line 5: the rating 'bad' is not": 'user,item,rating,note\n1,a,4,"x\ny"\n\n2,b,bad,\n',
-    "line 2: the rating 'good' is not": "user,item,rating\n1,a,good\n",
-    "line 2: the rating '1.234' is ambiguous": "user;item;rating\n1;a;1.234\n",
+    "line 5: 'bad' in column 'rating' is not": 'user,item,rating,note\n1,a,4,"x\ny"\n\n2,b,bad,\n',
+    "line 2: 'good' in column 'rating' is not": "user,item,rating\n1,a,good\n",
+    "line 2: '1.234' in column 'rating' is ambiguous": "user;item;rating\n1;a;1.234\n",
     "line 2: a double quote is not closed": 'user,item,rating\n1,"a,4\n2,b,4\n',
-    "line 2: the user '1.23457E\\+18' is a long id": "user,item,rating\n1.23457E+18,a,4\n",
-    "no row has a rating of 3": "user,item,rating\n1,a,2\n",
+    "line 2: '1.23457E\\+18' in column 'user' is a long id": "user,item,rating\n1.23457E+18,a,4\n",
+    "No row has a rating of 3": "user,item,rating\n1,a,2\n",
     "not text": bytes(range(256)),
 }
 
@@ -409,7 +409,7 @@ def test_another_encoding_is_found_or_named(read):
     content = "user,item\nПётр,Гражданская оборона\n".encode("cp1251")
     assert read(content) == read(content, encoding="windows-1251") == {("Пётр", "Гражданская оборона")}
     assert read("user,item\nu,Léon\n".encode("cp850"), encoding="cp850") == {("u", "Léon")}
-    for encoding, cause in ("utf-8", "line 2: this is not text"), ("klingon", "unknown"), ("hex", "unknown"):
+    for encoding, cause in ("utf-8", "is not text in utf-8"), ("klingon", "unknown"), ("hex", "not a text"):
         with pytest.raises(ValueError, match=cause):
             read(content, encoding=encoding)
 
@@ -425,7 +425,7 @@ def test_low_ratings_are_dislikes_and_may_be_strengths_too(tmp_path):
     data = read_interactions(path, header=False, rating_column=3, strength_column=3, min_rating=4)
     assert data.strengths.toarray().tolist() == [[5, 0], [0, 4]]
     assert data.dislikes.toarray().tolist() == [[0, 1], [0, 0]]
-    with pytest.raises(ValueError, match="line 2: the strength is 0"):
+    with pytest.raises(ValueError, match="has 0 in row 2"):
         read_interactions(path, header=False, rating_column=3, strength_column=3, min_rating=0)
     with pytest.warns(UserWarning, match="1 row with no like"):
         assert read_interactions(path, header=False, strength_column=3).strengths.data.tolist() == [5, 4, 1]

@@ -13,8 +13,8 @@ DEEDS = "(is|has)?(clicked|purchased|bought|watched|played)"  # these may hold a
 COUNTS = "(n|num|total)?(play|listen|view|click)(s|counts?)|counts?|quantity|qty"
 VAGUE = "label|likes"  # a 0 in these is no like, whatever else they hold
 KNOWN_NAMES = {
-    "user": ["user|userid", f"({PEOPLE})id|uid", "username|customer|listener", PEOPLE],
-    "item": ["item|itemid", f"{ITEM_IDS}|{ITEM_NAMES}"],
+    "user": ["user|userid", f"({PEOPLE})id|uid", "username|customer|listener", PEOPLE, f"({PEOPLE})(id)?s"],
+    "item": ["item|itemid", f"{ITEM_IDS}|{ITEM_NAMES}", f"({ITEM_IDS}|{ITEM_NAMES})s"],
     "rating": [
         "rating",
         "ratings|score|stars",
@@ -28,28 +28,25 @@ KNOWN_NAMES = {
 }
 TITLES = ["title", "name", f"({THINGS})(title|name)", THINGS]
 TYPE_SUFFIX = r":(token|float)(_seq)?\s*$"  # as in RecBole's user_id:token
+Choice = str | int | None  # a column's name, or its number from 1, or None to find it
 
 
 def simplify(name: object) -> str:
+    """With no case or punctuation, and without the number that tells twin columns apart."""
     text = unicodedata.normalize("NFC", str(name)[:200])
-    return re.sub(rf"{TYPE_SUFFIX}|[\s_\-.#?\ufeff\u200b]", "", text).casefold()
+    return re.sub(rf"{TYPE_SUFFIX}| #\d+$|[\s_\-.#?\ufeff\u200b]", "", text).casefold()
 
 
-def is_called(name: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, simplify(name)))
+def called(names: list[str], *patterns: str) -> list[str]:
+    """The names that match the first pattern that any of them matches."""
+    simple = {name: simplify(name) for name in names}
+    found = ([name for name in simple if re.fullmatch(pattern, simple[name])] for pattern in patterns)
+    return next(filter(None, found), [])
 
 
-def columns_matching(row: list[str], patterns: list[str]) -> list[int]:
-    """The columns that match the first pattern that any column matches."""
-    simple = {cell: simplify(cell) for cell in set(row)}
-    for pattern in map(re.compile, patterns):
-        if found := {cell for cell, name in simple.items() if pattern.fullmatch(name)}:
-            return [i for i, cell in enumerate(row) if cell in found]
-    return []
-
-
-def columns_called(row: list[str], name: object) -> list[int]:
-    return columns_matching(row, [re.escape(simplify(name))]) if name else []
+def chosen(names: list[str], choice: Choice) -> list[str]:
+    numbered = [name for number, name in enumerate(names, start=1) if str(number) == str(choice)]
+    return (called(names, re.escape(simplify(choice))) or numbered) if choice else []
 
 
 def shown(cells: list[str]) -> list[str]:
@@ -60,4 +57,4 @@ def shown(cells: list[str]) -> list[str]:
 def names_an_id(name: str) -> bool:
     """True of ``imdbId`` and ``order_id``, and not of ``paid``."""
     ends_in_id = re.search(r"(^|[\W_])(?i:id)$|[a-z]I[dD]$", re.sub(TYPE_SUFFIX, "", name).strip())
-    return bool(ends_in_id) or is_called(name, f"{ITEM_IDS}|(imdb|tmdb|mb|uu|gu)id")
+    return bool(ends_in_id) or bool(called([name], f"{ITEM_IDS}|(imdb|tmdb|mb|uu|gu)id"))

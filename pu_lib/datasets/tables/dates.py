@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
-from pu_lib.datasets.tables.values import is_number, parse_numbers, refusal, texts_of
+from pu_lib.datasets.tables.values import is_number, number_readings, only_reading, refusal, texts_of
 
 NOT_A_TIME, EPOCH = np.datetime64("NaT", "us"), np.datetime64(0, "us")
 EPOCH_SECONDS = 1e8, 4.1e9  # 1973 to 2099, so that seconds and milliseconds cannot be mistaken for each other
@@ -24,49 +24,33 @@ CLOCK = re.compile(
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?:z|utc|gmt)?"
     r"\s*(?:(?P<sign>[+-])(?P<zone_hours>\d\d|(?<=[tc][+-])\d):?(?P<zone_minutes>\d\d)?)?"
 )
-FILLER = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b")
-LONG_MONTH = re.compile(
-    r"(?<=jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|(tem|o|em)ber)\b"
+FILLER = re.compile(  # weekdays, "1st of", and a month's name past its third letter
+    r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b"
+    r"|(?<=jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)(r?uary|ch|il|e|y|ust|t|(tem|o|em)ber)\b"
 )
 PLAIN_DAYS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"]  # with one reading
 DAY_ORDERS = [["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"], ["%y %m %d"]]
-FORMATS = (
-    "A format is like '%d/%m/%Y %H:%M', or '%s' for plain numbers, or 'spreadsheet' for its count of days."
-)
 
 
-def not_read(column: pd.Series, is_at_fault: Array, cause: str) -> ValueError:
-    return refusal(
-        column, texts_of(column)[is_at_fault.argmax()], "time", f"{cause} {FORMATS}", "time_format"
-    )
-
-
-def after_epoch(seconds: Array) -> Array:
-    return EPOCH + np.round(seconds * 1e6).astype("timedelta64[us]")
+def after_epoch(seconds: Array, is_possible: Array | bool = True) -> Array:
+    return EPOCH + np.round(np.where(is_possible, seconds, np.nan) * 1e6).astype("timedelta64[us]")
 
 
 def epoch_times(numbers: Array) -> Array:
     """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
     seconds = numbers / 1000.0 ** np.digitize(numbers, [1e11, 1e14, 1e17])
-    return after_epoch(
-        np.where((seconds >= EPOCH_SECONDS[0]) & (seconds < EPOCH_SECONDS[1]), seconds, np.nan)
-    )
+    return after_epoch(seconds, (seconds >= EPOCH_SECONDS[0]) & (seconds < EPOCH_SECONDS[1]))
 
 
-def sheet_days(numbers: Array, first: float, last: float) -> Array:
-    days = np.where((numbers >= first) & (numbers < last), numbers - SHEET_DAY_OF_EPOCH, np.nan)
-    return after_epoch(np.round(days * 86_400, 3))
-
-
-def n_digits(form: str) -> int:
-    return len(datetime(2000, 1, 1).strftime(form))
+def sheet_days(days: Array, first: float, last: float) -> Array:
+    return after_epoch(np.round((days - SHEET_DAY_OF_EPOCH) * 86_400, 3), (days >= first) & (days < last))
 
 
 def in_format(texts: list[str], form: str) -> Array:
     with suppress(ValueError, re.error):
         if "%" in form:  # pandas takes "mixed" for a format, and reads "today" in any
-            width = n_digits(form)  # a spreadsheet drops the first zero of 05012023
-            texts = ["" if text.isalpha() else text.zfill(width * text.isdecimal()) for text in texts]
+            width = len(datetime(2000, 1, 1).strftime(form))  # a spreadsheet drops the first zero of 05012023
+            texts = [text.zfill(width * text.isdecimal()) * (not text.isalpha()) for text in texts]
             return pd.to_datetime(texts, format=form, utc=True, errors="coerce").to_numpy("datetime64[us]")
     return np.full(len(texts), NOT_A_TIME)
 
@@ -77,7 +61,10 @@ def digit_readings(texts: list[str]) -> Iterator[Array]:
     widths = np.array(list(map(len, texts)))
     widest = {5: 6, 7: 8}.get(widths.max(), widths.max())
     for form in DIGIT_FORMATS:
-        if n_digits(form) == widest and np.isnat(in_format(texts[:100], form)).mean() <= 0.5:
+        if (
+            len(datetime(2000, 1, 1).strftime(form)) == widest
+            and np.isnat(in_format(texts[:100], form)).mean() <= 0.5
+        ):
             times = in_format(texts, form)
             fits = (widths >= widest - 1) & (times >= np.datetime64("1900")) & (times < np.datetime64("2100"))
             yield np.where(fits, times, NOT_A_TIME)
@@ -87,9 +74,9 @@ def split_off_clock(text: str) -> tuple[str, float]:
     """The text of the day, and the seconds since its midnight in UTC."""
     if not (clock := CLOCK.search(text)) or (clock["half"] and int(clock["hour"]) > 12):
         return text, 0
+    parts = clock.group("hour", "minute", "second", "zone_hours", "zone_minutes")
     hour, minute, second, zone_hours, zone_minutes = (
-        float((part or "0").replace(",", "."))
-        for part in clock.group("hour", "minute", "second", "zone_hours", "zone_minutes")
+        float((part or "0").replace(",", ".")) for part in parts
     )
     if clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")
@@ -98,11 +85,10 @@ def split_off_clock(text: str) -> tuple[str, float]:
 
 
 def day_in(formats: list[str], text: str) -> np.datetime64:
-    text = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1 \2 \3", text)
-    fields = " ".join(re.findall(r"\d+|[^\W\d_]+", FILLER.sub("", LONG_MONTH.sub("", text))))
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1 \2 \3", FILLER.sub("", text))
     for form in formats:
         with suppress(ValueError):
-            return np.datetime64(datetime.strptime(fields, form), "us")
+            return np.datetime64(datetime.strptime(" ".join(re.findall(r"\d+|[^\W\d_]+", text)), form), "us")
     return NOT_A_TIME
 
 
@@ -114,47 +100,40 @@ def written_readings(texts: list[str]) -> list[Array]:
     return [times[codes] + (after_epoch(np.array(seconds)) - EPOCH) for times in midnights]
 
 
-def only_reading(readings: list[Array], column: pd.Series) -> Array:
-    """A reading that puts a like in the future gives way to one that does not."""
-    if not (whole := [times for times in readings if not np.isnat(times).any()]):
-        misfits = min(map(np.isnat, readings), key=np.sum)
-        if all(np.isnat(times[misfits.argmax()]) for times in readings):
-            raise not_read(column, misfits, "is not a date.")
-        raise not_read(column, misfits, "has its day, month and year in another order than other rows.")
-    tomorrow = np.datetime64(round(time()) + 86_400, "s")
-    best, *others = [times for times in whole if times.max() <= tomorrow] or whole
-    for other in others:
-        if (differs := other != best).any():
-            meanings = " or ".join(sorted(str(times[differs][0])[:10] for times in (best, other)))
-            raise not_read(column, differs, f"is ambiguous: it may be {meanings}, and no row settles it.")
-    return best
-
-
-def number_times(column: pd.Series, numbers: Array, time_format: str | None) -> Array:
-    texts, epoch = texts_of(column), epoch_times(numbers)
-    if rounded := next(filter(ROUNDED.fullmatch, texts), None):
-        raise refusal(column, rounded, "time", "was rounded by a spreadsheet. Save dates as 2024-01-31.")
+def numeric_readings(texts: list[str], numbers: Array, time_format: str | None) -> list[Array]:
+    """The numbers stay as they are if they can only be counting steps, or if the format says so."""
+    epoch = epoch_times(numbers)
     if time_format == "spreadsheet":
-        return only_reading([sheet_days(numbers, 1, 100_000)], column)
+        return [sheet_days(numbers, 1, 100_000)]
     if time_format == "%s":
-        return numbers if np.isnat(epoch).any() else epoch
+        return [numbers if np.isnat(epoch).any() else epoch]
     readings = [epoch, sheet_days(numbers, *SHEET_DAYS), *digit_readings(texts)]
-    may_be_steps = (
-        (numbers % 1 == 0).all() and numbers.max() < 1e7 and not all(map(DAY_AND_MONTH.fullmatch, texts))
+    are_steps = (
+        not (numbers % 1).any() and numbers.max() < 1e7 and not all(map(DAY_AND_MONTH.fullmatch, texts))
     )
-    if may_be_steps and all(np.isnat(times).mean() > 0.5 for times in readings):
-        return numbers
-    return only_reading(readings, column)
+    return [numbers] if are_steps and all(np.isnat(times).mean() > 0.5 for times in readings) else readings
 
 
-def parse_times(column: pd.Series, time_format: str | None, in_sheet: bool, decimal: str | None) -> Array:
-    """For each text a datetime in UTC, or a number if the column only counts steps."""
-    if "" in (texts := texts_of(column)):
-        raise refusal(column, "", "time", "is empty.")
+def parse_times(column: pd.Series, time_format: str | None, decimal: str | None) -> Array:
+    """Datetimes in UTC, or steps. A reading that puts a like in the future gives way to one that does not."""
+    texts, tomorrow = texts_of(column), np.datetime64(round(time()) + 86_400, "s")
+    if "" in texts:
+        raise refusal(column, "", "is empty.")
+    if rounded := next(filter(ROUNDED.fullmatch, texts), None):
+        raise refusal(column, rounded, "was rounded by a spreadsheet. Save dates as 2024-01-31.")
     if time_format in ("%s", "spreadsheet") or (time_format is None and all(map(is_number, texts))):
-        return number_times(column, parse_numbers(column, "time", in_sheet, decimal), time_format)
-    if time_format is None:
-        return only_reading(written_readings(texts), column)
-    if (misfits := np.isnat(times := in_format(texts, time_format))).any():
-        raise not_read(column, misfits, f"does not fit {time_format!r}.")
-    return times
+        readings = [
+            t
+            for numbers in number_readings(texts, decimal)
+            for t in numeric_readings(texts, numbers, time_format)
+        ]
+    else:
+        readings = written_readings(texts) if time_format is None else [in_format(texts, time_format)]
+    kind = "date" if time_format is None else f"date in the format {time_format!r}"
+    return only_reading(
+        column,
+        readings,
+        lambda times: times.dtype.kind == "M" and times.max() <= tomorrow,
+        kind,
+        "time_format",
+    )

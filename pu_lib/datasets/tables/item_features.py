@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from pu_lib.datasets.tables.column_names import is_called, names_an_id
+from pu_lib.datasets.tables.column_names import called, names_an_id
 from pu_lib.datasets.tables.files import TableError
-from pu_lib.datasets.tables.values import by_row, is_number, parse_numbers
+from pu_lib.datasets.tables.values import is_number, parse_numbers
 
 MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column
 MAX_WORDS = 4  # in a typical category, as in "Sci-Fi and Fantasy"; longer is prose
@@ -57,7 +57,7 @@ def categories(values: pd.Series, name: str) -> pd.Series:
     labels = labels.groupby(labels.str.casefold().to_numpy()).transform("first")
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     is_list = mark == "|" and values.str.contains("|", regex=False).mean() >= 0.1
-    if not (is_list or is_called(name, NAMES_OF_CATEGORIES)):
+    if not (is_list or called([name], NAMES_OF_CATEGORIES)):
         if labels.str.count(" ").median() >= MAX_WORDS or 2 * counts[counts > 1].sum() < len(labels):
             raise NoFeature("free text")
         if len(counts) > MAX_CATEGORIES:
@@ -72,14 +72,14 @@ def sums_up_ratings(column: pd.Series, name: str) -> bool:
     return (is_named or words == ["count"]) and column[column != ""].str.match(r"[-.]?\d").mean() > 0.5
 
 
-def features_of(column: pd.Series, name: str, in_sheet: bool) -> pd.DataFrame:
+def features_of(column: pd.Series, name: str) -> pd.DataFrame:
     """``column`` holds text, by item id. An item with no value gets zeros."""
     values = column[~column.str.lower().isin(MISSING)]
     if values.empty:
         raise NoFeature("empty")
     if names_an_id(name):
         raise NoFeature("ids")
-    if is_called(name, NAMES_OF_PROSE):
+    if called([name], NAMES_OF_PROSE):
         raise NoFeature("free text")
     if values.str.contains(r"://|^www\.").mean() > 0.5:
         raise NoFeature("URLs")
@@ -88,11 +88,9 @@ def features_of(column: pd.Series, name: str, in_sheet: bool) -> pd.DataFrame:
     elif (are_numbers := values.map(is_number)).mean() >= 0.9:
         texts = values[are_numbers].astype("category")
         try:
-            numbers = by_row(texts, parse_numbers(texts, "value", in_sheet))
+            numbers = parse_numbers(texts)
         except TableError:
-            raise NoFeature(
-                "numbers such as 1,200, whose mark may be decimal or may group thousands"
-            ) from None
+            raise NoFeature("numbers such as 1,200, with an unclear decimal mark") from None
         features = indicators(binned(pd.Series(numbers, texts.index)), name)
     else:
         features = indicators(categories(values, name), name)

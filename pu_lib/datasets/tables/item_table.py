@@ -3,20 +3,19 @@
 import logging
 import os
 import re
-import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_integer_dtype
 
-from pu_lib._common import option
-from pu_lib.datasets.tables.files import TableError, opened
-from pu_lib.datasets.tables.item_columns import find_ids, find_item_layout, find_titles, position_of
+from pu_lib._common import Array, option
+from pu_lib.datasets.tables.files import TableError, blaming, sources_of
+from pu_lib.datasets.tables.item_columns import find_ids, find_item_layout, find_titles, named
 from pu_lib.datasets.tables.item_features import NoFeature, features_of, sums_up_ratings
-from pu_lib.datasets.tables.layout import Layout, possible_layouts
+from pu_lib.datasets.tables.layout import possible_layouts
 from pu_lib.datasets.tables.rows import TOTAL, leave_out, read_columns, rows_of_no_data
 from pu_lib.datasets.tables.values import NO_VALUE, matches, parse_ids, tidy
 
@@ -55,52 +54,28 @@ def check_repeats(used: pd.DataFrame, lines: pd.Index) -> None:
         )
 
 
-def without_other_rows(
-    table: pd.DataFrame, layout: Layout, key: int, liked: set[str]
-) -> tuple[pd.DataFrame, list[str]]:
+def rows_of_no_item(table: pd.DataFrame, key: str, liked: set[str]) -> dict[str, Array]:
     """A note under the table has words where the id should be, and nothing else."""
     is_liked, is_alone = table[key].isin(liked).to_numpy(), (table != "").sum(axis=1).to_numpy() == 1
-    is_note = matches(table[key], NOTE) & is_alone & ~is_liked
-    kinds = rows_of_no_data(table, layout, matches(table[key], NO_VALUE) | is_note)
-    kinds["a total"] = (kinds["a total"] | matches(table[key], TOTAL)) & ~is_liked
-    return leave_out(table, kinds)
+    kinds = rows_of_no_data(
+        table, matches(table[key], NO_VALUE) | (matches(table[key], NOTE) & is_alone & ~is_liked)
+    )
+    return kinds | {"a total": (kinds["a total"] | matches(table[key], TOTAL)) & ~is_liked}
 
 
-def item_table(
-    table: pd.DataFrame, layout: Layout, key: int, title: int | None, keep: list[int]
-) -> ItemTable:
-    names = [name or f"column {i + 1}" for i, name in enumerate(layout.names)]
-    ids = pd.Index(np.asarray(parse_ids(table[key], "item")), name="item")
-    cells = table[[i for i in table if layout.names[i] and i != key]].astype(object).set_axis(ids)
-    cells = cells.map(lambda text: "" if NO_VALUE.fullmatch(text) else re.sub(r"\s*\n\s*", " ", text))
-    items = cells[~ids.duplicated()]
-
+def features_by_column(
+    items: pd.DataFrame, keep: list[str]
+) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
+    """The features of each column that gives some, and for each other column why it gives none."""
     features, unused = {}, {}
-    for i in items.columns.drop([] if title is None else title):
+    for name in items:
         try:
-            if i not in keep and sums_up_ratings(items[i], names[i]):
+            if name not in keep and sums_up_ratings(items[name], name):
                 raise NoFeature(FROM_RATINGS)
-            features[i] = features_of(items[i], names[i], not layout.source.separator)
+            features[name] = features_of(items[name], name)
         except NoFeature as reason:
-            unused[i] = str(reason)
-    if title is None and not layout.header_line and unused.get(1) == "free text":  # as in MovieLens 1M
-        title, _ = 1, unused.pop(1)
-    check_repeats(cells.drop(columns=list(unused)), table.index)
-
-    uses = [f"id = {names[key]!r}", "no titles" if title is None else f"title = {names[title]!r}"]
-    uses += [f"{part.shape[1]:,} features from {names[i]!r}" for i, part in features.items()]
-    found = f"{layout.source.description}; {', '.join(uses if features else [*uses, 'no features'])}"
-    description = f"Read {len(items):,} items from {layout.source.path.name} ({found})."
-    if unused:
-        description += f" Left out {', '.join(f'{names[i]!r} ({reason})' for i, reason in unused.items())}."
-    titles = None if title is None else items[title].where(items[title] != "", items.index).rename("title")
-    return ItemTable(titles, pd.concat([items[[]], *features.values()], axis=1), description)
-
-
-def with_number_ids(table: ItemTable) -> ItemTable:
-    ids = table.features.index.map(lambda text: int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text)
-    titles = None if table.titles is None else table.titles.set_axis(ids)
-    return ItemTable(titles, table.features.set_axis(ids), table.description)
+            unused[name] = str(reason)
+    return features, unused
 
 
 def read_items(
@@ -155,21 +130,38 @@ def read_items(
     """
     known = pd.Index([] if known_items is None else list(known_items))
     liked, liked_column = {tidy(str(item)) for item in known}, getattr(known_items, "name", None)
-    with opened(Path(path).expanduser(), separator, encoding, of_items=True) as sources:
-        layout = find_item_layout(possible_layouts(sources), liked, id_column, title_column, liked_column)
-        kept = [position_of(name, layout) for name in ([keep] if isinstance(keep, str | int) else keep)]
-        table = read_columns(layout, list(range(len(layout.names))))
-        key = find_ids(table, layout, id_column, liked, liked_column)
-        table, left_out = without_other_rows(table, layout, key, liked)
-        items = item_table(
-            table, layout, key, find_titles(table, layout, title_column, key, liked_column), kept
-        )
-    if left_out:
-        warnings.warn(f"{Path(path).name}: left out {', '.join(left_out)}.", stacklevel=2)
+    with blaming(path := Path(path).expanduser(), "items-"):
+        layouts = possible_layouts(sources_of(path, separator, encoding, unicode_first=True))
+        layout = find_item_layout(layouts, liked, id_column, title_column, liked_column)
+        table = read_columns(layout, layout.names)
+        kept = [named(table, name) for name in ([keep] if isinstance(keep, str | int) else keep)]
+        key = find_ids(table, id_column, liked, liked_column)
+        table = leave_out(table, rows_of_no_item(table, key, liked), path.name)
+        title = find_titles(table, title_column, key, liked_column)
+        ids = pd.Index(np.asarray(parse_ids(table[key])), name="item")
+        if is_integer_dtype(known):
+            ids = ids.map(lambda text: int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text)
+        cells = table[[name for name in table if name != key and name[0] != " "]].astype(object).set_axis(ids)
+        cells = cells.map(lambda text: "" if NO_VALUE.fullmatch(text) else re.sub(r"\s*\n\s*", " ", text))
+        items = cells[~ids.duplicated()]
+        features, unused = features_by_column(items.drop(columns=title or []), kept)
+        if (
+            title is None and unused.get("column #2") == "free text"
+        ):  # as in MovieLens 1M, which has no header
+            title, _ = "column #2", unused.pop("column #2")
+        check_repeats(cells.drop(columns=list(unused)), table.index)
+
+    uses = [f"id = {key!r}", f"title = {title!r}" if title else "no titles"]
+    uses += [f"{part.shape[1]:,} features from {name!r}" for name, part in features.items()] or [
+        "no features"
+    ]
+    description = (
+        f"Read {len(items):,} items from {path.name} ({layout.source.description}; {', '.join(uses)})."
+    )
+    if unused:
+        description += f" Left out {', '.join(f'{name!r} ({reason})' for name, reason in unused.items())}."
     if liked:
-        overlap = (
-            f"It has {len(liked.intersection(items.features.index)):,} of the {len(liked):,} liked items."
-        )
-        items = replace(items, description=f"{items.description} {overlap}")
-    logger.info(items.description)
-    return with_number_ids(items) if is_integer_dtype(known) else items
+        description += f" It has {len(liked & set(map(str, ids))):,} of the {len(liked):,} liked items."
+    logger.info(description)
+    titles = items[title].where(items[title] != "", items.index.map(str)).rename("title") if title else None
+    return ItemTable(titles, pd.concat([items[[]], *features.values()], axis=1), description)

@@ -2,123 +2,101 @@
 
 import io
 import re
-from array import array
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from pu_lib._common import Array
-from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS, QuoteError, Rows, TableError
-from pu_lib.datasets.tables.layout import Layout, filled_rows
-from pu_lib.datasets.tables.values import NUMBER, as_categorical, matches, tidy
+from pu_lib._common import Array, warn
+from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS, TableError
+from pu_lib.datasets.tables.layout import Layout, QuoteError, numbered_rows
+from pu_lib.datasets.tables.values import matches, respelled, tidy
 
 TOTAL = re.compile(
     r"(?i)((grand |sub-? ?)?total[es]?|sum|average|mean|summe|gesamt|totaal|итого|合计|合計):?"
 )
 
 
-def swallows_rows(row: list[str], separator: str, n_columns: int) -> bool:
-    """Whether a row of several lines is several rows between two stray quotes, and not a long comment."""
-    text = separator.join(cell if "\n" in cell else cell.replace(separator, "") for cell in row)
-    wide = [cells for line in text.split("\n") if len(cells := line.split(separator)) >= n_columns]
-    if numeric := [i for i in range(n_columns) if wide and NUMBER.fullmatch(wide[0][i].strip())]:
-        return any(NUMBER.fullmatch(cells[i].strip() or "0") for cells in wide[1:] for i in numeric)
-    shapes = Counter(re.sub(r"\d+", "0", cells[0].strip()) for cells in wide)
-    n_not_prose = sum(not any(cell.startswith(" ") for cell in cells[1:n_columns]) for cells in wide)
-    return n_not_prose > 1 or any("0" in shape and n > 1 for shape, n in shapes.items())
-
-
-def checked_rows(rows: Rows, layout: Layout) -> Rows:
-    """The rows under the header, each as wide as it. A total, or a note under the table, may be shorter."""
-    width, separator = len(layout.names), layout.source.separator
-    n_columns = max(i for i, name in enumerate(layout.names) if name) + 1
-    for line, row in filled_rows(rows):
-        if line <= layout.header_line:
-            continue
-        if len(text := "".join(row)) > MAX_ROW_CHARACTERS:
-            raise TableError(LONG_ROW, line)
-        if "\n" in text and (len(row) < n_columns or swallows_rows(row, separator, n_columns)):
-            cause = "a double quote here swallows the next lines, which look like rows."
-            raise QuoteError(f"{cause} Remove it, or save the table as .xlsx.", line)
-        if len(row) != width and separator:
-            is_note = TOTAL.fullmatch(row[0].strip()) or (len(row) == 1 and not re.search(r"[\t;|,]\S", text))
-            if "".join(row[width:]).strip() or (len(row) < n_columns and not is_note):
-                hint = " Put a value that holds the separator in double quotes." * (len(row) > width)
-                raise TableError(
-                    f"this row has {len(row)} fields, and the table has {n_columns}.{hint}", line
-                )
-        yield line, row if len(row) == width else (row + [""] * width)[:width]
-
-
-def as_table(columns: dict[int, tuple[Array, Iterable[str]]], lines: Array) -> pd.DataFrame:
-    """From each column's codes and distinct texts."""
-    tidied = {i: as_categorical(codes, map(tidy, texts)) for i, (codes, texts) in columns.items()}
-    return pd.DataFrame(tidied, lines, copy=False)
-
-
-def read_row_by_row(rows: Rows, layout: Layout, positions: list[int]) -> pd.DataFrame:
-    """pandas would pad a short row without a word, and does not say on which line a row stands."""
-    lines, columns = array("i"), [(i, array("i"), dict[str, int]()) for i in positions]
-    for line, row in checked_rows(rows, layout):
-        lines.append(line)
-        for i, codes, code_of in columns:
-            codes.append(code_of.setdefault(row[i], len(code_of)))
-    if not lines:
-        raise TableError("there are no rows under the header.", layout.header_line)
-    return as_table({i: (np.asarray(codes), code_of) for i, codes, code_of in columns}, np.asarray(lines))
-
-
 def is_regular(layout: Layout) -> bool:
     """Whether no row needs checking: there is no quote and no empty first cell, and all lines are equally wide."""
     content, mark = layout.source.content, layout.source.separator.encode()
-    if mark not in (b",", b";", b"|", b"\t") or b"\n" + mark in content or b"\n " in content:
-        return False
     skeleton = content.translate(None, bytes(set(range(256)) - set(mark + b'"\n')))
-    return skeleton == (mark * (len(layout.names) - 1) + b"\n") * skeleton.count(b"\n")
+    is_even = skeleton == (mark * (len(layout.names) - 1) + b"\n") * skeleton.count(b"\n")
+    return is_even and mark != b" " and b"\n" + mark not in content and b"\n " not in content
 
 
-def read_at_once(layout: Layout, positions: list[int]) -> pd.DataFrame:
-    content, n_above = io.BytesIO(layout.source.content), layout.header_line
-    where = {"sep": layout.source.separator, "header": None, "skiprows": n_above, "usecols": positions}
-    # With dtype="category", pandas 3.1 reads 007 as 7. Its own small chunks would store each text many times.
-    chunks = pd.read_csv(content, **where, dtype=object, na_filter=False, low_memory=False, chunksize=10**6)
-    cells = pd.concat(chunks)
-    lines = np.arange(len(cells), dtype=np.int32) + n_above + 1
-    return as_table({i: pd.factorize(cells.pop(i).to_numpy()) for i in positions}, lines)
+def checked_lines(layout: Layout) -> Iterator[int]:
+    """The line of each row, or 0 if it is blank. pandas would pad a short row without a word."""
+    header, mark = layout.sample.get(layout.header_line, layout.names), layout.source.separator
+    width = max(i for i, name in enumerate(header, start=1) if name.strip())
+    # In prose a space follows each comma. In a table it does so only if it does in the header.
+    is_spaced = f"{mark} {header[1:2] and header[1]}".encode() in layout.source.content[:10_000]
+    border = re.compile(re.escape(mark) + ("" if is_spaced else "(?! )"))
+    for line, row in numbered_rows(layout.source):
+        yield line if row else 0
+        if not row or line <= layout.header_line or layout.source.sheet:
+            continue
+        if len(text := mark.join(row)) > MAX_ROW_CHARACTERS:
+            raise TableError(LONG_ROW, line)
+        if "\n" in text:
+            n_rows = sum(len(border.findall(part)) >= width - 1 for part in text.split("\n"))
+            if n_rows > 1 or len(row) < width:
+                cause = "a double quote here swallows the next lines, which look like rows."
+                raise QuoteError(f"{cause} Remove it, or save the table as .xlsx.", line)
+        if len(row) != len(header):
+            is_note = TOTAL.fullmatch(row[0].strip()) or (len(row) == 1 and not re.search(r"[\t;|,]\S", text))
+            if "".join(row[len(header) :]).strip() or (len(row) < width and not is_note):
+                hint = " Put a value that holds the separator in double quotes." * (len(row) > width)
+                raise TableError(f"this row has {len(row)} fields, and the table has {width}.{hint}", line)
 
 
-def read_columns(layout: Layout, wanted: list[int]) -> pd.DataFrame:
-    """The first column and those wanted, as categoricals by position, with line numbers as the index."""
-    positions, source = sorted({0, *wanted}), layout.source
-    if is_regular(layout) and max(layout.sample) > layout.header_line:
-        return read_at_once(layout, positions)
+def read_columns(layout: Layout, wanted: list[str]) -> pd.DataFrame:
+    """The first column and those wanted, as categoricals, with line numbers as the index."""
+    source, names = layout.source, layout.names
     try:
-        return read_row_by_row(source.rows(), layout, positions)
+        is_plain = is_regular(layout)
+        lines = np.fromiter(
+            range(1, source.content.count(b"\n") + 1) if is_plain else checked_lines(layout), np.int32
+        )
     except QuoteError:
-        if source.separator != "\t" or "\n" in "".join(layout.names):
+        if source.separator != "\t" or "\n" in "".join(names):
             raise
-    # Many programs write tabs with no quoting. A quote is then a character: "Weird Al" Yankovic.
-    return read_row_by_row(source.rows(quotes=False), layout, positions)
+        # Many programs write tabs with no quoting. A quote is then a character: "Weird Al" Yankovic.
+        return read_columns(replace(layout, source=replace(source, has_quotes=False)), wanted)
+    if not (is_data := lines > layout.header_line).any():
+        raise TableError("there are no rows under the header.", layout.header_line)
+    # With dtype="category", pandas 3.1 reads 007 as 7. Its own small chunks would store each text many times.
+    as_text = {"dtype": object, "na_filter": False, "skip_blank_lines": False, "low_memory": False}
+    columns = {"header": 0, "names": names, "usecols": {names[0], *wanted}, "index_col": False}
+    content = io.BytesIO(source.separator.join("x" * len(names)).encode() + b"\n" + source.content)
+    cells = pd.concat(pd.read_csv(content, **source.dialect, **as_text, **columns, chunksize=10**6))
+    table = {}
+    for name in list(cells):
+        codes, texts = pd.factorize(cells.pop(name).to_numpy()[is_data])
+        table[name] = respelled(codes, texts, tidy)
+    return pd.DataFrame(table, lines[is_data], copy=False)
 
 
-def rows_of_no_data(table: pd.DataFrame, layout: Layout, has_no_id: Array) -> dict[str, Array]:
+def rows_of_no_data(table: pd.DataFrame, has_no_id: Array) -> dict[str, Array]:
     """A band may be called Total. A table's total has no id, or else stands alone at the table's end."""
-    is_header = np.all([table[i].isin([name := tidy(layout.names[i]), f'"{name}"']) for i in table], axis=0)
-    if (is_total := matches(table[0], TOTAL)).any():
+    is_header = np.all(
+        [table[name].isin([tidy(name), f'"{tidy(name)}"', *[""] * (name[0] == " ")]) for name in table],
+        axis=0,
+    )
+    if (is_total := matches(first := table.iloc[:, 0], TOTAL)).any():
         is_last = np.append((is_total | is_header | has_no_id)[1:], True)
-        changes = np.diff(table[0].cat.codes, prepend=-1, append=-1) != 0
+        changes = np.diff(first.cat.codes, prepend=-1, append=-1) != 0
         is_total &= has_no_id | (is_last & changes[:-1] & changes[1:])
     return {"a repeated header": is_header, "a total": is_total, "no id": has_no_id}
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def leave_out(table: pd.DataFrame, kinds: dict[str, Array]) -> tuple[pd.DataFrame, list[str]]:
-    """The other rows, and how many there were of each kind. A row counts under the first kind that it is."""
+def leave_out(table: pd.DataFrame, kinds: dict[str, Array], file_name: str) -> pd.DataFrame:
+    """The other rows. A warning counts each row that goes, under the first kind that it is."""
     is_kept, counts = np.ones(len(table), dtype=bool), []
     for kind, is_kind in kinds.items():
         if len(lines := table.index[is_kind & is_kept]):
@@ -126,8 +104,9 @@ def leave_out(table: pd.DataFrame, kinds: dict[str, Array]) -> tuple[pd.DataFram
                 f"{counted(len(lines), 'row')} with {kind} (line {lines[0]}{' and on' * (len(lines) > 1)})"
             )
             is_kept &= ~is_kind
+    if not counts:
+        return table
     if not is_kept.any():
         raise TableError(f"nothing is left after {', '.join(counts)}.")
-    if counts:
-        table = pd.DataFrame({i: table[i][is_kept].cat.remove_unused_categories() for i in table})
-    return table, counts
+    warn(f"{file_name}: left out {', '.join(counts)}.")
+    return table[is_kept].apply(lambda column: column.cat.remove_unused_categories())

@@ -1,10 +1,8 @@
 """A user's own table of likes, as ``Interactions``."""
 
 import logging
-import math
 import os
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +10,13 @@ import pandas as pd
 
 from pu_lib._common import Array, option
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, VAGUE, YES_OR_NO, is_called
+from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, VAGUE, YES_OR_NO, called, names_an_id
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.files import TableError, opened
-from pu_lib.datasets.tables.layout import Layout, possible_layouts
+from pu_lib.datasets.tables.files import Source, TableError, blaming, sources_of
+from pu_lib.datasets.tables.layout import possible_layouts
 from pu_lib.datasets.tables.rows import counted, leave_out, read_columns, rows_of_no_data
-from pu_lib.datasets.tables.user_columns import find_columns, finest_item_column, unusual_ids
-from pu_lib.datasets.tables.values import NO_VALUE, by_row, is_number, matches, parse_ids, parse_numbers
+from pu_lib.datasets.tables.user_columns import Roles, find_columns, finest_item_column, headed, headless
+from pu_lib.datasets.tables.values import NO_VALUE, is_number, matches, parse_ids, parse_numbers
 
 logger = logging.getLogger(__name__)
 YES = re.compile(r"(?i)1([.,]00?)?|true|t|yes|y|x|up|like")
@@ -34,81 +32,61 @@ def check_filled_down(ids: pd.Series, role: str) -> None:
         raise TableError(f"{cause} Put the {role} in every row.", is_blank.idxmax())
 
 
-def read_table(
-    layout: Layout, candidates: dict[str, list[int]], other_ids: list[int]
-) -> tuple[pd.DataFrame, dict[str, int], list[str]]:
-    """The rows that have a user and an item, the column for each role, and what was left out."""
-    table = read_columns(layout, sum(candidates.values(), other_ids))
-    columns = {role: found[0] for role, found in candidates.items()}
+def read_table(sources: list[Source], roles: Roles, header: bool) -> tuple[pd.DataFrame, dict[str, str], str]:
+    """The rows that have a user and an item, the column for each role, and a summary of where they were."""
+    layout = (headed if header else headless)(possible_layouts(sources), roles)
+    found, file_name = find_columns(layout, roles), layout.source.path.name
+    columns, wanted = (
+        {role: found[role][0] for role in (*roles, "rating") if role in found},
+        sum(found.values(), []),
+    )
+    # A column such as wine_id may tell two items of one title apart.
+    by_title = roles["item"] is None and not all(map(names_an_id, found["item"]))
+    other_ids = [name for name in layout.names if by_title and names_an_id(name) and name not in wanted]
+    table = read_columns(layout, wanted + other_ids)
     has_no_user = matches(table[columns["user"]], NO_VALUE)
-    if len(candidates["item"] + other_ids) > 1:
-        is_data = ~np.any([*rows_of_no_data(table, layout, has_no_user).values()], axis=0)
-        columns["item"] = finest_item_column(table[is_data], layout, candidates["item"], other_ids)
+    if len(found["item"] + other_ids) > 1:
+        is_data = ~np.any([*rows_of_no_data(table, has_no_user).values()], axis=0)
+        columns["item"] = finest_item_column(table[is_data], found["item"], other_ids, layout.header_line)
     has_no_item = matches(table[columns["item"]], NO_VALUE)
     check_filled_down(table[columns["user"]][~has_no_item], "user")
     check_filled_down(table[columns["item"]][~has_no_user], "item")
-    table, left_out = leave_out(table, rows_of_no_data(table, layout, has_no_user | has_no_item))
-    return table, columns, left_out
+    uses = ", ".join(f"{role} = {name!r}" for role, name in columns.items())
+    summary = f"from {file_name} ({layout.source.description}; {uses})."
+    if n_above := sum(line < layout.header_line for line in layout.sample):
+        summary += f" Skipped {counted(n_above, 'row')} above the header."
+    return leave_out(table, rows_of_no_data(table, has_no_user | has_no_item), file_name), columns, summary
 
 
-def is_yes_or_no(column: pd.Series, name: str) -> bool:
+def is_yes_or_no(column: pd.Series) -> bool:
     """By its values, and if they are all alike, by its name too."""
     is_yes, is_no = matches(column, YES), matches(column, NO)
-    is_telling = (is_yes.any() and is_no.any()) or is_called(name, f"{YES_OR_NO}|{DEEDS}")
-    return bool(is_telling and (is_yes | is_no | matches(column, NO_VALUE)).all())
+    is_telling = (is_yes.any() and is_no.any()) or called([column.name], YES_OR_NO, DEEDS)
+    return bool(is_telling and (is_yes | is_no).any() and (is_yes | is_no | matches(column, NO_VALUE)).all())
 
 
-def says_no_like(column: pd.Series, layout: Layout, role: str, decimal: str | None) -> Array:
+def as_numbers(column: pd.Series, decimal: str | None) -> Array:
+    column = column.cat.remove_unused_categories()
+    if not all(map(is_number, column.cat.categories)) and is_yes_or_no(column):
+        return matches(column, YES).astype(float)
+    return parse_numbers(column, decimal, are_counts=bool(called([column.name], COUNTS)))
+
+
+def says_no_like(column: pd.Series, role: str, decimal: str | None) -> Array:
     """With no minimum rating, a column can tell the likes only if it holds counts, or yes and no."""
-    name, is_blank = layout.names[column.name], matches(column, NO_VALUE)
-    if is_yes_or_no(column, name) and not is_blank.all():
+    if is_yes_or_no(column):
         return ~matches(column, YES)
-    if role == "strength" or is_called(name, f"weight|{COUNTS}|{DEEDS}|{VAGUE}") or is_blank.all():
+    if (
+        (is_blank := matches(column, NO_VALUE)).all()
+        or role == "strength"
+        or called([column.name], "weight", COUNTS, DEEDS, VAGUE)
+    ):
         return matches(column, NO_COUNT)
-    rated = column[~is_blank].cat.remove_unused_categories()
-    low, high = np.sort(parse_numbers(rated, "rating", not layout.source.separator, decimal))[[0, -1]]
+    low, high = np.sort(as_numbers(column[~is_blank], decimal))[[0, -1]]
     raise TableError(
-        f"column {name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
+        f"column {column.name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
         f"{option('min_rating')}. With {low:g}, every {'rated ' * bool(is_blank.any())}row is a like."
     )
-
-
-def parse_values(
-    table: pd.DataFrame,
-    layout: Layout,
-    columns: dict[str, int],
-    min_rating: float | None,
-    decimal: str | None,
-) -> pd.DataFrame:
-    """The ids, the ratings if there is a minimum, and the likes' strengths."""
-
-    def numbers(role: str, rows: Array) -> Array:
-        column, name = table[columns[role]], layout.names[columns[role]]
-        column = column if rows.all() else column[rows].cat.remove_unused_categories()
-        if not all(map(is_number, column.cat.categories)) and is_yes_or_no(column, name):
-            return matches(column, YES).astype(float)
-        are_counts = is_called(name, COUNTS)
-        return by_row(column, parse_numbers(column, role, not layout.source.separator, decimal, are_counts))
-
-    frame = pd.DataFrame({role: parse_ids(table[columns[role]], role) for role in ("user", "item")})
-    is_like = np.ones(len(frame), dtype=bool)
-    if min_rating is not None:
-        frame["rating"] = numbers("rating", is_like)
-        if not (is_like := frame["rating"].to_numpy() >= min_rating).any():
-            raise TableError(f"no row has a rating of {min_rating:g} or more.")
-    if "strength" in columns:
-        frame.loc[is_like, "strength"] = strengths = numbers("strength", is_like)
-        if strengths.min() <= 0:
-            line = table.index[is_like][strengths.argmin()]
-            raise TableError(f"the strength is {strengths.min():g}, and a like's must be above 0.", line)
-    return frame
-
-
-def summary(layout: Layout, columns: dict[str, int], n_rows: int) -> str:
-    uses = ", ".join(f"{role} = {layout.names[i]!r}" for role, i in columns.items())
-    n_above = sum(line < layout.header_line for line in layout.sample)
-    above = f" Skipped {counted(n_above, 'row')} above the header." if n_above else ""
-    return f"Read {counted(n_rows, 'row')} from {layout.source.path.name} ({layout.source.description}; {uses}).{above}"
 
 
 def read_interactions(
@@ -181,46 +159,50 @@ def read_interactions(
     >>> data.users.tolist(), data.items.tolist(), data.matrix.nnz
     (['007', '7'], ['NA', 'Up'], 2)
     """
-    if min_rating is not None and not math.isfinite(min_rating):
-        raise ValueError(f"{option('min_rating')} must be a finite number, not {min_rating!r}.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"{option('decimal')} must be '.' or ',', not {decimal!r}.")
-    roles = {"user": user_column, "item": item_column, "rating": rating_column}
+    roles = {"user": user_column, "item": item_column}
+    if not header:
+        roles = {
+            "user": 1 if user_column is None else user_column,
+            "item": 2 if item_column is None else item_column,
+        }
+    if rating_column is not None or min_rating is not None:
+        roles["rating"] = rating_column
     if strength_column is not None:
         roles["strength"] = strength_column
     if need_time or time_column is not None or time_format is not None:
         roles["time"] = time_column
-    needed = set(roles) - ({"rating"} if min_rating is None and rating_column is None else set())
 
-    with opened(Path(path).expanduser(), separator, encoding) as sources:
-        layout, candidates = find_columns(possible_layouts(sources), roles, needed, header)
-        other_ids = [] if item_column else unusual_ids(layout, candidates)
-        table, columns, left_out = read_table(layout, candidates, other_ids)
+    with blaming(path := Path(path).expanduser()):
+        table, columns, summary = read_table(sources_of(path, separator, encoding, False), roles, header)
         if min_rating is None:
+            telling = {name: role for role, name in columns.items() if role in ("rating", "strength")}
             kinds = {
-                f"no like in {layout.names[i]!r}": says_no_like(table[i], layout, role, decimal)
-                for role, i in columns.items()
-                if role in ("rating", "strength")
+                f"no like in {name!r}": says_no_like(table[name], role, decimal)
+                for name, role in telling.items()
             }
         else:
             kinds = {"no rating": matches(table[columns["rating"]], NO_VALUE)}
-        table, no_likes = leave_out(table, kinds)
-        frame = parse_values(table, layout, columns, min_rating, decimal)
+        table = leave_out(table, kinds, path.name)
+        frame = pd.DataFrame(
+            {role: parse_ids(table[columns[role]]) for role in ("user", "item")}, table.index
+        )
+        is_like = np.ones(len(frame), dtype=bool)
+        if min_rating is not None:
+            frame["rating"] = ratings = as_numbers(table[columns["rating"]], decimal)
+            is_like = ratings >= min_rating
+        if "strength" in columns and is_like.any():
+            frame.loc[is_like, "strength"] = as_numbers(table[columns["strength"]][is_like], decimal)
         if "time" in columns:
-            times = table[columns["time"]]
-            frame["time"] = by_row(
-                times, parse_times(times, time_format, not layout.source.separator, decimal)
-            )
-    if left_out + no_likes:
-        warnings.warn(f"{Path(path).name}: left out {', '.join(left_out + no_likes)}.", stacklevel=2)
-    read, item_name = summary(layout, columns, len(frame)), layout.names[columns["item"]]
-    del sources, layout, table  # these hold the whole text, and the next step needs the memory
-    data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame.columns})
-    data.items.name = item_name if header else None
-    n_low = 0 if min_rating is None else int((frame["rating"] < min_rating).sum())
-    low = f" Noted {counted(n_low, 'row')} under the minimum rating as dislikes." if n_low else ""
+            frame["time"] = parse_times(table[columns["time"]], time_format, decimal)
+        data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame})
+    data.items.name = columns["item"] if header else None
+    if n_low := (~is_like).sum():
+        summary += f" Noted {counted(n_low, 'row')} under the minimum rating as dislikes."
     logger.info(
-        f"{read}{low} Merged {counted(len(frame) - n_low - data.matrix.nnz, 'repeated pair')}. "
+        f"Read {counted(len(frame), 'row')} {summary} "
+        f"Merged {counted(is_like.sum() - data.matrix.nnz, 'repeated pair')}. "
         f"Kept {counted(data.matrix.nnz, 'like')} of {counted(len(data.items), 'item')} "
         f"by {counted(len(data.users), 'user')}."
     )

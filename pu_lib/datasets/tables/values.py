@@ -1,9 +1,8 @@
 """A column of text, as ids or as numbers. A column is a categorical Series, with line numbers as its index."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,16 @@ import pandas as pd
 from pu_lib._common import Array
 from pu_lib.datasets.tables.files import TableError
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,'’\s])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?")
-DECIMAL_OR_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+NUMBER_WITH = {  # by its decimal mark. Another mark may group the thousands.
+    mark: re.compile(
+        rf"[+-]?(?=[{mark}]?\d)([1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d\d?)?"
+    )
+    for mark, other in (".,", ",.")
+}
 NO_VALUE = re.compile(
     r"|NULL|\\N|N/A|n/a|NaN|<NA>|-{3,}|#(N/A|NV|[A-Z/0]+[!?])"
-)  # the last are a spreadsheet's errors
-WHOLE = re.compile(r"-?\d+([.,]00?)?")
+)  # with a spreadsheet's errors
+WHOLE = re.compile(r"(-?\d+)([.,]00?)?")
 ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 
 
@@ -26,9 +28,9 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b").strip().replace("\xa0", " "))
 
 
-def as_categorical(codes: Array, texts: Iterable[str], sort: bool = False) -> pd.Categorical:
-    """Row i holds ``texts[codes[i]]``, and texts may repeat."""
-    new_codes, distinct = pd.factorize(np.fromiter(texts, dtype=object), sort=sort)
+def respelled(codes: Array, texts: Iterable[str], spell: Callable[[str], str]) -> pd.Categorical:
+    """Row i holds ``spell(texts[codes[i]])``."""
+    new_codes, distinct = pd.factorize(np.fromiter(map(spell, texts), dtype=object))
     return pd.Categorical.from_codes(new_codes.astype(np.int32)[codes], distinct)
 
 
@@ -36,69 +38,69 @@ def texts_of(column: pd.Series) -> list[str]:
     return column.cat.categories.tolist()
 
 
-def by_row(column: pd.Series, values: Iterable[object]) -> Array:
-    """From a value for each of the column's texts to one for each row."""
-    return np.asarray(values)[column.cat.codes]
-
-
 def matches(column: pd.Series, pattern: re.Pattern[str]) -> Array:
-    return by_row(column, [bool(pattern.fullmatch(text)) for text in texts_of(column)])
+    return np.array([bool(pattern.fullmatch(text)) for text in texts_of(column)])[column.cat.codes]
 
 
-def refusal(column: pd.Series, text: str, role: str, cause: str, keyword: str | None = None) -> TableError:
-    cause = f"the {role} {text[:40]!r} {cause}" if text else f"the {role} is empty."
-    return TableError(cause, (column == text).idxmax(), keyword if text else None)
+def refusal(column: pd.Series, text: str, cause: str, keyword: str | None = None) -> TableError:
+    return TableError(
+        f"{repr(text[:40]) if text else 'the cell'} in column {column.name!r} {cause}",
+        (column == text).idxmax(),
+        keyword,
+    )
 
 
-def plain_ids(texts: list[str]) -> list[str]:
+def parse_ids(column: pd.Series) -> pd.Categorical:
     """pandas saves whole numbers as 1.0 if one is missing, so among whole numbers 1.0 is 1."""
-    return [re.split("[.,]", text)[0] for text in texts] if all(map(WHOLE.fullmatch, texts)) else texts
-
-
-def parse_ids(column: pd.Series, role: str) -> pd.Categorical:
-    for text in texts_of(column):
+    for text in (texts := texts_of(column)):
         if "\n" in text:
-            raise refusal(column, text, role, "runs over several lines. Is a double quote not closed?")
+            raise refusal(column, text, "runs over several lines. Is a double quote not closed?")
         if ROUNDED_ID.fullmatch(text):
-            raise refusal(column, text, role, "is a long id that a spreadsheet rounded. Store ids as text.")
-    return as_categorical(column.cat.codes.to_numpy(), plain_ids(texts_of(column)), sort=True)
+            raise refusal(column, text, "is a long id that a spreadsheet rounded. Store ids as text.")
+    ids = respelled(column.cat.codes, texts, plain_id if all(map(WHOLE.fullmatch, texts)) else str)
+    return ids.reorder_categories(ids.categories.sort_values())
+
+
+def plain_id(text: str) -> str:
+    return whole[1] if (whole := WHOLE.fullmatch(text)) else text
+
+
+def only_reading(
+    column: pd.Series, readings: list[Array], is_likely: Callable[[Array], bool], kind: str, keyword: str
+) -> Array:
+    """A value for each row. Each reading has one for each text, and all likely ones that fit must agree."""
+    texts = texts_of(column)
+    if not (fitting := [values for values in readings if not pd.isna(values).any()]):
+        misfit = min(map(pd.isna, readings), key=np.sum).argmax()
+        if all(pd.isna(values[misfit]) for values in readings):
+            raise refusal(column, texts[misfit], f"is not a {kind}.", None if kind == "number" else keyword)
+        raise refusal(column, texts[misfit], f"is written unlike the other {kind}s. Write them all alike.")
+    best, *others = list(filter(is_likely, fitting)) or fitting
+    for other in others:
+        if len(differing := np.flatnonzero(other != best)):
+            meanings = " or ".join(sorted(str(values[differing[0]])[:10] for values in (best, other)))
+            raise refusal(column, texts[differing[0]], f"is ambiguous: it may be {meanings}.", keyword)
+    return best[column.cat.codes]
 
 
 def is_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(text) or GROUPED.fullmatch(text))
+    return any(pattern.fullmatch(text) for pattern in NUMBER_WITH.values())
 
 
-def decimal_marks(texts: list[str], in_sheet: bool) -> set[str]:
-    """The marks that some number shows to be decimal. Both 4,5 and 1.234.567 show a comma."""
-    shown = set()
-    for text in texts:
-        is_number_cell = in_sheet and "," not in text and not text.endswith("0")
-        is_clear = is_number_cell or not DECIMAL_OR_GROUPED.fullmatch(text)
-        if is_clear and is_number(text) and (marks := re.findall("[.,]", text)):
-            shown.add(marks[-1] if marks.count(marks[-1]) == 1 else ".,".replace(marks[-1], ""))
-    return shown
-
-
-def parse_numbers(
-    column: pd.Series, role: str, in_sheet: bool, decimal: str | None = None, are_counts: bool = False
-) -> Array:
-    """A number for each text. Whether 1.200 is 1.2 or 1200 is settled once, for the whole column."""
-    texts = texts_of(column)
+def number_readings(texts: list[str], decimal: str | None) -> list[Array]:
     if all(map(str.isdecimal, texts)) and max(map(len, texts)) < 300:  # for speed: epoch times all differ
-        return np.array(texts, dtype=float)
-    marks = {decimal} if decimal else decimal_marks(texts, in_sheet)
-    # Some programs write every number with three decimals, and counts then all end in 000.
-    are_whole = are_counts and not marks and not all(text[-4:] in (".000", ",000") for text in texts)
+        return [np.array(texts, dtype=float)]
 
-    def parse(text: str) -> float:
-        plain, grouped = text, GROUPED.fullmatch(text)
-        if DECIMAL_OR_GROUPED.fullmatch(text) and not (len(marks) == 1 or are_whole):
-            cause = "is ambiguous: its mark may be decimal, or may group thousands, and no row settles it."
-            raise refusal(column, text, role, cause, "decimal")
-        if grouped and not (DECIMAL_OR_GROUPED.fullmatch(text) and grouped["mark"] in marks):
-            plain = text.replace(grouped["mark"], "")
-        if not NUMBER.fullmatch(plain) or not math.isfinite(number := float(plain.replace(",", "."))):
-            raise refusal(column, text, role, "is not a number. Correct it, or rename the column.")
-        return number
+    def number(text: str, mark: str) -> float:
+        digits = re.sub(rf"[^\d{mark}eE+-]", "", text).replace(mark, ".")
+        return float(digits) if len(text) < 200 and NUMBER_WITH[mark].fullmatch(text) else np.nan
 
-    return np.array([parse(text) for text in texts])
+    return [np.array([number(text, mark) for text in texts]) for mark in decimal or NUMBER_WITH]
+
+
+def parse_numbers(column: pd.Series, decimal: str | None = None, are_counts: bool = False) -> Array:
+    """Whether 1.200 is 1.2 or 1200 is settled once, for the whole column. Counts are whole numbers."""
+    readings = number_readings(texts_of(column), decimal)
+    return only_reading(
+        column, readings, lambda numbers: are_counts and not (numbers % 1).any(), "number", "decimal"
+    )
