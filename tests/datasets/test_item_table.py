@@ -198,3 +198,9 @@ def test_a_column_that_sums_up_the_ratings_is_no_feature_unless_kept(read, name)
 )
 def test_a_column_that_only_sounds_like_one_is_a_feature(read, column):
     assert read("id,{0}\na,{1}\nb,{2}\nc,{1}\n".format(*column.split(","))).features.shape == (3, 2)
+
+
+@pytest.mark.parametrize("price", ["$4.5", "4.5 €", "4.5%", "\uff14\uff0e\uff15"])
+def test_a_number_may_have_a_sign_of_money_or_wide_digits(read, price):
+    features = read(f"id,price\n1,{price}\n2,4.5\n3,7\n").features
+    assert features["price: 4.5"].tolist() == [1, 1, 0]

@@ -83,10 +83,11 @@ def features_of(column: pd.Series, name: str) -> pd.DataFrame:
         raise NoFeature("free text")
     if values.str.contains(r"://|^www\.").mean() > 0.5:
         raise NoFeature("URLs")
+    amounts = values.str.normalize("NFKC").str.strip("$€£¥% ")
     if values.str.lower().isin(list(YES_AND_NO)).all():
         features = values.str.lower().map(YES_AND_NO).to_frame(name)
-    elif (are_numbers := values.map(is_number)).mean() >= 0.9:
-        texts = values[are_numbers].astype("category")
+    elif (are_numbers := amounts.map(is_number)).mean() >= 0.9:
+        texts = amounts[are_numbers].astype("category")
         try:
             numbers = parse_numbers(texts)
         except TableError:
