@@ -32,6 +32,7 @@ dependencies:
   - tabulate>=0.9
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - traitlets>=5.7
   - pip
   - pip:
       - --editable .[als]

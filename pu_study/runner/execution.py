@@ -5,15 +5,19 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import papermill
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 KERNEL = "pu-lib-run"
+# A kernel does this while it waits for its turn. Pausing the collector of garbage saves a fifth of the time.
+IMPORTS = "import gc; gc.disable(); import pu_study.lesson; gc.freeze(); gc.enable()"
+IMPORT_AHEAD = f"--IPKernelApp.exec_lines=exec({IMPORTS!r}, dict())"
 ONE_START_AT_A_TIME = threading.Lock()
 # We say so ourselves, and only if it was not we who ended the kernel.
 logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
@@ -66,9 +70,14 @@ def failure(path: Path, number: int, source: str, error: str) -> NotebookFailed:
 
 
 def execute(
-    path: Path, parameters: Mapping[str, object], variables: dict[str, str], scratch: Path
+    path: Path,
+    parameters: Mapping[str, object],
+    variables: dict[str, str],
+    scratch: Path,
+    await_turn: Callable[[], None] = lambda: None,
 ) -> NotebookNode:
-    """``scratch`` comes from ``lifetime.scratch_folder``."""
+    """``scratch`` comes from ``lifetime.scratch_folder``. ``await_turn`` is called before the first cell."""
+    is_lesson = "pu_study.lesson" in path.read_text("utf-8")
     try:
         # The environment is the whole process's, so a notebook holds it only until its kernel has started.
         with ExitStack() as starting:
@@ -83,6 +92,10 @@ def execute(
                 progress_bar=False,
                 stderr_file=sys.stderr,
                 on_notebook_start=lambda **_: starting.close(),
+                on_cell_start=lambda cell_index, **_: None if cell_index else await_turn(),
+                # A kernel waits in vain for joblib's helper to end, until it is sent SIGTERM at half this time.
+                config=Config({"KernelManager": {"shutdown_wait_time": 1.0}}),
+                extra_arguments=[IMPORT_AHEAD] if is_lesson else [],
             )
     except papermill.PapermillExecutionError as error:
         raise failure(path, error.exec_count, error.source, f"{error.ename}: {error.evalue}") from None

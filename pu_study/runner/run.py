@@ -5,8 +5,8 @@ import json
 import os
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -125,7 +125,9 @@ def refuse_warnings(path: Path, executed: NotebookNode) -> None:
             raise failure(path, cell.execution_count, cell.source, warning)
 
 
-def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> None:
+def run_in(
+    scratch: Path, job: Job, out: Path, simulated: bool, quick: bool, await_turn: Callable[[], None]
+) -> None:
     """Everything is written to a staging folder, and moved into place only if the notebook succeeds."""
     stage = scratch / job.path.stem
     (stage / "notebooks").mkdir(parents=True)
@@ -135,7 +137,7 @@ def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> 
         variables["PU_WORKERS"] = os.environ.get("PU_WORKERS") or "1"
     staged = stage / "notebooks" / job.path.name
     nbformat.write(job.source, staged)
-    executed = execute(staged, job.parameters, variables, scratch)
+    executed = execute(staged, job.parameters, variables, scratch, await_turn)
     if job.strict:
         refuse_warnings(job.path, executed)
     notebook = notebook_files.make_stable(executed, job.source)
@@ -150,40 +152,38 @@ def run_in(scratch: Path, job: Job, out: Path, simulated: bool, quick: bool) -> 
         file.replace(target)
 
 
-def run_in_turn(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) -> None:
-    for number, job in enumerate(jobs, start=1):
-        print(f"[{number}/{len(jobs)}] {job.path.stem}", flush=True)
-        started = time.monotonic()
-        with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch:
-            run_in(scratch, job, out, simulated, quick)
-        print(f"      done in {time.monotonic() - started:.0f} s", flush=True)
-
-
 def reads_results(job: Job) -> bool:
     return bool(job.source.metadata.get("pu_lib", {}).get("reads_results"))
 
 
-def run_two_at_a_time(jobs: Sequence[Job], out: Path, simulated: bool) -> None:
-    """A quick notebook uses one core. They start in order, but one that reads results waits until the end."""
-    failed = threading.Event()
+def run_in_order(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) -> None:
+    """While a notebook runs, the next one's kernel gets ready.
+
+    A quick notebook uses one core, so it waits for its turn only if it reads results, and then goes last.
+    """
+    failed, may_overlap = threading.Event(), quick and not os.environ.get("PU_WORKERS")
 
     def run(job: Job, earlier: list[Future[None]]) -> None:
-        if reads_results(job):
-            wait(earlier)
-        if not failed.is_set():
+        def await_turn() -> None:
+            if reads_results(job) or not may_overlap:
+                wait(earlier)
+            if failed.is_set():
+                raise CancelledError
             print(f"[{len(earlier) + 1}/{len(jobs)}] {job.path.stem}\n", end="", flush=True)  # in one write
-            try:
-                run_in(scratch, job, out, simulated, quick=True)
-            except BaseException:
-                failed.set()
-                raise
-            finally:
-                with suppress(RuntimeError):  # nbclient leaves this thread's loop open, to complain at exit
-                    asyncio.get_event_loop().close()
+
+        try:
+            if not failed.is_set():
+                run_in(scratch, job, out, simulated, quick, await_turn)
+        except BaseException:
+            failed.set()
+            raise
+        finally:
+            with suppress(RuntimeError):  # nbclient leaves this thread's loop open, to complain at exit
+                asyncio.get_event_loop().close()
 
     runs: list[Future[None]] = []
-    with scratch_folder(out) as scratch, ThreadPoolExecutor(2) as pool:
-        for job in sorted(jobs, key=reads_results):
+    with scratch_folder(out / "build" if out == CHECKOUT else out) as scratch, ThreadPoolExecutor(2) as pool:
+        for job in sorted(jobs, key=reads_results) if may_overlap else jobs:
             runs.append(pool.submit(run, job, runs.copy()))
         for finished in runs:
             finished.result()
@@ -214,10 +214,7 @@ def run_study(
     basis = "SIMULATED data" if simulated else "real data"
     print(f"Running {len(jobs)} of the notebooks on {basis}, into {out}", flush=True)
     started = time.monotonic()
-    if quick and len(jobs) > 1 and not os.environ.get("PU_WORKERS"):
-        run_two_at_a_time(jobs, out, simulated)
-    else:
-        run_in_turn(jobs, out, simulated, quick)
+    run_in_order(jobs, out, simulated, quick)
     print(
         f"Finished on {basis} in {time.monotonic() - started:.0f} s. Figures and tables are in {out / 'figures'}"
     )

@@ -228,7 +228,9 @@ def test_data_sets_come_from_the_metadata_and_no_source_is_run():
         notebook_files.needed_datasets(notebook, {})
 
 
-def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("quick", [True, False])
+def test_a_notebook_waits_for_its_turn_and_a_failure_stops_the_rest(tmp_path, monkeypatch, capsys, quick):
+    """In a quick run only a reader of results waits."""
     start = "import json, os, time\nfrom pathlib import Path\nrun = json.loads(os.environ['PU_STUDY_RUN'])"
     sources = {
         "00_writes": "time.sleep(2)\nPath(run['stage'], 'probe.csv').write_text('7')",
@@ -242,11 +244,11 @@ def test_in_a_quick_run_a_reader_of_results_waits_and_a_failure_stops_the_rest(t
             "display_name": "Python 3",
             "language": "python",
         }
-        notebook.metadata["pu_lib"] = {"reads_results": name != "00_writes"}
+        notebook.metadata["pu_lib"] = {"reads_results": quick and name != "00_writes"}
         nbformat.write(notebook, tmp_path / f"{name}.ipynb")
     monkeypatch.setattr(runner, "source_notebooks", lambda: sorted(tmp_path.glob("*.ipynb")))
     monkeypatch.delenv("PU_WORKERS")
-    assert figures(tmp_path / "out", "--quick") == 1
+    assert figures(tmp_path / "out", *["--quick"] * quick) == 1
     assert "read 7" in capsys.readouterr().err
     assert {path.name for path in contents(tmp_path / "out")} == {"probe.csv", "00_writes.ipynb"}
 
