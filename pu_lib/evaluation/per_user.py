@@ -30,7 +30,7 @@ def draw_users(data: Interactions, n_users: int, seed: int, min_positives: int =
 def stratified_folds(s: Array, n_folds: int, rng: np.random.Generator) -> Array:
     """A fold number for each row. Positives, then the rest, are shuffled and dealt out like cards."""
     deck = np.r_[rng.permutation(np.flatnonzero(s)), rng.permutation(np.flatnonzero(~s))]
-    folds = np.empty(len(s), dtype=int)
+    folds = np.empty(len(s), dtype=np.int8)
     for fold in range(n_folds):
         folds[deck[fold::n_folds]] = fold
     return folds
@@ -41,7 +41,7 @@ def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tup
     if s[items].sum() >= N_FOLDS:
         folds = stratified_folds(s[items], N_FOLDS, rng)
         for number in range(N_FOLDS):
-            yield items[folds != number], items[folds == number]
+            yield items.compress(folds != number), items.compress(folds == number)
 
 
 def fit_and_score(estimator: BaseEstimator, X_train: Matrix, s_train: Array, X_test: Matrix) -> Array:

@@ -4,22 +4,21 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, cg
 from sklearn import config_context
 
 from pu_lib._common import Array, Matrix
 from pu_study.paper1.methods import regression_tree
 
 FEW_COLUMNS = 62  # so many fit in the bits of one integer
-CROWDED = 10  # users of an item; it changes speed, and no result
+TOLERANCE, MAX_STEPS = 1e-9, 10_000
 
 
 def group_equal(keys: Array) -> tuple[Array, Array]:
-    """One position for each distinct key, and which of them each key equals. Most keys are 0."""
-    filled, group = np.flatnonzero(keys), np.zeros(len(keys), dtype=np.intp)
-    group[filled] = np.unique(keys[filled], return_inverse=True)[1] + (len(filled) < len(keys))
-    example = np.empty(group.max() + 1, dtype=np.intp)
+    """One position for each distinct key, and which of them each key equals."""
+    group, distinct = pd.factorize(keys)
+    example = np.empty(len(distinct), dtype=np.intp)
     example[group] = np.arange(len(keys))
     return example, group
 
@@ -70,25 +69,23 @@ class MergedRows:
         return (self.X @ w + mean_target - mean_row @ w)[self.group]
 
     def _iterate(self, costs: Array, column_costs: Array, right_side: Array) -> Array:
-        # Scaling the system by its diagonal cuts the number of steps.
-        training, scale = np.flatnonzero(costs), (1 + column_costs) ** -0.5
-        A = csr_array(self.X[training])
-        A.data = np.repeat(np.sqrt(costs[training]), np.diff(A.indptr)) * scale[A.indices]
-        transposed, penalty, centre = A.T.tocsr(), scale**2, scale * column_costs / np.sqrt(costs.sum())
-        # Items with many users would fill AᵀA, and two products with A are then the quicker.
-        is_crowded = (np.diff(A.indptr).astype(float) ** 2).sum() > CROWDED * A.nnz
-        gram = (
-            LinearOperator((A.shape[1],) * 2, lambda v: transposed @ (A @ v), dtype=float)
-            if is_crowded
-            else transposed @ A
-        )
-        system = LinearOperator(
-            gram.shape, lambda v: gram @ v + penalty * v - (centre @ v) * centre, dtype=float
-        )
-        v, failed = cg(system, scale * right_side, rtol=1e-9, maxiter=10_000)
-        if failed:
-            raise np.linalg.LinAlgError("The LS-SVM did not converge with these costs.")
-        return scale * v
+        """Conjugate gradients, scaled by the diagonal. At this size SciPy's spend half their time on checks."""
+        X, mean_row, scale = self.X[costs > 0], column_costs / costs.sum(), 1 / (1 + column_costs)
+        weighted = csr_array(X.T)
+        weighted.data *= costs[costs > 0][weighted.indices]
+        w, residual, direction = np.zeros_like(right_side), right_side.copy(), scale * right_side
+        error = first_error = residual @ direction
+        for _ in range(MAX_STEPS):
+            if error <= TOLERANCE**2 * first_error:
+                return w
+            change = weighted @ (X @ direction) + direction - (mean_row @ direction) * column_costs
+            step = error / (direction @ change)
+            w += step * direction
+            residual -= step * change
+            scaled = scale * residual
+            error, last_error = residual @ scaled, error
+            direction = scaled + error / last_error * direction
+        raise np.linalg.LinAlgError("The LS-SVM did not converge with these costs.")
 
     def cart(self) -> Array:
         """Whole-number weights give the very tree that repeated rows would."""

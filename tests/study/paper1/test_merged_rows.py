@@ -8,12 +8,9 @@ from pu_lib import BiasedLSSVM
 from pu_study.paper1 import merged_rows
 
 
-@pytest.mark.parametrize(
-    ("few_columns", "crowded"), [(62, 10), (0, 0), (0, np.inf)], ids=["dense", "two products", "one product"]
-)
-def test_every_route_gives_the_plain_scores(few_columns, crowded, monkeypatch):
+@pytest.mark.parametrize("few_columns", [62, 0], ids=["dense", "sparse"])
+def test_every_route_gives_the_plain_scores(few_columns, monkeypatch):
     monkeypatch.setattr(merged_rows, "FEW_COLUMNS", few_columns)
-    monkeypatch.setattr(merged_rows, "CROWDED", crowded)
     rng = np.random.default_rng(0)
     X, s = (rng.random((200, 8)) < 0.2).astype(float), rng.random(200) < 0.2
     training = np.arange(200) < 150
