@@ -63,7 +63,9 @@ class PEBL(PUClassifier):
             self.svm_ = SVC(kernel="rbf", C=self.C, class_weight=self.class_weight).fit(
                 X[s | negatives], s[s | negatives]
             )
-            moved = ~s & ~negatives & ~self.svm_.predict(X)
+            moved = ~s & ~negatives
+            if moved.any():
+                moved[moved] = ~self.svm_.predict(X[moved])
         self.reliable_negatives_ = negatives
         self._fitted_on_dense = isinstance(X, np.ndarray)
         check_presence(self, X)

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from itertools import count
+from math import sqrt
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -19,7 +20,7 @@ def lower_bound(s: Array, guess: float, delta: float) -> float:
     """A subset's labelled share, less a margin for chance, is at most the label frequency c."""
     if len(s) < MIN_ROWS:
         return 0.0
-    return float(s.mean() - np.sqrt(guess * (1 - guess) * (1 - delta) / (delta * len(s))))
+    return np.count_nonzero(s) / len(s) - sqrt(guess * (1 - guess) * (1 - delta) / (delta * len(s)))
 
 
 def best_split(X: Array, s: Array) -> tuple[int, float] | None:

@@ -15,8 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
-
 from pu_lib._common import option
 
 MAX_BYTES = 250_000_000
@@ -103,6 +101,8 @@ def unpacked(path: Path) -> bytes:
 
 def decoded(content: bytes, encoding: str | None, unicode_first: bool) -> tuple[str, str]:
     """The text, and what to say of its encoding."""
+    from bs4 import UnicodeDammit
+
     given = (encoding or "utf-8").lower()
     try:
         " ".encode(given)
