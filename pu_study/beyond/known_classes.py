@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,7 @@ def hard_table(name: str) -> tuple[Array, Array]:
     return np.random.default_rng(0).normal(size=(1500, 9)) + y[:, None], y
 
 
+@cache
 def table_of(name: str) -> tuple[Array, Array]:
     if name in HARD_TASKS:
         return hard_table(name)

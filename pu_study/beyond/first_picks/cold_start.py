@@ -103,13 +103,13 @@ def ndcg(score: Scorer, group: Newcomers, picks: Array, barred: Array | bool = F
     out_of_play = picks | barred
     wanted = group.likes & ~out_of_play
     tested = wanted.any(axis=1)
-    scores = np.where(out_of_play, -np.inf, score(csr_array(picks.astype(float))))
+    scores = np.where(out_of_play, -np.inf, score(csr_array(picks).astype(float)))
     return pd.Series(list_quality(scores[tested], csr_array(wanted[tested]))[:, 0], group.users[tested])
 
 
 def top_ten(score: Scorer, picks: Array) -> Array:
     """The columns of each newcomer's ten best movies."""
-    scores = np.where(picks, -np.inf, score(csr_array(picks.astype(float))))
+    scores = np.where(picks, -np.inf, score(csr_array(picks).astype(float)))
     return best_of_each_row(scores, 10)[2].reshape(len(picks), 10)
 
 
@@ -143,7 +143,7 @@ def try_blends(
     records = []
     for k in ks:
         picks = group.first(k)
-        alone = personal(csr_array(picks.astype(float)))
+        alone = personal(csr_array(picks).astype(float))
         hits = top_ten(lambda rows: np.tile(counts, (rows.shape[0], 1)), picks)
         for a in weights:
             scores = blend(alone, counts, a / np.maximum(picks.sum(axis=1), 1)[:, None])

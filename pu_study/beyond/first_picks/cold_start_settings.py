@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions, LSSVMRecommender
@@ -88,14 +88,14 @@ def by_time(
     likes = movies.ratings[movies.ratings["rating"] >= LIKE_FROM]
     users, periods = cold_start.user_folds(likes, seed), cold_start_by_time.periods(movies.ratings, seed)
 
-    def one_method(method: str) -> Records:
-        settings = {fold: of_fold(chosen, "time", fold).get(method, {}) for fold in folds}
-        frames = []
-        for key in sorted(set(map(json.dumps, settings.values()))):
-            own = np.concatenate([users[fold] for fold in folds if json.dumps(settings[fold]) == key])
-            needed = [period for period in periods if period.users.isin(own).any()]
-            scores = cold_start.measure(method, json.loads(key), needed, movies.genres, ks)
-            frames.append(scores[scores["user"].isin(own)])
-        return pd.concat(frames).to_dict("records")
+    tested: dict[tuple[str, str], list[int]] = {}  # folds that chose the same setting share their models
+    for method, fold in product(["popularity", *cold_start_by_time.METHODS], folds):
+        setting = of_fold(chosen, "time", fold).get(method, {})
+        tested.setdefault((method, json.dumps(setting)), []).extend(users[fold])
 
-    return collect(one_method, ["popularity", *cold_start_by_time.METHODS], "methods")
+    def one_setting(job: tuple[str, str]) -> Records:
+        needed = [period for period in periods if period.users.isin(tested[job]).any()]
+        scores = cold_start.measure(job[0], json.loads(job[1]), needed, movies.genres, ks)
+        return scores[scores["user"].isin(tested[job])].to_dict("records")
+
+    return collect(one_setting, list(tested), "settings")
