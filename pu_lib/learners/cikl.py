@@ -57,7 +57,7 @@ def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
 
 def resemblance(X: Matrix, positives: Array, levels: Array) -> tuple[Array, Array]:
     """How much each row resembles the positives, and the rating level that fits it best."""
-    if len(np.unique(levels[positives])) == 1:
+    if np.ptp(levels[positives]) == 0:
         return log_ratio(X, feature_rates(X[positives]), feature_rates(X)), np.zeros_like(levels)
     bayes = BernoulliNB(alpha=1).fit(X[positives], levels[positives])
     divergence = rel_entr(bayes.predict_proba(X), np.exp(bayes.class_log_prior_)).sum(axis=1)
@@ -88,6 +88,11 @@ def generate_instances(rates: Array, n: int, random_state: Seed) -> Array:
         True where a feature is present.
     """
     return check_random_state(random_state).random_sample((n, len(rates))) < rates
+
+
+def negative_share(prior: float, s: Array) -> float:
+    """λ from the prior: all the negatives are among the unlabeled rows."""
+    return min(1.0, float((1 - prior) * len(s) / (~s).sum()))
 
 
 def estimate_negative_share(X: Matrix, s: Array, random_state: Seed) -> float:
@@ -222,8 +227,7 @@ class CiKL(PUClassifier):
                 check_share(f'{name} (unless "auto")', value)
         if self.prior is not None:
             check_share("prior", self.prior, allow_zero=False)
-            share = min(1.0, float((1 - self.prior) * len(s) / (~s).sum()))
-            return share, share
+            return negative_share(self.prior, s), negative_share(self.prior, s)
         share = estimate_negative_share(X, s, self.random_state) if "auto" in given.values() else np.nan
         lambda1, lambda2 = (share if value == "auto" else float(value) for value in given.values())
         return lambda1, lambda2

@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 from sklearn.svm import SVC
 
-from pu_lib import PEBL, CiKL, ElkanNoto
+from pu_lib import PEBL, ElkanNoto
 from pu_lib._common import Array, round_for_ties
 from pu_lib.datasets.loaders import MovieLens
 from pu_lib.evaluation.metrics import f_measure
+from pu_lib.learners.cikl import estimate_negative_share, negative_share
 from pu_lib.learners.support.degenerate import DegenerateFitWarning
+from pu_study.paper2.fast_fits import FastCiKL, FastLogistic
 from pu_study.runner.parallel import Records, collect, method_columns
 
 PAPER_USERS = [
@@ -57,7 +59,9 @@ def merge_equal_genres(
     ratings: pd.Series, genres: pd.DataFrame, offered: pd.Index, like_from: float
 ) -> pd.DataFrame:
     """One row for each set of genres among a user's movies, with ``movies``, ``like``, ``labelled``, ``rating``."""
-    flags, row = np.unique(genres.loc[ratings.index].to_numpy(), axis=0, return_inverse=True)
+    flags = genres.loc[ratings.index].to_numpy()
+    as_numbers = flags @ 2 ** np.arange(flags.shape[1], dtype=np.int64)[::-1]
+    _, first, row = np.unique(as_numbers, return_index=True, return_inverse=True)
     liked = ratings.to_numpy() >= like_from
     picked = liked & ratings.index.isin(offered)
     movies, likes, picks = (np.bincount(row, weights) for weights in (None, liked, picked))
@@ -65,7 +69,7 @@ def merge_equal_genres(
     labelled = like & (picks > 0)
     mean_pick = np.bincount(row, picked * ratings.to_numpy()) / np.maximum(picks, 1)
     rating = np.where(labelled, np.floor(2 * mean_pick + 0.5) / 2, np.nan)
-    return pd.DataFrame(flags, columns=genres.columns).assign(
+    return pd.DataFrame(flags[first], columns=genres.columns).assign(
         movies=movies, like=like, labelled=labelled, rating=rating
     )
 
@@ -143,22 +147,24 @@ class Coin:
         return self.share_of_yes - np.random.default_rng(self.seed).random(len(X))
 
 
+def elkan_noto(task: Task, label_frequency: float | None) -> ElkanNoto:
+    return ElkanNoto(FastLogistic(), label_frequency, random_state=0).fit(task.X, task.s)
+
+
 METHODS: dict[str, Callable[[Task], Any]] = {
     "golden_standard": lambda task: SVC(kernel="rbf").fit(task.X, task.y),
-    "elkan_noto": lambda task: ElkanNoto(label_frequency=task.label_frequency).fit(task.X, task.s),
-    "elkan_noto_estimated": lambda task: ElkanNoto(random_state=0).fit(task.X, task.s),
+    "elkan_noto": lambda task: elkan_noto(task, task.label_frequency),
+    "elkan_noto_estimated": lambda task: elkan_noto(task, None),
     "pebl": lambda task: PEBL().fit(task.X, task.s),
-    "cikl_single": lambda task: CiKL().fit(task.X, task.s),
-    "cikl_multi": lambda task: CiKL().fit(task.X, task.s, ratings=task.ratings),
-    "cikl_prior": lambda task: CiKL(prior=PAPER_PRIOR).fit(task.X, task.s),
-    "cikl_auto": lambda task: CiKL("auto", "auto", random_state=0).fit(task.X, task.s),
+    "cikl_single": lambda task: FastCiKL(task.X, task.s),
+    "cikl_multi": lambda task: FastCiKL(task.X, task.s, ratings=task.ratings),
+    "cikl_prior": lambda task: FastCiKL(task.X, task.s, negative_share(PAPER_PRIOR, task.s)),
+    "cikl_auto": lambda task: FastCiKL(task.X, task.s, estimate_negative_share(task.X, task.s, 0)),
     "always_like": lambda task: AlwaysLike(),
 }
 # Other fair readings of what the paper leaves open. Each name starts with that of the method which it may replace.
 READINGS: dict[str, Callable[[Task], Any]] = {
-    "elkan_noto_all_rows": lambda task: ElkanNoto(label_frequency=task.label_frequency_in_all_rows).fit(
-        task.X, task.s
-    ),
+    "elkan_noto_all_rows": lambda task: elkan_noto(task, task.label_frequency_in_all_rows),
     "pebl_balanced": lambda task: PEBL(class_weight="balanced").fit(task.X, task.s),
     "pebl_cost_10": lambda task: PEBL(C=10).fit(task.X, task.s),
 }

@@ -3,11 +3,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pu_lib import CiKL, load_movielens
+from pu_lib import CiKL, ElkanNoto, load_movielens
 from pu_lib.datasets.sources import SOURCES, DamagedData, data_home
 from pu_study.cli import main
 from pu_study.paper2 import protocol as paper2
-from pu_study.paper2.fast_sweep import FastCiKL
+from pu_study.paper2.fast_fits import FastCiKL
 from pu_study.runner import run as runner
 from pu_study.runner.simulated import simulated_movielens
 
@@ -85,13 +85,38 @@ def test_the_papers_own_users_on_generated_files_in_the_25m_format(tmp_path, mon
     assert table.loc["golden_standard", "paper_20055"] == 0.69
 
 
-@pytest.mark.parametrize("rho", [0.1, 1])
-@pytest.mark.parametrize("lam", [0, 0.37, 1])
-def test_the_fast_sweep_gives_cikl_s_scores(lam, rho):
+@pytest.fixture
+def task():
     rng = np.random.default_rng(0)
     X, y = 1.0 * (rng.random((160, 12)) < 0.3), rng.random(160) < 0.6
-    task = paper2.Task(X[:120], (y & (X[:, 0] == 1))[:120], y[:120], None, X[120:], y[120:])
-    plain = paper2.quietly(lambda task: CiKL(lam, lam, rho).fit(task.X, task.s), task)
-    assert FastCiKL(lam, rho, task).decision_function(task.X_test) == pytest.approx(
-        plain.decision_function(task.X_test)
+    s, ratings = y & (X[:, 0] + X[:, 1] > 0), rng.integers(3, 6, 160)
+    return paper2.Task(X[:120], s[:120], y[:120], ratings[:120], X[120:], y[120:])
+
+
+def assert_same_scores(fast, plain, task):
+    scores = [paper2.quietly(fit, task).decision_function(task.X_test) for fit in (fast, plain)]
+    assert scores[0] == pytest.approx(scores[1], abs=1e-7)
+
+
+@pytest.mark.parametrize("rho", [0.1, 1])
+@pytest.mark.parametrize("lam", [0, 0.37, 1])
+@pytest.mark.parametrize("is_rated", [False, True])
+def test_the_fast_cikl_gives_cikl_s_scores(task, lam, rho, is_rated):
+    ratings = task.ratings if is_rated else None
+    assert_same_scores(
+        lambda task: FastCiKL(task.X, task.s, lam, rho, ratings),
+        lambda task: CiKL(lam, lam, rho).fit(task.X, task.s, ratings),
+        task,
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "plain"),
+    [
+        ("elkan_noto_estimated", ElkanNoto(random_state=0)),
+        ("cikl_prior", CiKL(prior=paper2.PAPER_PRIOR)),
+        ("cikl_auto", CiKL("auto", "auto", random_state=0)),
+    ],
+)
+def test_a_fast_method_gives_the_library_s_scores(task, name, plain):
+    assert_same_scores(paper2.METHODS[name], lambda task: plain.fit(task.X, task.s), task)
