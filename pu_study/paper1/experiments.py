@@ -18,9 +18,8 @@ def the_four(dataset: str) -> dict[Any, Any]:
     return {method: fast(method, k) for method, k in PAPER_SETTINGS[dataset].items()}
 
 
-def both_orders(dataset: str) -> dict[Any, Any]:
-    k = PAPER_SETTINGS[dataset]["two_step_lssvm"]
-    return {method: fast(method, k) for method in ("two_step_lssvm", "leaky_two_step_lssvm")}
+def leaky_order(dataset: str) -> dict[Any, Any]:
+    return {"leaky_two_step_lssvm": fast("leaky_two_step_lssvm", PAPER_SETTINGS[dataset]["two_step_lssvm"])}
 
 
 @dataclass(frozen=True)
