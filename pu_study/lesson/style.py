@@ -119,9 +119,11 @@ def stamp(figure: Figure, text: str) -> None:
 def save(figure: Figure, stem: Path) -> None:
     with fonts_for(figure):
         figure.savefig(stem.with_suffix(".png"), dpi=130, metadata={"Software": None})
-        figure.savefig(
-            stem.with_suffix(".pdf"), metadata={"CreationDate": None, "Creator": None, "Producer": None}
-        )
+        with plt.rc_context({"figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)  # laying it out again would take longer than drawing it
+            figure.savefig(
+                stem.with_suffix(".pdf"), metadata={"CreationDate": None, "Creator": None, "Producer": None}
+            )
 
 
 def show(figure: Figure, alt: str = "") -> None:
