@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,26 @@ PICKS = (1, 3, 5, 10, 20)
 WITH_GENRES = ("cf", "cf_blend", "ease", "ease_blend", "lssvm_alone", "lssvm", "genres_blend")
 DAYS_A_YEAR = 365.25
 Scorer = Callable[[csr_array], Array]
+
+
+class Method(NamedTuple):
+    model: str  # one of ``contest.MODELS``, or "genres"
+    is_blended: bool = False  # with popularity
+    is_recent: bool = False  # popularity fades with age
+
+
+METHODS = {
+    **{model: Method(model) for model in ("popularity", "genres", "cf", "ease")},
+    **{f"{model}_blend": Method(model, is_blended=True) for model in ("genres", "cf", "ease")},
+    **{
+        f"{model}_recent": Method(model, is_blended=True, is_recent=True)
+        for model in ("genres", "ease", "lssvm")
+    },
+    "popularity_recent": Method("popularity", is_recent=True),
+    "lssvm": Method("lssvm", is_blended=True),
+    "lssvm_default": Method("lssvm", is_blended=True),
+    "lssvm_alone": Method("lssvm"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +89,17 @@ def validation_newcomers(likes: pd.DataFrame, folds: Sequence[Array], tested: in
 
 
 def scorer(method: str, setting: Setting, known: Interactions, genres: pd.DataFrame | None = None) -> Scorer:
-    """The first word of ``method`` names the model. With k picks, popularity weighs the setting's ``blend`` / k.
-
-    Its ``half_life``, if it has one, is in years.
-    """
-    options = dict(setting)
+    """With k picks, popularity weighs the setting's ``blend`` / k. Its ``half_life`` is in years."""
+    model, options = METHODS[method].model, dict(setting)
     weight, years = options.pop("blend", 0), options.pop("half_life", None)
     counts = popularity(known, years and years * DAYS_A_YEAR)
-    if method.startswith("popularity"):
+    if model == "popularity":
         return lambda picks: np.tile(counts, (picks.shape[0], 1))
-    if method.startswith("genres"):
-        personal = genre_scorer(genres, known)
-    else:
-        personal = contest.build(method, options).fit(known).score_new
+    personal = (
+        genre_scorer(genres, known)
+        if model == "genres"
+        else contest.build(model, options).fit(known).score_new
+    )
 
     def score(picks: csr_array) -> Array:
         scores = personal(picks)

@@ -26,10 +26,10 @@ SEARCHED += [("time", method) for method in cold_start_by_time.METHODS]
 
 def axes(method: str, known: Interactions) -> dict[str, Axis]:
     """The model's own settings, less the scaling by popularity, whose job the blend does here."""
-    model, _, variant = method.partition("_")
+    model, is_blended, is_recent = cold_start.METHODS[method]
     own = {} if model == "genres" else axes_of(contest.MODELS[model], known, False, "random")
-    lean = {} if model == "popularity" or variant == "alone" or method in ("cf", "ease") else BLEND
-    return {x: own[x] for x in own if x not in SCALING} | lean | (HALF_LIFE if variant == "recent" else {})
+    kept = {name: axis for name, axis in own.items() if name not in SCALING}
+    return kept | (BLEND if is_blended else {}) | (HALF_LIFE if is_recent else {})
 
 
 def tune(
