@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pu_lib import Interactions, read_items
+from pu_study.commands.arguments import count
 from pu_study.commands.reading import printing_summaries
 
 ITEM_OPTIONS = {
@@ -39,12 +40,6 @@ class Catalogue:
         """Each item's title, or its id if it has none."""
         ids = pd.Series(np.asarray(items), np.asarray(items), dtype=object)
         return ids if self.titles is None else ids.map(self.titles).replace("", None).fillna(ids)
-
-
-def count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be a whole number of 1 or more, not {text!r}")
-    return int(text)
 
 
 def add_catalogue_options(parser: argparse.ArgumentParser) -> None:

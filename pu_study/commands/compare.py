@@ -18,7 +18,8 @@ from pu_lib import (
     scores_by_user,
     summarise,
 )
-from pu_study.commands.catalogue import Catalogue, add_catalogue_options, count, print_csv, read_catalogue
+from pu_study.commands.arguments import count
+from pu_study.commands.catalogue import Catalogue, add_catalogue_options, print_csv, read_catalogue
 from pu_study.commands.reading import add_reading_options, read_likes
 
 # All ours. With fewer users, the interval of a gap is wider than most gaps between methods.

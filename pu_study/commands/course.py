@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pu_lib._common import CHECKOUT
+from pu_study.commands.arguments import count
 
 PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
 
@@ -13,12 +14,6 @@ PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
 def require_teach_extra() -> None:
     if lacking := [name for name in ("nbgrader", "cloudpickle", "psutil") if find_spec(name) is None]:
         raise RuntimeError(f"This command needs {lacking[0]}. Install pu-lib with its `teach` extra.")
-
-
-def seconds(text: str) -> int:
-    if not text.isdigit() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"give a whole number of 1 or more, not {text!r}")
-    return int(text)
 
 
 def source_folder(options: argparse.Namespace) -> Path:
@@ -82,7 +77,7 @@ def add_commands(commands: Any) -> None:
         command.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (default: {out})")
         command.add_argument(
             "--seconds",
-            type=seconds,
+            type=count,
             default=30,
             metavar="N",
             help="time allowed for each cell (default: 30)",

@@ -10,7 +10,8 @@ import pandas as pd
 
 from pu_lib import LSSVMRecommender
 from pu_study import spreadsheet
-from pu_study.commands.catalogue import Catalogue, add_catalogue_options, count, print_csv, read_catalogue
+from pu_study.commands.arguments import count
+from pu_study.commands.catalogue import Catalogue, add_catalogue_options, print_csv, read_catalogue
 from pu_study.commands.reading import add_reading_options, read_likes, typed_id
 from pu_study.titles import closeness, matching_titles
 
