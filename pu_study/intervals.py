@@ -16,12 +16,16 @@ def per_group(
 
 def means(frame: pd.DataFrame, by: Sequence[str], columns: Sequence[str], over: str = "user") -> pd.DataFrame:
     """For each group, the mean of each column over users (or seeds), with its interval."""
+    units = (
+        frame.groupby([*by, over], sort=False, dropna=False, observed=True)[list(columns)]
+        .mean()
+        .reset_index()
+    )
 
     def describe(group: pd.DataFrame) -> dict[str, float]:
-        units = group.groupby(over)[list(columns)].mean()
-        return {name: value for column in columns for name, value in interval(column, units[column]).items()}
+        return {name: value for column in columns for name, value in interval(column, group[column]).items()}
 
-    return per_group(frame, by, describe)
+    return per_group(units, by, describe)
 
 
 def paired(

@@ -19,7 +19,8 @@ def interval(name: str, values: ArrayLike) -> dict[str, float]:
     """
     sample = np.asarray(values, dtype=float)
     mean = float(sample.mean()) if len(sample) else np.nan
-    margin = float(stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample)) if len(sample) > 1 else np.nan
+    n = len(sample)
+    margin = float(stats.t.ppf(0.975, n - 1) * sample.std(ddof=1) / n**0.5) if n > 1 else np.nan
     is_share = SHARES.fullmatch(name) and mean <= 1 and (sample >= 0).all()
     low, high = np.clip([mean - margin, mean + margin], *((0, 1) if is_share else (-np.inf, np.inf))).tolist()
     return {name: mean, f"{name}_low": low, f"{name}_high": high}
