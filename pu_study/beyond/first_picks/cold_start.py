@@ -59,6 +59,10 @@ class Newcomers:
     def likes(self) -> Array:
         return self.turns > 0
 
+    def only(self, users: Sequence[int]) -> "Newcomers":
+        is_kept = self.users.isin(users)
+        return Newcomers(self.known, self.users[is_kept], self.turns[is_kept])
+
     def first(self, k: int) -> Array:
         return self.likes & (self.turns <= k)
 

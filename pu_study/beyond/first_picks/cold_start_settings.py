@@ -94,8 +94,7 @@ def by_time(
         tested.setdefault((method, json.dumps(setting)), []).extend(users[fold])
 
     def one_setting(job: tuple[str, str]) -> Records:
-        needed = [period for period in periods if period.users.isin(tested[job]).any()]
-        scores = cold_start.measure(job[0], json.loads(job[1]), needed, movies.genres, ks)
-        return scores[scores["user"].isin(tested[job])].to_dict("records")
+        needed = [period.only(tested[job]) for period in periods if period.users.isin(tested[job]).any()]
+        return cold_start.measure(job[0], json.loads(job[1]), needed, movies.genres, ks).to_dict("records")
 
     return collect(one_setting, list(tested), "settings")
