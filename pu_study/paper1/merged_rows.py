@@ -97,4 +97,6 @@ class MergedRows:
             tree = regression_tree().fit(
                 rows if isinstance(X, np.ndarray) else rows.tocsc(), targets, weights, check_input=False
             )
-            return tree.predict(X, check_input=False)[self.group]
+        return tree.tree_.value.ravel()[tree.tree_.apply(X)][
+            self.group
+        ]  # as predict, with none of its checks
