@@ -137,7 +137,10 @@ class Neighbours(Recommender):
             for overlap, size in zip(overlaps, sizes, strict=True)
         ]
         scores = (self.X_ @ np.column_stack(weights)).T
-        return np.where(scores > 0, scores * self.scale_, -np.inf)
+        if self.popularity_scaling:
+            scores *= self.scale_
+        scores[scores <= 0] = -np.inf
+        return scores
 
     def _added_attributes(self) -> dict[str, object]:
         return super()._added_attributes() | {"scale_": 1.0}
