@@ -186,7 +186,8 @@ def run_in_order(jobs: Sequence[Job], out: Path, simulated: bool, quick: bool) -
         for job in sorted(jobs, key=reads_results) if may_overlap else jobs:
             runs.append(pool.submit(run, job, runs.copy()))
         for finished in runs:
-            finished.result()
+            with suppress(CancelledError):  # another notebook's failure says why
+                finished.result()
 
 
 def run_study(

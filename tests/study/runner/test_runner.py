@@ -15,6 +15,7 @@ from pu_lib.datasets.download import DataUnavailable
 from pu_study.cli import main
 from pu_study.runner import notebook_files
 from pu_study.runner import run as runner
+from pu_study.runner.execution import NotebookFailed
 from pu_study.runner.lab import copy_missing_notebooks
 from pu_study.runner.lifetime import scratch_folder
 
@@ -279,3 +280,17 @@ def test_a_split_notebook_is_one_number_and_keeps_its_parameters(tmp_path, monke
         nbformat.write(new_notebook(cells=[new_code_cell(source, metadata={"tags": ["parameters"]})]), path)
     monkeypatch.setattr(runner, "source_notebooks", lambda: paths)
     assert runner.select(["7"]) == paths[:2]
+
+
+def test_a_failure_is_named_though_it_stops_an_earlier_notebook(tmp_path, monkeypatch):
+    def run_in(scratch, job, out, simulated, quick, await_turn):
+        if job.path.name == "later":
+            raise NotebookFailed("the cause")
+        while True:
+            await_turn()
+            time.sleep(0.05)
+
+    monkeypatch.setattr(runner, "run_in", run_in)
+    jobs = [runner.Job(Path(name), new_notebook(), {}, []) for name in ("earlier", "later")]
+    with pytest.raises(NotebookFailed, match="the cause"):
+        runner.run_in_order(jobs, tmp_path, simulated=False, quick=False)
