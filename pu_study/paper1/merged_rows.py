@@ -97,6 +97,5 @@ class MergedRows:
             tree = regression_tree().fit(
                 rows if isinstance(X, np.ndarray) else rows.tocsc(), targets, weights, check_input=False
             )
-        return tree.tree_.value.ravel()[tree.tree_.apply(X)][
-            self.group
-        ]  # as predict, with none of its checks
+        leaves = tree.tree_.apply(X)  # predict would spend longer on its checks
+        return tree.tree_.value.ravel()[leaves][self.group]

@@ -39,25 +39,22 @@ class FastLogistic(ClassifierMixin, BaseEstimator):
 
 
 class FastCiKL:
-    """The scores of ``CiKL(lam, lam, rho).fit(X, s, ratings)`` for rows of 0 and 1, in a tenth of the time."""
+    """The scores of ``CiKL(lam, lam, rho).fit(X, s, ratings)`` for rows of 0 and 1."""
 
     def __init__(
         self, X: Array, s: Array, lam: float = 0.5, rho: float = 0.1, ratings: Array | None = None
     ) -> None:
         positives, levels, n_unlabeled = s.copy(), read_rating_levels(ratings, s), int((~s).sum())
         scores, best_level = resemblance(X, positives, levels)
-        added = lowest(
-            -scores, ~positives, min(int(floor_share(rho * (1 - lam), n_unlabeled)), n_unlabeled - 1)
-        )
+        n_added = min(int(floor_share(rho * (1 - lam), n_unlabeled)), n_unlabeled - 1)
+        added = lowest(-scores, ~positives, n_added)
         positives[added], levels[added] = True, best_level[added]
         decided, (scores, _) = positives.copy(), resemblance(X, positives, levels)
         decided[lowest(scores, ~positives, max(1, int(floor_share(rho * lam, n_unlabeled))))] = True
         y = positives[decided]
         logistic = FastLogistic().fit(X[decided], y, 0.5 / np.where(y, y.mean(), 1 - y.mean()))
-        self.rows, self.labels = (
-            X,
-            np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0),
-        )
+        self.rows = X
+        self.labels = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
 
     def decision_function(self, X: Array) -> Array:
         distances = X @ (1 - 2 * self.rows).T + self.rows.sum(axis=1)
