@@ -70,6 +70,23 @@ def lowest(scores: Array, among: Array, count: int) -> Array:
     return rows[np.argsort(scores[rows], kind="stable")[:count]]
 
 
+def reliable_rows(
+    X: Matrix, s: Array, levels: Array, lambda1: float, lambda2: float, rho: float
+) -> tuple[Array, Array]:
+    """Flags for the positives, with the reliable ones added, and for those and the reliable negatives."""
+    positives, n_unlabeled = s.copy(), int((~s).sum())
+
+    scores, best_level = resemblance(X, positives, levels)
+    n_positives = min(int(floor_share(rho * (1 - lambda1), n_unlabeled)), n_unlabeled - 1)
+    positives[lowest(-scores, ~positives, n_positives)] = True
+
+    scores, _ = resemblance(X, positives, np.where(s, levels, best_level))
+    n_negatives = max(1, int(floor_share(rho * lambda2, n_unlabeled)))
+    decided = positives.copy()
+    decided[lowest(scores, ~positives, n_negatives)] = True
+    return positives, decided
+
+
 def generate_instances(rates: Array, n: int, random_state: Seed) -> Array:
     """Draw n rows in which each feature is present at its own rate.
 
@@ -202,19 +219,7 @@ class CiKL(PUClassifier):
         check_share("rho", self.rho, allow_zero=False)
         levels = read_rating_levels(ratings, s)
         self.lambda1_, self.lambda2_ = self._lambdas(X, s)
-        positives, n_unlabeled = s.copy(), int((~s).sum())
-
-        scores, best_level = resemblance(X, positives, levels)
-        n_positives = min(int(floor_share(self.rho * (1 - self.lambda1_), n_unlabeled)), n_unlabeled - 1)
-        reliable_positives = lowest(-scores, ~positives, n_positives)
-        positives[reliable_positives] = True
-        levels[reliable_positives] = best_level[reliable_positives]
-
-        scores, _ = resemblance(X, positives, levels)
-        n_negatives = max(1, int(floor_share(self.rho * self.lambda2_, n_unlabeled)))
-        decided = positives.copy()
-        decided[lowest(scores, ~positives, n_negatives)] = True
-
+        positives, decided = reliable_rows(X, s, levels, self.lambda1_, self.lambda2_, self.rho)
         logistic = default_estimator().set_params(class_weight="balanced").fit(X[decided], positives[decided])
         self.labels_ = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
         self.rows_ = X.copy()
@@ -227,7 +232,8 @@ class CiKL(PUClassifier):
                 check_share(f'{name} (unless "auto")', value)
         if self.prior is not None:
             check_share("prior", self.prior, allow_zero=False)
-            return negative_share(self.prior, s), negative_share(self.prior, s)
+            share = negative_share(self.prior, s)
+            return share, share
         share = estimate_negative_share(X, s, self.random_state) if "auto" in given.values() else np.nan
         lambda1, lambda2 = (share if value == "auto" else float(value) for value in given.values())
         return lambda1, lambda2

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from pu_lib._common import Array, floor_share, round_for_ties
-from pu_lib.learners.cikl import N_VOTERS, lowest, read_rating_levels, resemblance
+from pu_lib._common import Array, round_for_ties
+from pu_lib.learners.cikl import N_VOTERS, read_rating_levels, reliable_rows
 
 MAX_STEPS = 100
 
@@ -44,13 +44,7 @@ class FastCiKL:
     def __init__(
         self, X: Array, s: Array, lam: float = 0.5, rho: float = 0.1, ratings: Array | None = None
     ) -> None:
-        positives, levels, n_unlabeled = s.copy(), read_rating_levels(ratings, s), int((~s).sum())
-        scores, best_level = resemblance(X, positives, levels)
-        n_added = min(int(floor_share(rho * (1 - lam), n_unlabeled)), n_unlabeled - 1)
-        added = lowest(-scores, ~positives, n_added)
-        positives[added], levels[added] = True, best_level[added]
-        decided, (scores, _) = positives.copy(), resemblance(X, positives, levels)
-        decided[lowest(scores, ~positives, max(1, int(floor_share(rho * lam, n_unlabeled))))] = True
+        positives, decided = reliable_rows(X, s, read_rating_levels(ratings, s), lam, lam, rho)
         y = positives[decided]
         logistic = FastLogistic().fit(X[decided], y, 0.5 / np.where(y, y.mean(), 1 - y.mean()))
         self.rows = X
