@@ -1,16 +1,21 @@
 """Spreading users over cores. Each job seeds itself, so the number of workers changes no result."""
 
+import gc
 import os
+import pickle
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TypeVar
 
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, wrap_non_picklable_objects
+from joblib.externals.loky import Future, ProcessPoolExecutor
 
 from pu_lib._common import one_thread, progress
 
 MAX_WORKERS = 8  # each takes about 300 MB
 MAX_CHUNKS = 48
+IDLE_SECONDS = 300  # after which a helper ends
 Records = list[dict[str, object]]
 Job = TypeVar("Job")
 
@@ -21,17 +26,44 @@ def run_chunk(work: Callable[[Job], Records], jobs: Sequence[Job]) -> pd.DataFra
         return pd.DataFrame([record for job in jobs for record in work(job)])
 
 
+def run_pickled(work: bytes, jobs: Sequence[Job]) -> pd.DataFrame:
+    return run_chunk(pickle.loads(work), jobs)
+
+
+@cache
+def helpers(number: int) -> ProcessPoolExecutor:
+    """Collecting garbage less often saves a fifth of the time that a helper spends on imports."""
+    return ProcessPoolExecutor(number, timeout=IDLE_SECONDS, initializer=gc.set_threshold, initargs=(50_000,))
+
+
 def collect(work: Callable[[Job], Records], jobs: Sequence[Job], label: str = "users") -> pd.DataFrame:
-    """The records of every job, in the jobs' order. ``PU_WORKERS`` sets the number of processes."""
+    """The records of every job, in the jobs' order. ``PU_WORKERS`` sets the number of processes.
+
+    This process is one of them. Under ``joblib.Parallel`` it would wait for seconds while the others start.
+    """
     if len(jobs) == 0:
         raise ValueError(f"There are no {label} to run.")
-    workers = int(os.environ.get("PU_WORKERS") or min(cpu_count(), MAX_WORKERS))
+    n_helpers = int(os.environ.get("PU_WORKERS") or min(cpu_count(), MAX_WORKERS)) - 1
     size = -(-len(jobs) // MAX_CHUNKS)
     chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    frames = Parallel(workers, return_as="generator", max_nbytes=None)(
-        delayed(run_chunk)(work, chunk) for chunk in chunks
-    )
-    return pd.concat(progress(frames, label, total=len(chunks)), ignore_index=True)
+    pickled = pickle.dumps(wrap_non_picklable_objects(work, keep_wrapper=False)) if n_helpers > 0 else b""
+    frames: dict[int, pd.DataFrame] = {}
+    sent: dict[int, Future] = {}
+    try:
+        for number, chunk in enumerate(progress(chunks, label)):
+            # Each helper has one chunk in hand and one waiting, except near the end.
+            room = n_helpers * min(2, len(chunks) - 1 - number)
+            if sum(not future.done() for future in sent.values()) < room:
+                sent[number] = helpers(n_helpers).submit(run_pickled, pickled, chunk)
+            else:
+                frames[number] = run_chunk(work, chunk)
+        frames |= {number: future.result() for number, future in sent.items()}
+    except BaseException:
+        if n_helpers > 0:  # one of them may have died, or be stuck
+            helpers(n_helpers).shutdown(kill_workers=True)
+            helpers.cache_clear()
+        raise
+    return pd.concat([frames[number] for number in sorted(frames)], ignore_index=True)
 
 
 def method_columns(key: str | tuple[str, object]) -> dict[str, object]:
