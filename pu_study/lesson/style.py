@@ -1,11 +1,12 @@
 """One look for every figure: a colour and a name for each method, and files that a rerun reproduces."""
 
+import io
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
-from IPython.display import display
+from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 from pu_study.lesson.fonts import fonts_for
@@ -127,8 +128,10 @@ def save(figure: Figure, stem: Path) -> None:
 
 
 def show(figure: Figure, alt: str = "") -> None:
+    picture = io.BytesIO()  # display(figure) would draw it twice, in order to crop it
     with fonts_for(figure) as boxes:
-        display(figure, metadata={"image/png": {"alt": alt}} if alt else None)
+        figure.savefig(picture, format="png")
+    display(Image(picture.getvalue(), alt=alt or None))
     if boxes:
         print(
             f"Letters such as {min(boxes)} show as boxes. Install a font that has them, such as one of Noto's."

@@ -35,7 +35,6 @@ def test_names_get_an_installed_font_or_one_note(tmp_path, monkeypatch, capsys, 
     fonts = [write_font(tmp_path / f"Script{i}.ttf", letters) for i, letters in enumerate(scripts)]
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(broken), *fonts])
     monkeypatch.setattr(font_manager.fontManager, "ttflist", font_manager.fontManager.ttflist.copy())
-    monkeypatch.setattr(style, "display", lambda figure, metadata: figure.canvas.draw())
     figure, (ax,) = plots.panels([f"{JAPANESE}.csv"])
     plots.bars(ax, pd.Series(1, [JAPANESE, KOREAN, "Björk"]))
     with warnings.catch_warnings():
