@@ -12,7 +12,7 @@ from pu_lib._common import Array, Matrix
 from pu_study.paper1.methods import regression_tree
 
 FEW_COLUMNS = 62  # so many fit in the bits of one integer
-TOLERANCE, MAX_STEPS = 1e-9, 10_000
+TOLERANCE, MAX_STEPS = 1e-8, 10_000
 
 
 def group_equal(keys: Array) -> tuple[Array, Array]:
