@@ -94,7 +94,7 @@ def execute(
                 on_notebook_start=lambda **_: starting.close(),
                 on_cell_start=lambda cell_index, **_: None if cell_index else await_turn(),
                 # A kernel waits in vain for joblib's helper to end, until it is sent SIGTERM at half this time.
-                config=Config({"KernelManager": {"shutdown_wait_time": 1.0}}),
+                config=Config({"KernelManager": {"shutdown_wait_time": 0.6}}),
                 extra_arguments=[IMPORT_AHEAD] if is_lesson else [],
             )
     except papermill.PapermillExecutionError as error:

@@ -58,7 +58,8 @@ def supervise(scratch: Path, command: Sequence[str]) -> None:
     parent = {} if sys.platform == "win32" else {"JPY_PARENT_PID": str(os.getpid())}
     kernel = subprocess.Popen(command, env=os.environ | parent, close_fds=False)
     while kernel.poll() is None and not is_abandoned(scratch):
-        time.sleep(POLL_SECONDS)
+        with suppress(subprocess.TimeoutExpired):
+            kernel.wait(POLL_SECONDS)
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(kernel.pid)], capture_output=True)
     elif os.getpgrp() == os.getpid():  # Jupyter starts each kernel in a group of its own
