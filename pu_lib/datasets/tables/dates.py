@@ -46,10 +46,14 @@ def sheet_days(days: Array, first: float, last: float) -> Array:
     return after_epoch(np.round((days - SHEET_DAY_OF_EPOCH) * 86_400, 3), (days >= first) & (days < last))
 
 
+def width_of(form: str) -> int:
+    return len(datetime(2000, 1, 1).strftime(form))
+
+
 def in_format(texts: list[str], form: str) -> Array:
     with suppress(ValueError, re.error):
         if "%" in form:  # pandas takes "mixed" for a format, and reads "today" in any
-            width = len(datetime(2000, 1, 1).strftime(form))  # a spreadsheet drops the first zero of 05012023
+            width = width_of(form)  # a spreadsheet drops the first zero of 05012023
             texts = [text.zfill(width * text.isdecimal()) * (not text.isalpha()) for text in texts]
             return pd.to_datetime(texts, format=form, utc=True, errors="coerce").to_numpy("datetime64[us]")
     return np.full(len(texts), NOT_A_TIME)
@@ -61,10 +65,7 @@ def digit_readings(texts: list[str]) -> Iterator[Array]:
     widths = np.array(list(map(len, texts)))
     widest = {5: 6, 7: 8}.get(widths.max(), widths.max())
     for form in DIGIT_FORMATS:
-        if (
-            len(datetime(2000, 1, 1).strftime(form)) == widest
-            and np.isnat(in_format(texts[:100], form)).mean() <= 0.5
-        ):
+        if width_of(form) == widest and np.isnat(in_format(texts[:100], form)).mean() <= 0.5:
             times = in_format(texts, form)
             fits = (widths >= widest - 1) & (times >= np.datetime64("1900")) & (times < np.datetime64("2100"))
             yield np.where(fits, times, NOT_A_TIME)
@@ -114,26 +115,21 @@ def numeric_readings(texts: list[str], numbers: Array, time_format: str | None) 
     return [numbers] if are_steps and all(np.isnat(times).mean() > 0.5 for times in readings) else readings
 
 
+def are_past(times: Array) -> bool:
+    return times.dtype.kind == "M" and times.max() <= np.datetime64(round(time()) + 86_400, "s")
+
+
 def parse_times(column: pd.Series, time_format: str | None, decimal: str | None) -> Array:
     """Datetimes in UTC, or steps. A reading that puts a like in the future gives way to one that does not."""
-    texts, tomorrow = texts_of(column), np.datetime64(round(time()) + 86_400, "s")
+    texts = texts_of(column)
     if "" in texts:
         raise refusal(column, "", "is empty.")
     if rounded := next(filter(ROUNDED.fullmatch, texts), None):
         raise refusal(column, rounded, "was rounded by a spreadsheet. Save dates as 2024-01-31.")
     if time_format in ("%s", "spreadsheet") or (time_format is None and all(map(is_number, texts))):
-        readings = [
-            t
-            for numbers in number_readings(texts, decimal)
-            for t in numeric_readings(texts, numbers, time_format)
-        ]
+        as_numbers = number_readings(texts, decimal)
+        readings = [times for each in as_numbers for times in numeric_readings(texts, each, time_format)]
     else:
         readings = written_readings(texts) if time_format is None else [in_format(texts, time_format)]
     kind = "date" if time_format is None else f"date in the format {time_format!r}"
-    return only_reading(
-        column,
-        readings,
-        lambda times: times.dtype.kind == "M" and times.max() <= tomorrow,
-        kind,
-        "time_format",
-    )
+    return only_reading(column, readings, are_past, kind, "time_format")

@@ -132,14 +132,14 @@ def text_sources(path: Path, separator: str | None, text: str, encoding: str) ->
             raise TableError(LONG_ROW, text.count("\n", 0, probe) + 1)
     if separator is not None and (not separator or set(separator) & set('"\r\n')):
         raise TableError(f"the separator cannot be {separator!r}.")
-    content, marks = text.encode(), SEPARATORS | {"\\t": "\t"}
+    by_name = SEPARATORS | {"\\t": "\t"}
+    marks = {repr(separator): by_name.get(separator, separator)} if separator else SEPARATORS
+    content = text.encode()
     return [
         Source(path, f"{name}-separated, {encoding}", content, mark, has_quotes=True)
         if len(mark.encode()) == 1
         else Source(path, f"{name}-separated, {encoding}", content.replace(mark.encode(), BORDER.encode()))
-        for name, mark in (
-            {repr(separator): marks.get(separator, separator)} if separator else SEPARATORS
-        ).items()
+        for name, mark in marks.items()
     ]
 
 

@@ -28,13 +28,11 @@ def named(table: pd.DataFrame, choice: Choice) -> str:
     return found[0]
 
 
-def find_item_layout(layouts: list[Layout], liked: set[str], *choices: Choice) -> Layout:
+def find_item_layout(layouts: list[Layout], liked: set[str], id_column: Choice, *others: Choice) -> Layout:
     """The header names an id or a title. Failing that, the first row is a header unless it holds an id."""
-    given = [re.escape(simplify(name)) for name in choices if name and not str(name).isdecimal()]
-    id_names, key = (
-        [ID_NAMES, "unnamed:0", *given],
-        int(str(choices[0])) - 1 if str(choices[0]).isdecimal() else 0,
-    )
+    given = [re.escape(simplify(name)) for name in (id_column, *others) if name and not str(name).isdecimal()]
+    id_names = [ID_NAMES, "unnamed:0", *given]
+    key = int(str(id_column)) - 1 if str(id_column).isdecimal() else 0
 
     def holds_an_id(row: list[str]) -> bool:
         cell = tidy("".join(row[key : key + 1]))
@@ -66,26 +64,23 @@ def check_zeros(ids: set[str], liked: set[str]) -> None:
 
 def find_ids(table: pd.DataFrame, choice: Choice, liked: set[str], liked_column: Choice) -> str:
     """The likeliest column by its name, unless another holds twice as many liked items, as titles may."""
-    names, n_values = [name for name in table if texts_of(table[name]) != [""]], table.nunique()
-    same_name, titles, named_ids = (
-        chosen(names, liked_column),
-        called(names, *TITLES),
-        [*filter(names_an_id, names)],
-    )
+    names = [name for name in table if texts_of(table[name]) != [""]]
+    same_name = chosen(names, liked_column)
+    titles = called(names, *TITLES)
+    named_ids = list(filter(names_an_id, names))
+    n_values = table.nunique()
     usual = sorted(called(names, ID_NAMES) or named_ids, key=lambda name: -n_values[name])
     # pandas and R leave the first column unnamed, whether it holds ids or row numbers.
     first = [name for name in [*filter(simplify, names)][:1] + names[:1] if name not in titles]
     candidates = same_name + (usual or first) + titles if choice is None else [named(table, choice)]
-    ids = {
-        name: {*texts_of(table[name]), *map(plain_id, texts_of(table[name]))}
-        for name in candidates + named_ids
-    }
+    texts = {name: texts_of(table[name]) for name in candidates + named_ids}
+    ids = {name: {*texts[name], *map(plain_id, texts[name])} for name in texts}
     held = {name: len(ids[name] & liked) for name in ids}
     most = max(held[name] for name in candidates)
     best = next(name for name in candidates if 2 * held[name] > most or not most)
     check_zeros(ids[best], liked)
     if liked and not held[best]:
-        seen = f"starts with {shown(texts_of(table[best])[:3])}, and they look like {sorted(liked)[:3]}."
+        seen = f"starts with {shown(texts[best][:3])}, and they look like {sorted(liked)[:3]}."
         raise TableError(
             f"none of its ids is an item of the likes. Column {best!r} {seen}", keyword="id_column"
         )

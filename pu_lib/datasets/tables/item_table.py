@@ -15,7 +15,7 @@ from pu_lib._common import Array, option
 from pu_lib.datasets.tables.files import TableError, blaming, sources_of
 from pu_lib.datasets.tables.item_columns import find_ids, find_item_layout, find_titles, named
 from pu_lib.datasets.tables.item_features import NoFeature, features_of, sums_up_ratings
-from pu_lib.datasets.tables.layout import possible_layouts
+from pu_lib.datasets.tables.layout import is_unnamed, possible_layouts
 from pu_lib.datasets.tables.rows import TOTAL, leave_out, read_columns, rows_of_no_data
 from pu_lib.datasets.tables.values import NO_VALUE, matches, parse_ids, tidy
 
@@ -129,7 +129,8 @@ def read_items(
     ('Up', ['genres: Crime', 'genres: Drama'])
     """
     known = pd.Index([] if known_items is None else list(known_items))
-    liked, liked_column = {tidy(str(item)) for item in known}, getattr(known_items, "name", None)
+    liked = {tidy(str(item)) for item in known}
+    liked_column = getattr(known_items, "name", None)
     with blaming(path := Path(path).expanduser(), "items-"):
         layouts = possible_layouts(sources_of(path, separator, encoding, unicode_first=True))
         layout = find_item_layout(layouts, liked, id_column, title_column, liked_column)
@@ -141,23 +142,20 @@ def read_items(
         ids = pd.Index(np.asarray(parse_ids(table[key])), name="item")
         if is_integer_dtype(known):
             ids = ids.map(lambda text: int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text)
-        cells = table[[name for name in table if name != key and name[0] != " "]].astype(object).set_axis(ids)
+        cells = table.drop(columns=[key, *filter(is_unnamed, table)]).astype(object).set_axis(ids)
         cells = cells.map(lambda text: "" if NO_VALUE.fullmatch(text) else re.sub(r"\s*\n\s*", " ", text))
         items = cells[~ids.duplicated()]
         features, unused = features_by_column(items.drop(columns=title or []), kept)
-        if (
-            title is None and unused.get("column #2") == "free text"
-        ):  # as in MovieLens 1M, which has no header
-            title, _ = "column #2", unused.pop("column #2")
+        # MovieLens 1M has no header, and its titles stand second.
+        if title is None and not layout.header_line and unused.get(layout.names[1]) == "free text":
+            title = layout.names[1]
+            del unused[title]
         check_repeats(cells.drop(columns=list(unused)), table.index)
 
     uses = [f"id = {key!r}", f"title = {title!r}" if title else "no titles"]
-    uses += [f"{part.shape[1]:,} features from {name!r}" for name, part in features.items()] or [
-        "no features"
-    ]
-    description = (
-        f"Read {len(items):,} items from {path.name} ({layout.source.description}; {', '.join(uses)})."
-    )
+    gave = [f"{part.shape[1]:,} features from {name!r}" for name, part in features.items()]
+    how = f"{layout.source.description}; {', '.join(uses + (gave or ['no features']))}"
+    description = f"Read {len(items):,} items from {path.name} ({how})."
     if unused:
         description += f" Left out {', '.join(f'{name!r} ({reason})' for name, reason in unused.items())}."
     if liked:

@@ -38,10 +38,15 @@ class Layout:
         ]
 
 
+def is_unnamed(name: str) -> bool:
+    """Whether one of ``Layout.names`` stands for a blank cell of the header."""
+    return name.startswith(" #")
+
+
 def numbered_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it starts. A blank row is an empty list."""
-    lines, line, last_filled = io.TextIOWrapper(io.BytesIO(source.content), "utf-8"), 1, 0
-    reader = csv.reader(lines, **source.dialect, strict=True)
+    reader = csv.reader(io.TextIOWrapper(io.BytesIO(source.content), "utf-8"), **source.dialect, strict=True)
+    line, last_filled = 1, 0
     try:
         for row in reader:
             if len(row) > SHEET_COLUMNS:

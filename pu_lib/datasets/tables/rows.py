@@ -10,7 +10,7 @@ import pandas as pd
 
 from pu_lib._common import Array, warn
 from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS, TableError
-from pu_lib.datasets.tables.layout import Layout, QuoteError, numbered_rows
+from pu_lib.datasets.tables.layout import Layout, QuoteError, is_unnamed, numbered_rows
 from pu_lib.datasets.tables.values import matches, respelled, tidy
 
 TOTAL = re.compile(
@@ -55,10 +55,8 @@ def read_columns(layout: Layout, wanted: list[str]) -> pd.DataFrame:
     """The first column and those wanted, as categoricals, with line numbers as the index."""
     source, names = layout.source, layout.names
     try:
-        is_plain = is_regular(layout)
-        lines = np.fromiter(
-            range(1, source.content.count(b"\n") + 1) if is_plain else checked_lines(layout), np.int32
-        )
+        numbers = range(1, source.content.count(b"\n") + 1) if is_regular(layout) else checked_lines(layout)
+        lines = np.fromiter(numbers, np.int32)
     except QuoteError:
         if source.separator != "\t" or "\n" in "".join(names):
             raise
@@ -80,10 +78,11 @@ def read_columns(layout: Layout, wanted: list[str]) -> pd.DataFrame:
 
 def rows_of_no_data(table: pd.DataFrame, has_no_id: Array) -> dict[str, Array]:
     """A band may be called Total. A table's total has no id, or else stands alone at the table's end."""
-    is_header = np.all(
-        [table[name].isin([tidy(name), f'"{tidy(name)}"', *[""] * (name[0] == " ")]) for name in table],
-        axis=0,
-    )
+    is_header = np.ones(len(table), dtype=bool)
+    for name in table:
+        is_header &= (
+            table[name].isin([""] if is_unnamed(name) else [tidy(name), f'"{tidy(name)}"']).to_numpy()
+        )
     if (is_total := matches(first := table.iloc[:, 0], TOTAL)).any():
         is_last = np.append((is_total | is_header | has_no_id)[1:], True)
         changes = np.diff(first.cat.codes, prepend=-1, append=-1) != 0
@@ -100,9 +99,8 @@ def leave_out(table: pd.DataFrame, kinds: dict[str, Array], file_name: str) -> p
     is_kept, counts = np.ones(len(table), dtype=bool), []
     for kind, is_kind in kinds.items():
         if len(lines := table.index[is_kind & is_kept]):
-            counts.append(
-                f"{counted(len(lines), 'row')} with {kind} (line {lines[0]}{' and on' * (len(lines) > 1)})"
-            )
+            where = f"line {lines[0]}" if len(lines) == 1 else f"line {lines[0]} and on"
+            counts.append(f"{counted(len(lines), 'row')} with {kind} ({where})")
             is_kept &= ~is_kind
     if not counts:
         return table

@@ -117,7 +117,8 @@ def settles(finer: pd.Series, other: pd.Series) -> bool:
 def finest_item_column(table: pd.DataFrame, candidates: list[str], other_ids: list[str], line: int) -> str:
     """A track settles its artist. An id with no gap stands for its own name, however that is spelled."""
     n_gaps = {name: matches(table[name], NO_VALUE).sum() for name in candidates}
-    ids, n_values = list(filter(names_an_id, candidates)), table.nunique()
+    n_values = table.nunique()
+    ids = list(filter(names_an_id, candidates))
     things = [simplify(name).removesuffix("id") for name in ids if n_gaps[name] == min(n_gaps.values())]
     own_names = [f"{re.escape(thing)}(title|name)?" for thing in things]
     own_names += [".*(title|name)" for thing in things if not re.fullmatch(GROUPS, thing)]

@@ -35,11 +35,9 @@ def check_filled_down(ids: pd.Series, role: str) -> None:
 def read_table(sources: list[Source], roles: Roles, header: bool) -> tuple[pd.DataFrame, dict[str, str], str]:
     """The rows that have a user and an item, the column for each role, and a summary of where they were."""
     layout = (headed if header else headless)(possible_layouts(sources), roles)
-    found, file_name = find_columns(layout, roles), layout.source.path.name
-    columns, wanted = (
-        {role: found[role][0] for role in (*roles, "rating") if role in found},
-        sum(found.values(), []),
-    )
+    found = find_columns(layout, roles)
+    columns = {role: found[role][0] for role in (*roles, "rating") if role in found}
+    wanted = [name for names in found.values() for name in names]
     # A column such as wine_id may tell two items of one title apart.
     by_title = roles["item"] is None and not all(map(names_an_id, found["item"]))
     other_ids = [name for name in layout.names if by_title and names_an_id(name) and name not in wanted]
@@ -51,6 +49,7 @@ def read_table(sources: list[Source], roles: Roles, header: bool) -> tuple[pd.Da
     has_no_item = matches(table[columns["item"]], NO_VALUE)
     check_filled_down(table[columns["user"]][~has_no_item], "user")
     check_filled_down(table[columns["item"]][~has_no_user], "item")
+    file_name = layout.source.path.name
     uses = ", ".join(f"{role} = {name!r}" for role, name in columns.items())
     summary = f"from {file_name} ({layout.source.description}; {uses})."
     if n_above := sum(line < layout.header_line for line in layout.sample):
@@ -76,11 +75,8 @@ def says_no_like(column: pd.Series, role: str, decimal: str | None) -> Array:
     """With no minimum rating, a column can tell the likes only if it holds counts, or yes and no."""
     if is_yes_or_no(column):
         return ~matches(column, YES)
-    if (
-        (is_blank := matches(column, NO_VALUE)).all()
-        or role == "strength"
-        or called([column.name], "weight", COUNTS, DEEDS, VAGUE)
-    ):
+    is_blank = matches(column, NO_VALUE)
+    if is_blank.all() or role == "strength" or called([column.name], "weight", COUNTS, DEEDS, VAGUE):
         return matches(column, NO_COUNT)
     low, high = np.sort(as_numbers(column[~is_blank], decimal))[[0, -1]]
     raise TableError(
@@ -175,7 +171,8 @@ def read_interactions(
         roles["time"] = time_column
 
     with blaming(path := Path(path).expanduser()):
-        table, columns, summary = read_table(sources_of(path, separator, encoding, False), roles, header)
+        sources = sources_of(path, separator, encoding, unicode_first=False)
+        table, columns, summary = read_table(sources, roles, header)
         if min_rating is None:
             telling = {name: role for role, name in columns.items() if role in ("rating", "strength")}
             kinds = {
@@ -185,9 +182,8 @@ def read_interactions(
         else:
             kinds = {"no rating": matches(table[columns["rating"]], NO_VALUE)}
         table = leave_out(table, kinds, path.name)
-        frame = pd.DataFrame(
-            {role: parse_ids(table[columns[role]]) for role in ("user", "item")}, table.index
-        )
+        ids = {role: parse_ids(table[columns[role]]) for role in ("user", "item")}
+        frame = pd.DataFrame(ids, table.index)
         is_like = np.ones(len(frame), dtype=bool)
         if min_rating is not None:
             frame["rating"] = ratings = as_numbers(table[columns["rating"]], decimal)

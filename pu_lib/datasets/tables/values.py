@@ -16,9 +16,8 @@ NUMBER_WITH = {  # by its decimal mark. Another mark may group the thousands.
     )
     for mark, other in (".,", ",.")
 }
-NO_VALUE = re.compile(
-    r"|NULL|\\N|N/A|n/a|NaN|<NA>|-{3,}|#(N/A|NV|[A-Z/0]+[!?])"
-)  # with a spreadsheet's errors
+# Those with a # are a spreadsheet's errors.
+NO_VALUE = re.compile(r"|NULL|\\N|N/A|n/a|NaN|<NA>|-{3,}|#(N/A|NV|[A-Z/0]+[!?])")
 WHOLE = re.compile(r"(-?\d+)([.,]00?)?")
 ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
 
@@ -43,11 +42,8 @@ def matches(column: pd.Series, pattern: re.Pattern[str]) -> Array:
 
 
 def refusal(column: pd.Series, text: str, cause: str, keyword: str | None = None) -> TableError:
-    return TableError(
-        f"{repr(text[:40]) if text else 'the cell'} in column {column.name!r} {cause}",
-        (column == text).idxmax(),
-        keyword,
-    )
+    cell = repr(text[:40]) if text else "the cell"
+    return TableError(f"{cell} in column {column.name!r} {cause}", (column == text).idxmax(), keyword)
 
 
 def parse_ids(column: pd.Series) -> pd.Categorical:
