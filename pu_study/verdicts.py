@@ -87,10 +87,8 @@ def judge(
 ) -> dict[str, Any]:
     """A row of the claims table. ``test`` says what is measured, or why nothing can be."""
     results = [check.outcome() for check in checks]
-    outcomes, tally = (
-        [f"{text} ({result})" for result, text in results],
-        Counter(result for result, _ in results),
-    )
+    outcomes = [f"{text} ({result})" for result, text in results]
+    tally = Counter(result for result, _ in results)
     return {
         "claim": claim,
         "evidence": f"{test}. {'; '.join(outcomes)}." if checks else f"{test}.",

@@ -84,14 +84,10 @@ def best_popularity_weight(
         splits += repeated_hold_out(design.data, n_splits - 1, random_state=1)
 
     def ndcg_by_weight(split: HoldOut) -> Iterator[Array]:
-        training, lean = (
-            design.on(split.train).weighted(setting),
-            standardise(popularity(split.train, half_life)),
-        )
-        solver, rated = (
-            training.solver(setting["c_pos"], setting["c_neg"]),
-            split.train.matrix + split.train.dislikes,
-        )
+        training = design.on(split.train).weighted(setting)
+        solver = training.solver(setting["c_pos"], setting["c_neg"])
+        lean = standardise(popularity(split.train, half_life))
+        rated = split.train.matrix + split.train.dislikes
         for rows, scores in training.scored_batches(solver, split.tested_rows):
             own, hidden = standardise(np.ascontiguousarray(scores)), split.hidden[rows]
             own[rated[rows].nonzero()] = -np.inf

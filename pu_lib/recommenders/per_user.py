@@ -63,10 +63,8 @@ class PerUser(Recommender):
         takes_sparse = get_tags(self.classifier).input_tags.sparse
         for row in progress(range(liked.shape[0]), "fitting users"):
             others = known[np.arange(known.shape[0]) != row] if are_fitted else known
-            X, s = (
-                compact_csr(others.T) if takes_sparse else others.T.toarray(),
-                liked[[row]].toarray()[0] > 0,
-            )
+            X = compact_csr(others.T) if takes_sparse else others.T.toarray()
+            s = liked[[row]].toarray()[0] > 0
             try:
                 if s.all() or not s.any():
                     raise ValueError("The user likes every item or none.")

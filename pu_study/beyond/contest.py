@@ -128,10 +128,8 @@ def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
         return interval("gap", ndcg(setting) - target)["gap_high"] >= 0
 
     def retuned(factors: int) -> Setting:
-        sized, nearby = (
-            tuned | {"factors": factors},
-            {x: Axis(tuned[x], 2) for x in ("regularization", "alpha")},
-        )
+        sized = tuned | {"factors": factors}
+        nearby = {x: Axis(tuned[x], 2) for x in ("regularization", "alpha")}
         return sized | best_setting(
             search(lambda point: ndcg(sized | point).mean(), nearby, TRIALS_FOR_A_SIZE)
         )

@@ -58,11 +58,8 @@ class Counts:
 
     def reliable_negatives(self) -> Array:
         """Bernoulli naive Bayes is linear in the row, so its log-odds take one product."""
-        (in_positives, in_others), n_positives, n_others = (
-            self.by_column,
-            self.positives.sum(),
-            self.others.sum(),
-        )
+        in_positives, in_others = self.by_column
+        n_positives, n_others = self.positives.sum(), self.others.sum()
         p, q = (in_positives + 1) / (n_positives + 2), (in_others + 1) / (n_others + 2)
         if_absent = np.log((1 - p) / (1 - q))
         log_odds = self.row_sums(np.log(p / q) - if_absent) + if_absent.sum() + np.log(n_positives / n_others)

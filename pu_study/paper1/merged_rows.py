@@ -54,10 +54,8 @@ class MergedRows:
 
     def lssvm(self, c_pos: float, c_neg: float) -> Array:
         """The system of ``solve_primal``: solved directly if small, and by conjugate gradients if not."""
-        costs, pull = (
-            c_pos * self.positives + c_neg * self.others,
-            c_pos * self.positives - c_neg * self.others,
-        )
+        costs = c_pos * self.positives + c_neg * self.others
+        pull = c_pos * self.positives - c_neg * self.others
         column_costs = costs @ self.X
         mean_row, mean_target = column_costs / costs.sum(), pull.sum() / costs.sum()
         right_side = pull @ self.X - mean_target * column_costs
