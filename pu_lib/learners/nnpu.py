@@ -17,8 +17,8 @@ LEAST_TRUST = 1e-6
 
 def risks(scores: Array, s: Array, prior: float) -> tuple[float, float]:
     """The logistic loss due to positives, and to negatives: that of all rows, less the positives' part."""
-    if_positive, if_negative = np.logaddexp(0, -scores), np.logaddexp(0, scores)
-    return prior * if_positive[s].mean(), if_negative.mean() - prior * if_negative[s].mean()
+    if_positive, if_negative = np.logaddexp(0, -scores[s]), np.logaddexp(0, scores)
+    return prior * if_positive.mean(), if_negative.mean() - prior * if_negative[s].mean()
 
 
 def minimise_risk(X: Matrix, s: Array, prior: float, penalty: float, non_negative: bool) -> Array:
@@ -34,7 +34,7 @@ def minimise_risk(X: Matrix, s: Array, prior: float, penalty: float, non_negativ
         positive_risk, negative_risk = risks(scores, s, prior)
         slopes = trust * (1 / len(s) - labelled_weight) * expit(scores) - labelled_weight * expit(-scores)
         risk = positive_risk + trust * negative_risk + penalty * (w @ w) / 2
-        return risk, np.r_[X.T @ slopes + penalty * w, slopes.sum()]
+        return risk, np.append(X.T @ slopes + penalty * w, slopes.sum())
 
     def solve(trust: float) -> float:
         """Move theta to the optimum for this t, and return the negatives' risk there."""
