@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
-from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from pu_lib import DegenerateFitWarning, pu_precision_recall
 from pu_lib._common import Array
+from pu_lib.evaluation.metrics import f_measure
 from pu_study import intervals
 
 TASKS = {"malignant": "Malignant tumours", "even": "Even digits", "three": "The digit 3"}
@@ -83,8 +83,9 @@ def outcome(model: Any, task: Task, told_the_truth: bool = False) -> dict[str, A
     """Fit, and judge on the test rows: by their classes, and by their labels and a prior alone."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         says = model.fit(task.X, task.y if told_the_truth else task.s).predict(task.X_test)
-    truth = precision_recall_fscore_support(task.y_test, says, average="binary", zero_division=0)
-    estimates = pu_precision_recall(task.s_test, says, task.y.mean())
+    found = task.y_test[says == 1]  # scikit-learn's metrics would take longer than some fits
+    precision, recall = found.sum() / max(len(found), 1), found.sum() / task.y_test.sum()
+    precision_estimate, recall_estimate = pu_precision_recall(task.s_test, says, task.y.mean())
     own_prior = getattr(model, "prior_", np.nan)
     return {
         "true_prior": task.y.mean(),
@@ -94,8 +95,11 @@ def outcome(model: Any, task: Task, told_the_truth: bool = False) -> dict[str, A
         else np.nan,
         "warned": any(warning.category is DegenerateFitWarning for warning in caught),
         "labels": task.s_test.sum(),
-        **dict(zip(["precision", "recall", "f1"], truth[:3], strict=True)),
-        **dict(zip(["precision_estimate", "recall_estimate"], estimates, strict=True)),
+        "precision": precision,
+        "recall": recall,
+        "f1": f_measure(precision, recall),
+        "precision_estimate": precision_estimate,
+        "recall_estimate": recall_estimate,
     }
 
 

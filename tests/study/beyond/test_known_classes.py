@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_fscore_support
 
 from pu_lib import NNPU, pu_precision_recall
 from pu_study.beyond.known_classes import make_task, outcome, table_of
@@ -26,3 +28,12 @@ def test_precision_is_also_estimated_with_the_models_own_prior():
     expected, _ = pu_precision_recall(task.s_test, model.predict(task.X_test), prior=0.2)
     assert result["precision_own_prior"] == expected < result["precision_estimate"]
     assert np.isnan(outcome(LogisticRegression(), task)["precision_own_prior"])
+
+
+@pytest.mark.parametrize("model", [NNPU(0.2), DummyClassifier()], ids=["some yes", "no yes"])
+def test_the_true_scores_are_scikit_learns(model):
+    task = make_task("diabetes", 0.4, seed=0)
+    result = outcome(model, task)
+    says = model.predict(task.X_test)
+    expected = precision_recall_fscore_support(task.y_test, says, average="binary", zero_division=0)
+    assert (result["precision"], result["recall"], result["f1"]) == pytest.approx(expected[:3])
