@@ -272,8 +272,8 @@ def make_log(
     if time is not None:
         return log.assign(time=frame[time].array).sort_values(PAIR, kind="stable", ignore_index=True)
     # This merges the rows of a pair four times as fast as groupby.
-    users, items = (log[name].cat.codes.to_numpy(np.int64) for name in PAIR)
-    keys = users * len(log["item"].cat.categories) + items
+    users, items = (log[name].array for name in PAIR)
+    keys = users.codes.astype(np.int64) * len(items.categories) + items.codes
     _, firsts, pairs = np.unique(keys, return_index=True, return_inverse=True)
     sums = {name: np.bincount(pairs, log[name]) for name in log.columns.drop(PAIR)}
     return log.iloc[firsts].assign(**sums).astype({"like": bool}).reset_index(drop=True)

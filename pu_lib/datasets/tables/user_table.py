@@ -173,6 +173,7 @@ def read_interactions(
     with blaming(path := Path(path).expanduser()):
         sources = sources_of(path, separator, encoding, unicode_first=False)
         table, columns, summary = read_table(sources, roles, header)
+        del sources  # the file's bytes, which would add to the peak of memory
         if min_rating is None:
             telling = {name: role for role, name in columns.items() if role in ("rating", "strength")}
             kinds = {
