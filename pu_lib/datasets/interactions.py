@@ -306,7 +306,8 @@ def check_log(log: pd.DataFrame, matrix: csr_array, users: pd.Index, items: pd.I
 
 def pairs_matrix(log: pd.DataFrame, values: pd.Series, users: pd.Index, items: pd.Index) -> csr_array:
     """A value for each row of the log, added up as users x items. Rows with other ids are left out."""
-    rows, columns = users.get_indexer(log["user"]), items.get_indexer(log["item"])
+    rows = users.get_indexer(log["user"]).astype(np.int32)
+    columns = items.get_indexer(log["item"]).astype(np.int32)
     inside = (rows >= 0) & (columns >= 0)
     cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])
     return compact_csr(csr_array(cells, shape=(len(users), len(items))))
