@@ -131,7 +131,7 @@ def show(figure: Figure, alt: str = "") -> None:
     picture = io.BytesIO()  # display(figure) would draw it twice, in order to crop it
     with fonts_for(figure) as boxes:
         figure.savefig(picture, format="png")
-    display(Image(picture.getvalue(), alt=alt or None))
+    display(Image(picture.getvalue()), metadata={"image/png": {"alt": alt}} if alt else None)
     if boxes:
         print(
             f"Letters such as {min(boxes)} show as boxes. Install a font that has them, such as one of Noto's."
