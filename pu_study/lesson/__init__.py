@@ -6,6 +6,6 @@ from pu_study.lesson.picker import Picker
 from pu_study.lesson.sliders import knobs
 from pu_study.lesson.study import Study, say
 from pu_study.lesson.tables import readable
-from pu_study.runner.parallel import collect
+from pu_study.parallel import collect
 
 __all__ = ["Picker", "Study", "collect", "intervals", "knobs", "plots", "readable", "say"]

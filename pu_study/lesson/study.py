@@ -15,10 +15,10 @@ from pu_lib.datasets.coat import Coat, load_coat
 from pu_lib.datasets.download import DataUnavailable
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.sources import MOVIELENS
+from pu_study import simulated
 from pu_study.lesson import style, tables
 from pu_study.movie_likes import movie_likes
 from pu_study.paper2.protocol import as_in_the_paper
-from pu_study.runner import simulated
 from pu_study.runner.availability import require_real
 from pu_study.runner.locations import SOURCE, home
 

@@ -15,7 +15,7 @@ from pu_study.intervals import per_group
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Catalogue, Fold
 from pu_study.paper1.methods import MostPopular as MostPopular
-from pu_study.runner.parallel import Records, collect, method_columns
+from pu_study.parallel import Records, collect, method_columns
 
 
 def eligible_users(data: Interactions) -> pd.Index:

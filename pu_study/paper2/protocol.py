@@ -17,7 +17,7 @@ from pu_lib.evaluation.metrics import f_measure
 from pu_lib.learners.cikl import estimate_negative_share, negative_share
 from pu_lib.learners.support.degenerate import DegenerateFitWarning
 from pu_study.paper2.fast_fits import FastCiKL, FastLogistic
-from pu_study.runner.parallel import Records, collect, method_columns
+from pu_study.parallel import Records, collect, method_columns
 
 PAPER_USERS = [
     20055,

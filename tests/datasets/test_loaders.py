@@ -3,7 +3,7 @@ import pytest
 
 from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
 from pu_lib.datasets.loaders import load_artist_names
-from pu_study.runner.simulated import simulated_lastfm
+from pu_study.simulated import simulated_lastfm
 
 
 def test_lastfm(real_data):

@@ -27,7 +27,7 @@ from pu_lib import (
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.ranking import list_quality
 from pu_study.paper1.protocol import cross_validate
-from pu_study.runner.simulated import simulated_delicious, simulated_lastfm, simulated_movielens, taste_groups
+from pu_study.simulated import simulated_delicious, simulated_lastfm, simulated_movielens, taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (10, 30), seed=0)
 SPLIT = hold_out(DATA)

@@ -18,7 +18,7 @@ from pu_lib import (
     scores_by_user,
     summarise,
 )
-from pu_study.runner.simulated import simulated_movielens, taste_groups
+from pu_study.simulated import simulated_movielens, taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (4, 30), seed=0)
 ROWS = simulated_movielens(40, 120).ratings

@@ -11,7 +11,7 @@ from pu_lib.evaluation.ranking import best_of_each_row
 from pu_lib.recommenders.baselines import Neighbours, Popularity
 from pu_lib.recommenders.ease import EASE
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
-from pu_study.runner.simulated import taste_groups
+from pu_study.simulated import taste_groups
 
 TINY = Interactions.from_frame(
     pd.DataFrame({"user": ["ab", "ab", "b", "b", "b", "c", "c"], "item": list("xyxyzvx")})

@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 
 from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, compare, hold_out
 from pu_lib.recommenders.hat_matrix import bytes_on_each_side
-from pu_study.runner.simulated import simulated_movielens
+from pu_study.simulated import simulated_movielens
 
 SHAPES = {"users side": (5, 60), "items side": (30, 12)}
 

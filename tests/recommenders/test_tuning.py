@@ -12,7 +12,7 @@ from pu_lib.evaluation.search import Axis, along, best_setting, search
 from pu_lib.recommenders.ease import EASE
 from pu_study.beyond import contest
 from pu_study.runner.locations import SOURCE
-from pu_study.runner.simulated import taste_groups
+from pu_study.simulated import taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (3, 30), seed=0)
 

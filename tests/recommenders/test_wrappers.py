@@ -30,7 +30,7 @@ from pu_lib import (
     hold_out,
 )
 from pu_lib.recommenders.tuned import validation_splits
-from pu_study.runner.simulated import simulated_movielens, taste_groups
+from pu_study.simulated import simulated_movielens, taste_groups
 
 DATA = taste_groups(40, 90, 3, 1.0, (8, 16), seed=0)
 MOVIES = simulated_movielens(40, 80)

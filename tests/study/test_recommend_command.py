@@ -19,7 +19,7 @@ from pu_lib import (
     repeated_hold_out,
 )
 from pu_study.cli import main
-from pu_study.runner.simulated import simulated_movielens
+from pu_study.simulated import simulated_movielens
 
 LIKES = "user,item,rating\n007,Björk,5\n007,=1+1,4\n7,Björk,4\n7,=1+1,5\n7,NA,5\n8,Björk,5\n8,x,1\n"
 

@@ -17,7 +17,7 @@ from pu_study.beyond.exposure.coat_summaries import (
     weighted_hold_out,
 )
 from pu_study.beyond.exposure.generated_shop import make_shop
-from pu_study.runner.parallel import Records, collect
+from pu_study.parallel import Records, collect
 
 __all__ = [
     "by_number_of_likes",

@@ -11,7 +11,7 @@ from pu_study.beyond.first_picks import choice_lists, cold_start, cold_start_by_
 from pu_study.beyond.first_picks.cold_start import Newcomers, Scorer
 from pu_study.lesson import Study
 from pu_study.movie_likes import LIKE_FROM
-from pu_study.runner.parallel import Records, collect
+from pu_study.parallel import Records, collect
 
 N_BLOCKBUSTERS = 50
 

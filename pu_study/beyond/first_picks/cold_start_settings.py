@@ -16,7 +16,7 @@ from pu_study.beyond import contest
 from pu_study.beyond.first_picks import cold_start, cold_start_by_time
 from pu_study.beyond.first_picks.cold_start import Newcomers
 from pu_study.movie_likes import LIKE_FROM
-from pu_study.runner.parallel import Records, collect
+from pu_study.parallel import Records, collect
 
 # Ours. The weight is the one at a single pick, and the half-life is in years.
 BUDGET, BLEND, HALF_LIFE = 16, {"blend": Axis(1, 2, 0.01, 100)}, {"half_life": Axis(1, 2, 0.05, 100)}

@@ -26,7 +26,7 @@ from pu_study.course.marking.automatic import (
 from pu_study.course.marking.judge import AnswerKey, record_cases, run_steps
 from pu_study.course.platforms.submissions import Submission
 from pu_study.course.sandbox.kernel import KernelLost, Kernels
-from pu_study.runner.parallel import MAX_WORKERS
+from pu_study.parallel import MAX_WORKERS
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")

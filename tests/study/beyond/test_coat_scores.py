@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from pu_lib import BPR, Interactions, Popularity, hold_out
 from pu_study.beyond import exposure
 from pu_study.beyond.exposure import coat_scores, coat_summaries
-from pu_study.runner.simulated import simulated_coat
+from pu_study.simulated import simulated_coat
 
 coat = simulated_coat(n_users=60, n_coats=80)
 likes = coat_scores.chosen_likes(coat)

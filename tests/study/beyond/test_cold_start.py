@@ -9,7 +9,7 @@ from pu_lib import Interactions, LSSVMRecommender
 from pu_lib.recommenders.lssvm import BLEND_AT_ONE_PICK
 from pu_study.beyond.first_picks import choice_lists, cold_start, cold_start_by_time, cold_start_settings
 from pu_study.runner.locations import SOURCE
-from pu_study.runner.simulated import simulated_movielens
+from pu_study.simulated import simulated_movielens
 
 LIKES = simulated_movielens().ratings.query("rating >= 4")
 FOLDS = cold_start.user_folds(LIKES, seed=0)

@@ -9,7 +9,7 @@ from pu_lib.recommenders.settings import SIDE_AXES, with_setting
 from pu_study.beyond import contest, more_than_likes
 from pu_study.beyond.contest import DirectMethod
 from pu_study.paper1.methods import plain_estimator
-from pu_study.runner.simulated import simulated_movielens, taste_groups
+from pu_study.simulated import simulated_movielens, taste_groups
 
 DATA = taste_groups(60, 300, 3, 1.0, (10, 30), seed=0)
 

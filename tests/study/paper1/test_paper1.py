@@ -15,7 +15,7 @@ from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 from pu_study.paper1.folds import Fold
 from pu_study.paper1.methods import PAPER_SETTINGS, on_best_columns, plain_estimator
 from pu_study.paper1.protocol import cross_validate, fast
-from pu_study.runner.simulated import simulated_delicious, simulated_lastfm
+from pu_study.simulated import simulated_delicious, simulated_lastfm
 
 METHODS = list(PAPER_SETTINGS["lastfm"])
 LASTFM, DELICIOUS = simulated_lastfm(), simulated_delicious()

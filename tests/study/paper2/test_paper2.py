@@ -9,7 +9,7 @@ from pu_study.cli import main
 from pu_study.paper2 import protocol as paper2
 from pu_study.paper2.fast_fits import FastCiKL
 from pu_study.runner import run as runner
-from pu_study.runner.simulated import simulated_movielens
+from pu_study.simulated import simulated_movielens
 
 MOVIES = simulated_movielens()
 

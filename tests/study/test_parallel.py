@@ -4,7 +4,7 @@ import time
 import pytest
 from joblib.externals.loky import BrokenProcessPool
 
-from pu_study.runner.parallel import collect
+from pu_study.parallel import collect
 
 
 @pytest.fixture(autouse=True)
