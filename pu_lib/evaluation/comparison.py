@@ -47,7 +47,8 @@ def scores_by_user(
     -------
     DataFrame
         A row for each ``method``, ``split`` (from 0), tested ``user`` and, if asked for, ``item_group``. It
-        holds ``ndcg10``, ``recall20``, and the ``settings`` that the model chose. ``summarise`` reads it.
+        holds ``ndcg10``, ``recall20`` and ``popularity10``, as ``evaluate`` gives them, and the ``settings``
+        that the model chose. ``summarise`` reads it.
 
     Examples
     --------
@@ -93,7 +94,7 @@ def summarise(
         From ``scores_by_user``, or any table with ``method``, the unit and the metric. A unit's rows are
         averaged first, and each ``item_group`` is reported apart.
     metric : column name
-        Such as "recall20".
+        Such as "recall20" or "popularity10". A unit whose value is NaN is left out of that method's mean.
     groups : Series, optional
         A label for each user, indexed by their ids, or NaN to leave them out. Each group is reported apart,
         in the column ``group``.
@@ -127,7 +128,7 @@ def summarise(
     records = []
     for labels, part in rows.groupby(keys, observed=True) if keys else [((), rows)]:
         means = {
-            name: own.groupby(unit)[metric].mean()
+            name: own.groupby(unit)[metric].mean().dropna()
             for name, own in part.groupby("method", sort=False, observed=True)
         }
         for name, own in means.items():

@@ -53,7 +53,9 @@ def precision_recall_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> tuple
     relevant : array of shape (n_candidates,)
         1 or True where the candidate is relevant.
     scores : array of shape (n_candidates,)
-        Higher is better. Scores that agree to 12 decimals tie.
+        Higher is better. Scores that agree to 12 decimals tie. Minus infinity means "not listed". Such a
+        candidate gets no credit, even if the list has room for it. To put it last instead, give it a low
+        finite score.
     n : int
         Length of the list. Precision divides by n even if there are fewer candidates.
 
@@ -84,7 +86,9 @@ def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
     relevant : array of shape (n_candidates,)
         1 or True where the candidate is relevant.
     scores : array of shape (n_candidates,)
-        Higher is better. Scores that agree to 12 decimals tie.
+        Higher is better. Scores that agree to 12 decimals tie. Minus infinity means "not listed". Such a
+        candidate gets no credit, even if the list has room for it. To put it last instead, give it a low
+        finite score.
     n : int
         Length of the list.
 

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from pu_lib._common import TIE_DECIMALS, Array, round_for_ties
 
 NDCG_AT, RECALL_AT = 10, 20  # the usual cut-offs in the literature on EASE and ALS
+POPULARITY_AT = 10
 GROUPS_PER_PLACE = 32  # affects speed alone
 
 
@@ -48,19 +49,68 @@ def best_of_each_row(scores: Array, n: int) -> tuple[Array, Array, Array]:
     return rows[listed], ranks[listed], columns[listed]
 
 
+class TopLists:
+    """The top 20 of each row of scores, with all the items that tie for one of those places.
+
+    Each array has an entry for each such item. Every measure is a mean over the orders of tied items.
+    """
+
+    def __init__(self, scores: Array) -> None:
+        self.n_lists = len(scores)
+        self.rows, self.columns, values = contenders(scores, RECALL_AT)
+
+        # A tie is a run of equal scores in one list. An item with no equal is a tie of one.
+        starts_a_list = np.diff(self.rows, prepend=-1) != 0
+        has_a_new_score = values != np.roll(values, 1)
+        starts_a_tie = starts_a_list | has_a_new_score
+        tie_number = np.cumsum(starts_a_tie) - 1
+
+        start_of_its_tie = np.flatnonzero(starts_a_tie)[tie_number]
+        start_of_its_list = np.searchsorted(self.rows, self.rows)
+        self.n_ahead = start_of_its_tie - start_of_its_list
+        self.n_tied = np.bincount(tie_number)[tie_number]
+
+    def quality(self, hidden: csr_array) -> tuple[Array, Array]:
+        """Give each list's nDCG@10 and recall@20. ``hidden`` has a row of hidden likes for each list."""
+        is_hit = hidden.astype(bool).toarray()[self.rows, self.columns]
+        n_hidden = np.diff(hidden.indptr)
+
+        # nDCG: a hit at rank i earns 1 / log2(i + 1). The ideal list has all the hidden likes first.
+        discounts = 1 / np.log2(np.arange(2, NDCG_AT + 2))
+        gain = self._sum_by_list(self._expected_worth(discounts) * is_hit)
+        ideal_gain = worth_of_first_places(discounts, n_hidden)
+
+        # Recall: the share of the hidden likes that are in the top 20.
+        n_hits = self._sum_by_list(self._chance_of_top(RECALL_AT) * is_hit)
+        return gain / ideal_gain, n_hits / n_hidden
+
+    def popularity(self, like_counts: Array) -> Array:
+        """Give the mean like count of the items in each top ten. It is NaN for an empty list."""
+        chance = self._chance_of_top(POPULARITY_AT)
+        n_likes = self._sum_by_list(chance * like_counts[self.columns])
+        n_listed = self._sum_by_list(chance)
+        return n_likes / np.where(n_listed > 0, n_listed, np.nan)
+
+    def _chance_of_top(self, n: int) -> Array:
+        """Give each item's chance of a place in the top n."""
+        return self._expected_worth(np.ones(n))
+
+    def _expected_worth(self, worth_of_places: Array) -> Array:
+        """Give each item the mean worth of the places that its tie covers."""
+        before_the_tie = worth_of_first_places(worth_of_places, self.n_ahead)
+        with_the_tie = worth_of_first_places(worth_of_places, self.n_ahead + self.n_tied)
+        return (with_the_tie - before_the_tie) / self.n_tied
+
+    def _sum_by_list(self, values: Array) -> Array:
+        return np.bincount(self.rows, weights=values, minlength=self.n_lists)
+
+
+def worth_of_first_places(worth_of_places: Array, counts: Array) -> Array:
+    """For each count, add up the worth of that many places from the top. Later places are worth nothing."""
+    running_total = np.r_[0, np.cumsum(worth_of_places)]
+    return running_total[np.minimum(counts, len(worth_of_places))]
+
+
 def list_quality(scores: Array, hidden: csr_array) -> Array:
-    """nDCG@10 and recall@20 for each row of scores, as ``ndcg_at`` and ``precision_recall_at`` give them."""
-    rows, columns, values = contenders(scores, RECALL_AT)
-    starts_a_tie = (np.diff(rows, prepend=-1) != 0) | (values != np.roll(values, 1))
-    tie = np.cumsum(starts_a_tie) - 1
-    ahead, tied = np.flatnonzero(starts_a_tie)[tie] - np.searchsorted(rows, rows), np.bincount(tie)[tie]
-    is_hit, n_hidden = hidden.astype(bool).toarray()[rows, columns], np.diff(hidden.indptr)
-
-    def earned_and_ideal(worth_of_places: Array) -> tuple[Array, Array]:
-        earned_by, n = np.r_[0, np.cumsum(worth_of_places)], len(worth_of_places)
-        earned = (earned_by[np.minimum(ahead + tied, n)] - earned_by[np.minimum(ahead, n)]) / tied
-        return np.bincount(rows, earned * is_hit, len(scores)), earned_by[np.minimum(n_hidden, n)]
-
-    gain, ideal = earned_and_ideal(1 / np.log2(np.arange(2, NDCG_AT + 2)))
-    hits, _ = earned_and_ideal(np.ones(RECALL_AT))
-    return np.column_stack([gain / ideal, hits / n_hidden])
+    """Give two columns, nDCG@10 and recall@20, as ``ndcg_at`` and ``precision_recall_at`` would for each row."""
+    return np.column_stack(TopLists(scores).quality(hidden))

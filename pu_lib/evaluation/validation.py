@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.hold_out import HoldOut
-from pu_lib.evaluation.ranking import list_quality
+from pu_lib.evaluation.ranking import TopLists
 
 USERS_TO_CHOOSE = 20  # ours: fewer choose settings by noise
 Batches: TypeAlias = Iterable[tuple[Array, Array]]  # some users' rows, and their scores for every item
@@ -51,13 +51,21 @@ def without_rated(batches: Batches, data: Interactions) -> Batches:
 
 
 def quality_by_user(batches: Batches, split: HoldOut) -> pd.DataFrame:
-    """``user``, ``ndcg10`` and ``recall20``, for those users of the batches who have a hidden like."""
-    found = [
-        (rows, list_quality(scores, split.hidden[rows]))
-        for rows, scores in without_rated(batches, split.train)
-    ]
-    rows, quality = map(np.concatenate, zip(*found, strict=True))
-    return pd.DataFrame({"user": split.train.users[rows], "ndcg10": quality[:, 0], "recall20": quality[:, 1]})
+    """Measure the list of each user in the batches. All of them must have a hidden like."""
+    like_counts = split.train.matrix.sum(axis=0)
+    measured = []
+    for rows, scores in without_rated(batches, split.train):
+        lists = TopLists(scores)
+        ndcg, recall = lists.quality(split.hidden[rows])
+        measured.append((rows, ndcg, recall, lists.popularity(like_counts)))
+    rows, ndcg, recall, popularity = join_batches(measured)
+    users = split.train.users[rows]
+    return pd.DataFrame({"user": users, "ndcg10": ndcg, "recall20": recall, "popularity10": popularity})
+
+
+def join_batches(batches: Sequence[tuple[Array, ...]]) -> list[Array]:
+    """Join the first arrays of all the batches end to end, then their second arrays, and so on."""
+    return [np.concatenate(arrays) for arrays in zip(*batches, strict=True)]
 
 
 def evaluate(model: Model, split: HoldOut) -> pd.DataFrame:
@@ -76,7 +84,10 @@ def evaluate(model: Model, split: HoldOut) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``user``, ``ndcg10`` and ``recall20``, for each user who has a hidden like.
+        ``user``, ``ndcg10``, ``recall20`` and ``popularity10``, for each user who has a hidden like.
+        ``popularity10`` is the mean number of training likes of the items in the user's top ten, so it shows
+        how far the model leans to popular items. A tied item counts by its chance of a place. A shorter list
+        has the mean of the items that it holds, and an empty list has NaN.
 
     Examples
     --------

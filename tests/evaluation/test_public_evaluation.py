@@ -23,6 +23,8 @@ from pu_lib import (
     hold_out,
     ndcg_at,
     precision_recall_at,
+    scores_by_user,
+    summarise,
 )
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.ranking import list_quality
@@ -47,6 +49,47 @@ def test_the_quality_of_many_lists_is_that_of_each(width, layout):
     assert list_quality(np.asarray(scores, order=layout), csr_array(hidden)) == pytest.approx(
         np.array(expected)
     )
+
+
+class Given(Recommender):
+    def __init__(self, table):
+        self.table = table
+
+    def learn(self, data):
+        pass
+
+    def score_known(self, rows):
+        return self.table[rows]
+
+
+def plain_popularity10(scores, like_counts):
+    """Fill ten places from the best score down. The places that a tie fills get its mean like count."""
+    places = []
+    for score in sorted(set(scores) - {-np.inf}, reverse=True):
+        tied = like_counts[scores == score]
+        places += [tied.mean()] * len(tied)
+    return np.mean(places[:10]) if places else np.nan
+
+
+@pytest.mark.parametrize("n_levels", [1, 20, 10**6])
+def test_popularity10_is_the_plain_one_with_ties_and_with_short_and_empty_lists(n_levels):
+    train = SPLIT.train
+    table = np.random.default_rng(0).integers(n_levels, size=train.matrix.shape).astype(float)
+    table[0], table[1, 6:] = -np.inf, -np.inf
+    unrated = np.where(train.matrix.toarray(), -np.inf, table)
+    plain = [plain_popularity10(scores, train.matrix.sum(axis=0)) for scores in unrated]
+
+    found = evaluate(Given(table).fit(train), SPLIT)["popularity10"]
+    assert found.tolist() == pytest.approx(plain, nan_ok=True)
+    assert found.isna().sum() == 1
+    summary = summarise(scores_by_user({"given": Given(table)}, SPLIT), metric="popularity10")
+    assert summary["popularity10"][0] == pytest.approx(np.nanmean(plain))
+    assert summary["users"][0] == len(plain) - 1
+
+
+def test_minus_infinity_gets_no_credit_and_a_low_score_does():
+    assert ndcg_at([0, 1], [1, -np.inf], 10) == 0
+    assert ndcg_at([0, 1], [1, -1e9], 10) == pytest.approx(1 / np.log2(3))
 
 
 def test_compare_gives_paired_intervals_and_leaves_the_models_unfitted():
