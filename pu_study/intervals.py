@@ -1,10 +1,14 @@
-"""Tables of means, with Student's 95% intervals."""
+"""Tables of means, with Student's 95% intervals, and the one rule for gaps between tuned recommenders."""
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pu_lib.evaluation.intervals import interval
+
+SMALL_SHARE = 0.05  # ours, and chosen after the results were known
 
 
 def per_group(
@@ -46,3 +50,32 @@ def with_gaps(
     return means(frame, [*by, "method"], [column]).merge(
         gaps.set_axis(gaps.columns.str.replace("gain", name), axis=1)
     )
+
+
+def judge_gap(scores: pd.Series, rival: pd.Series, by_search: ArrayLike = ()) -> dict[str, float | str]:
+    """Apply lesson 08's rule to the lead of one tuned recommender over another.
+
+    ``scores`` and ``rival`` hold a score for each user, and are paired by their index. ``by_search`` holds the mean
+    lead in each separate search for settings. Leave it out where there was only one search.
+
+    A gap is real if its interval excludes 0 and every search agrees with its sign. It is small if it is under 5%
+    of the rival's score. The result has ``gap``, ``gap_low``, ``gap_high``, ``share`` (of the rival's score) and
+    ``verdict``, which is "real", "real but small" or "not shown", with "(one search)" where that is so.
+    """
+    scores, rival = scores.dropna().align(rival.dropna(), join="inner")
+    found = interval("gap", scores - rival)
+    leads = np.asarray(by_search, dtype=float)
+
+    excludes_zero = found["gap_low"] > 0 or found["gap_high"] < 0
+    searches_agree = (np.sign(leads) == np.sign(found["gap"])).all()
+    share = abs(found["gap"]) / rival.mean() if rival.mean() else np.inf
+
+    if not (excludes_zero and searches_agree):
+        verdict = "not shown"
+    elif share < SMALL_SHARE:
+        verdict = "real but small"
+    else:
+        verdict = "real"
+    if len(leads) < 2:
+        verdict += " (one search)"
+    return {**found, "share": share, "verdict": verdict}
