@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_coat, load_lastfm, load_movielens
 from pu_lib.datasets.interactions import By
-from pu_study.beyond import contest, more_than_likes
+from pu_study.beyond import contest, more_than_likes, weight_of_a_like
 from pu_study.beyond.exposure import coat_scores, generated_shop
 from pu_study.beyond.first_picks import cold_start_settings
 from pu_study.paper1.every_user import confirm
@@ -45,6 +45,15 @@ def each_split(dataset: str, method: str) -> Results:
         contest.contenders(dataset, tuned_settings(dataset, n) | also)[method] for n in range(len(splits))
     ]
     return {"tuned_contest": contest.on_each_split(models, splits).assign(method=method)}
+
+
+def als_weight(dataset: str, method: str) -> Results:
+    first_split = contest.splits_of(DATASETS[dataset]())[0]
+    tuned = tuned_settings(dataset)["als"]
+    with_scaling = weight_of_a_like.WITH_SCALING[dataset]
+    scores = weight_of_a_like.scores_of(method, tuned, first_split, with_scaling)
+    settings = scores[["method", "scaled", "setting"]].drop_duplicates()
+    return {"tuned_als_weight": settings, "tuned_als_weight_users": scores.drop(columns="setting")}
 
 
 def paper1(dataset: str) -> Results:
@@ -110,6 +119,11 @@ def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
         ],
         "cheapest_als": [partial(cheapest_als, dataset) for dataset in DATASETS],
         "slow_rows": [partial(each_split, *pair) for pair in pairs],
+        "als_weight": [
+            partial(als_weight, dataset, method)
+            for dataset in weight_of_a_like.WITH_SCALING
+            for method in weight_of_a_like.METHODS
+        ],
         "paper1": [partial(paper1, dataset) for dataset in ("delicious", "lastfm")],
         "paper2": [partial(paper2, "movielens")],
         "cold_start": [partial(cold_start, "movielens")],
@@ -133,7 +147,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=list(jobs_of([])))
     datasets = [*DATASETS, "coat", "generated"]
     parser.add_argument("--datasets", nargs="+", choices=datasets, default=datasets)
-    parser.add_argument("--methods", nargs="+", choices=TESTED, help="only these, in notebooks 08 and 14")
+    parser.add_argument("--methods", nargs="+", choices=TESTED, help="only these, in lessons 08 and 14")
     parser.add_argument("--workers", type=int, default=-1)
     options = parser.parse_args()
     os.environ["PU_WORKERS"] = "1"  # the jobs are what is spread over processes
