@@ -91,7 +91,9 @@ def pickles():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # the data is small and random
-@pytest.mark.parametrize(("release", "n_kinds"), [("a78b13c", 11), ("98d0c2e", 15), ("126117c", 18)])
+@pytest.mark.parametrize(
+    ("release", "n_kinds"), [("a78b13c", 11), ("98d0c2e", 15), ("126117c", 18), ("a12abfc", 18)]
+)
 def test_a_released_model_gives_the_scores_that_it_gave(tmp_path, release, n_kinds):
     archive = subprocess.run(
         ["git", "archive", "--format=zip", release, "pu_lib"],
