@@ -1,8 +1,21 @@
-"""uPU and nnPU: logistic regression on a risk that is estimated with no negative at hand."""
+"""uPU and nnPU: a linear classifier that minimises a risk which is estimated with no negative at hand.
+
+A risk is a mean loss. With the prior π, the scores f and the labelled rows P, it has two parts:
+
+    R₊ = π·mean_P ℓ(f)                       the loss on positives
+    R₋ = mean_all ℓ(-f) - π·mean_P ℓ(-f)     the loss on negatives: that of all rows, less the positives' part
+
+uPU minimises R₊ + R₋. A true loss is never below 0, so nnPU clips the second part: R₊ + max(0, R₋).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
+from sklearn.utils.metaestimators import available_if
 
 from pu_lib._common import Array, Matrix, check_positive
 from pu_lib.learners.base import PUClassifier
@@ -10,46 +23,156 @@ from pu_lib.learners.prior import PRIOR_ADVICE, estimate_prior, read_prior
 from pu_lib.learners.rescale import Rescale
 from pu_lib.learners.support.degenerate import Health
 
-# Ours. They only set how exactly the one optimum is found.
-SOLVER = {"gtol": 1e-8, "ftol": 1e-14, "maxiter": 2000}
-LEAST_TRUST = 1e-6
+# These numbers are our choices. They only set how exactly an optimum is found.
+SOLVER_OPTIONS = {"gtol": 1e-8, "ftol": 1e-14, "maxiter": 2000}
+NEARLY_ZERO = 1e-6
+CORNER_WIDTHS = (1e-2, 1e-3, 1e-4)  # how much the corner of max(0, R₋) is rounded, in one fit after another
+
+LOSSES = ("logistic", "sigmoid")
 
 
-def risks(scores: Array, s: Array, prior: float) -> tuple[float, float]:
-    """The logistic loss due to positives, and to negatives: that of all rows, less the positives' part."""
-    if_positive, if_negative = np.logaddexp(0, -scores[s]), np.logaddexp(0, scores)
-    return prior * if_positive.mean(), if_negative.mean() - prior * if_negative[s].mean()
+def loss_of(z: Array, loss: str) -> Array:
+    """Return ℓ(z). Here z is a positive's score, or minus a negative's, so a high z is a right answer."""
+    if loss == "logistic":
+        return np.logaddexp(0, -z)  # log(1 + exp(-z)): a wrong answer can cost any amount
+    return expit(-z)  # 1 / (1 + exp(z)): a wrong answer costs 1 at most
 
 
-def minimise_risk(X: Matrix, s: Array, prior: float, penalty: float, non_negative: bool) -> Array:
-    """The weights, and last the intercept.
+def slope_of(z: Array, loss: str) -> Array:
+    """Return ℓ'(z), the derivative of the loss."""
+    if loss == "logistic":
+        return -expit(-z)
+    return -expit(-z) * expit(z)
 
-    The clip max(0, r) is the largest t·r for t from 0 to 1, and for each such t the risk is smooth
-    and convex. So if uPU (t = 1) ends with r below 0, nnPU's optimum is at the t where r comes out 0.
+
+def risks(scores: Array, s: Array, prior: float, loss: str = "logistic") -> tuple[float, float]:
+    """Return R₊ and R₋ for the scores of all rows. ``s`` is True where a row is labelled."""
+    loss_if_positive = loss_of(scores[s], loss)
+    loss_if_negative = loss_of(-scores, loss)
+    positive_risk = prior * loss_if_positive.mean()
+    negative_risk = loss_if_negative.mean() - prior * loss_if_negative[s].mean()
+    return positive_risk, negative_risk
+
+
+@dataclass
+class Objective:
+    """The penalised risk on one training set, as a function of theta: the weights w, and last the intercept."""
+
+    X: Matrix
+    s: Array
+    prior: float
+    penalty: float
+    loss: str
+
+    def __post_init__(self) -> None:
+        # Each part of the risk is a weighted sum of the rows' losses. These are the weights.
+        self.weight_as_positive = self.s * self.prior / self.s.sum()
+        self.weight_as_negative = 1 / len(self.s) - self.weight_as_positive
+
+    def scores(self, theta: Array) -> Array:
+        """Return f = w·x + intercept for each row."""
+        return self.X @ theta[:-1] + theta[-1]
+
+    def negative_risk(self, theta: Array) -> float:
+        """Return R₋, before any clip."""
+        _, negative_risk = risks(self.scores(theta), self.s, self.prior, self.loss)
+        return negative_risk
+
+    def weighted(self, theta: Array, t: float) -> tuple[float, Array]:
+        """Return R₊ + t·R₋ + the penalty, and its gradient. With t = 1 this is uPU's objective."""
+        scores = self.scores(theta)
+        positive_risk, negative_risk = risks(scores, self.s, self.prior, self.loss)
+        value = positive_risk + t * negative_risk + self.ridge(theta)
+        return value, self.gradient(theta, scores, t)
+
+    def softly_clipped(self, theta: Array, width: float) -> tuple[float, Array]:
+        """Return nnPU's objective and its gradient, with the corner of the clip rounded over ``width``."""
+        scores = self.scores(theta)
+        positive_risk, negative_risk = risks(scores, self.s, self.prior, self.loss)
+        # width·log(1 + exp(R₋ / width)) tends to max(0, R₋) as the width shrinks.
+        clipped_risk = width * np.logaddexp(0, negative_risk / width)
+        slope_of_clip = expit(negative_risk / width)
+        value = positive_risk + clipped_risk + self.ridge(theta)
+        return value, self.gradient(theta, scores, t=slope_of_clip)
+
+    def ridge(self, theta: Array) -> float:
+        """Return the penalty on the weights. The intercept is free."""
+        w = theta[:-1]
+        return self.penalty * (w @ w) / 2
+
+    def gradient(self, theta: Array, scores: Array, t: float) -> Array:
+        """Return the gradient of R₊ + t·R₋ + the penalty."""
+        # First the derivative by each row's score. R₋ holds ℓ(-f), whose derivative is -ℓ'(-f).
+        from_positive_risk = self.weight_as_positive * slope_of(scores, self.loss)
+        from_negative_risk = t * self.weight_as_negative * -slope_of(-scores, self.loss)
+        by_score = from_positive_risk + from_negative_risk
+        # Then the chain rule, through f = w·x + intercept.
+        by_weight = self.X.T @ by_score + self.penalty * theta[:-1]
+        by_intercept = by_score.sum()
+        return np.append(by_weight, by_intercept)
+
+
+def descend(function: Callable[[Array, float], tuple[float, Array]], start: Array, setting: float) -> Array:
+    """Go downhill from ``start``, and return the theta at which ``function(theta, setting)`` is least."""
+    result = minimize(function, start, args=(setting,), method="L-BFGS-B", jac=True, options=SOLVER_OPTIONS)
+    return result.x
+
+
+def minimise_unbiased_risk(objective: Objective) -> Array:
+    """Return uPU's theta."""
+    start = np.zeros(objective.X.shape[1] + 1)
+    return descend(objective.weighted, start, 1)
+
+
+def minimise_clipped_logistic_risk(objective: Objective) -> Array:
+    """Return nnPU's theta for the logistic loss, which has one optimum.
+
+    The clip max(0, R₋) has a corner, where a solver would stall. But it equals the largest t·R₋ for t from
+    0 to 1, and for each such t the objective is smooth and convex. So we look for the right t.
     """
-    theta, labelled_weight = np.zeros(X.shape[1] + 1), s * prior / s.sum()
+    # If R₋ is not negative at uPU's optimum, the clip changes nothing, and t is 1.
+    theta = minimise_unbiased_risk(objective)
+    if objective.negative_risk(theta) >= -NEARLY_ZERO:
+        return theta
 
-    def risk_and_gradient(theta: Array, trust: float) -> tuple[float, Array]:
-        w, scores = theta[:-1], X @ theta[:-1] + theta[-1]
-        positive_risk, negative_risk = risks(scores, s, prior)
-        slopes = trust * (1 / len(s) - labelled_weight) * expit(scores) - labelled_weight * expit(-scores)
-        risk = positive_risk + trust * negative_risk + penalty * (w @ w) / 2
-        return risk, np.append(X.T @ slopes + penalty * w, slopes.sum())
+    # If R₋ is not positive even when it hardly counts, the clip removes it, and t is 0.
+    theta = descend(objective.weighted, theta, NEARLY_ZERO)
+    if objective.negative_risk(theta) <= NEARLY_ZERO:
+        return theta
 
-    def solve(trust: float) -> float:
-        """Move theta to the optimum for this t, and return the negatives' risk there."""
-        theta[:] = minimize(risk_and_gradient, theta, (trust,), "L-BFGS-B", jac=True, options=SOLVER).x
-        return risks(X @ theta[:-1] + theta[-1], s, prior)[1]
+    # Otherwise the optimum is on the corner: at the t in between for which R₋ comes out as 0.
+    def negative_risk_after_fit(t: float) -> float:
+        nonlocal theta  # each fit starts where the last one ended, which saves time
+        theta = descend(objective.weighted, theta, t)
+        return objective.negative_risk(theta)
 
-    if solve(1) < -LEAST_TRUST and non_negative and solve(LEAST_TRUST) > LEAST_TRUST:
-        solve(brentq(solve, LEAST_TRUST, 1, xtol=LEAST_TRUST))
+    best_t = brentq(negative_risk_after_fit, NEARLY_ZERO, 1, xtol=NEARLY_ZERO)
+    return descend(objective.weighted, theta, best_t)
+
+
+def minimise_clipped_sigmoid_risk(objective: Objective) -> Array:
+    """Return nnPU's theta for the sigmoid loss: the local optimum that is reached from all zeros.
+
+    This loss is not convex, so a search for t could jump between optima. We round the clip's corner
+    instead, and make it sharper from one fit to the next.
+    """
+    theta = np.zeros(objective.X.shape[1] + 1)
+    for width in CORNER_WIDTHS:
+        theta = descend(objective.softly_clipped, theta, width)
     return theta
+
+
+def gives_probabilities(model: "NNPU") -> bool:
+    """Return True for the logistic loss, whose scores are log-odds. For another, raise an error that says so."""
+    if model.loss != "logistic":
+        raise AttributeError('Only loss="logistic" gives probabilities. Rank rows by decision_function.')
+    return True
 
 
 class NNPU(PUClassifier):
     """A linear classifier that minimises the non-negative PU risk, or the unbiased one.
 
-    With the logistic loss ℓ and the prior π, the risk is ``π·mean_P ℓ(f) + [mean_all ℓ(-f) - π·mean_P ℓ(-f)]``.
+    With the loss ℓ and the prior π, the risk is ``π·mean_P ℓ(f) + [mean_all ℓ(-f) - π·mean_P ℓ(-f)]``.
     The bracket estimates the loss on negatives, if every positive has the same chance of being labelled
     (SCAR). Columns are standardised inside. For a curved boundary, put ``RBFSampler`` in front.
 
@@ -59,10 +182,14 @@ class NNPU(PUClassifier):
         P(y = 1) over all rows, labelled or not. By default BBE estimates it.
     non_negative : bool
         Clip the bracket at 0 (nnPU). Without the clip (uPU), a flexible model overfits.
+    loss : {"logistic", "sigmoid"}
+        The logistic loss is convex and gives probabilities, but with the clip it suffers from a prior that
+        is too high. The sigmoid loss is that of Kiryo and others, and suffers less. It is not convex, has
+        no ``predict_proba``, and may call nothing positive where positives are rare: then raise ``C``.
     C : float above 0
         The ridge penalty is ``|w|²·π / (2C·n_labelled)``. When every positive is labelled, that is the
         penalty of ``LogisticRegression(C=C)``, and it grows as labels get fewer. The default is ours:
-        it did best of 0.1, 0.3 and 1 on thirteen trial tasks, none of them notebook 12's.
+        with the logistic loss it did best of 0.1, 0.3 and 1 on thirteen trial tasks, none of them lesson 12's.
     pos_label : optional
         The label of positives, if it is not 1 or True. It must sort after the other.
 
@@ -93,18 +220,20 @@ class NNPU(PUClassifier):
     array([1, 0])
     """
 
-    _health = Health(PRIOR_ADVICE)
+    _health = Health(f'{PRIOR_ADVICE} If loss="sigmoid" calls too few rows positive, raise C.')
 
     def __init__(
         self,
         prior: float | None = None,
         *,
         non_negative: bool = True,
+        loss: Literal["logistic", "sigmoid"] = "logistic",
         C: float = 0.3,
         pos_label: object = None,
     ) -> None:
         self.prior = prior
         self.non_negative = non_negative
+        self.loss = loss
         self.C = C
         self.pos_label = pos_label
 
@@ -112,15 +241,32 @@ class NNPU(PUClassifier):
         check_positive("C", self.C)
         if not isinstance(self.non_negative, bool | np.bool_):
             raise ValueError(f"non_negative must be True or False, not {self.non_negative!r}.")
-        self.scaler_ = Rescale("spread").fit(X)
-        Z = self.scaler_.transform(X)
-        self.prior_ = read_prior(self.prior, s) or estimate_prior(Z, s, "bbe", random_state=0)
-        theta = minimise_risk(Z, s, self.prior_, self.prior_ / (self.C * s.sum()), self.non_negative)
-        self.coef_, self.intercept_ = theta[:-1], float(theta[-1])
-        self.negative_risk_ = float(risks(self.score_rows(X), s, self.prior_)[1])
+        if self.loss not in LOSSES:
+            raise ValueError(f"loss must be one of {LOSSES}, not {self.loss!r}.")
 
+        self.scaler_ = Rescale("spread").fit(X)
+        standardised = self.scaler_.transform(X)
+        prior = read_prior(self.prior, s)
+        if prior is None:
+            prior = estimate_prior(standardised, s, "bbe", random_state=0)
+
+        penalty = prior / (self.C * s.sum())
+        objective = Objective(standardised, s, prior, penalty, self.loss)
+        if not self.non_negative:
+            theta = minimise_unbiased_risk(objective)
+        elif self.loss == "logistic":
+            theta = minimise_clipped_logistic_risk(objective)
+        else:
+            theta = minimise_clipped_sigmoid_risk(objective)
+
+        self.prior_ = prior
+        self.coef_ = theta[:-1]
+        self.intercept_ = float(theta[-1])
+        self.negative_risk_ = float(objective.negative_risk(theta))
+
+    @available_if(gives_probabilities)
     def predict_proba(self, X: Matrix) -> Array:
-        """Estimate the chance of each true class.
+        """Estimate the chance of each true class. Only the logistic loss has this method.
 
         Parameters
         ----------

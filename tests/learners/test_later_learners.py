@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import minimize
+from scipy.optimize import approx_fprime, minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.datasets import make_moons
@@ -15,6 +15,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from pu_lib import NNPU, SAREM, BaggingPU, ElkanNoto, RankAndRelabel
+from pu_lib.learners.nnpu import Objective
 
 
 def clouds(n_rows, n_columns, shift, prior=0.4, c=0.3):
@@ -48,6 +49,41 @@ def test_nnpu_finds_the_optimum_of_the_clipped_risk_where_upu_goes_negative():
     model = NNPU(0.4, C=1).fit(X, s)
     assert np.r_[model.coef_, model.intercept_] == pytest.approx(best.x[:21], abs=1e-3)
     assert model.negative_risk_ == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["logistic", "sigmoid"])
+@pytest.mark.parametrize(("form", "setting"), [("weighted", 1), ("weighted", 0.3), ("softly_clipped", 0.5)])
+def test_the_gradient_of_the_pu_risk_agrees_with_a_numerical_one(loss, form, setting):
+    X, s, _ = clouds(60, 4, 1)
+    function = getattr(Objective(X, s, prior=0.4, penalty=0.1, loss=loss), form)
+    theta = np.random.default_rng(1).normal(size=5)
+    numerical = approx_fprime(theta, lambda theta: function(theta, setting)[0])
+    assert function(theta, setting)[1] == pytest.approx(numerical, abs=1e-6)
+
+
+def test_with_the_sigmoid_loss_nnpu_finds_an_optimum_of_the_clipped_risk():
+    X, s, _ = clouds(80, 20, 0.5)
+
+    def parts(theta):
+        f = X @ theta[:20] + theta[20]
+        penalty = theta[:20] @ theta[:20] * 0.4 / (2 * 3 * s.sum())
+        return 0.4 * expit(-f[s]).mean() + penalty, expit(f).mean() - 0.4 * expit(f[s]).mean()
+
+    limits = {"type": "ineq", "fun": lambda theta: [theta[21], theta[21] - parts(theta)[1]]}
+    best = minimize(lambda theta: parts(theta)[0] + theta[21], np.zeros(22), constraints=limits, tol=1e-12)
+    assert NNPU(0.4, non_negative=False, loss="sigmoid", C=3).fit(X, s).negative_risk_ < -0.02
+    model = NNPU(0.4, loss="sigmoid", C=3).fit(X, s)
+    assert np.r_[model.coef_, model.intercept_] == pytest.approx(best.x[:21], abs=0.01)
+    assert model.negative_risk_ == pytest.approx(0, abs=1e-3)
+
+
+def test_the_sigmoid_loss_gives_no_probabilities_and_other_losses_are_refused():
+    X, s, y = clouds(300, 4, 2)
+    model = NNPU(0.4, loss="sigmoid").fit(X, s)
+    assert f1_score(y, model.predict(X)) > 0.9
+    assert not hasattr(model, "predict_proba") and hasattr(NNPU(), "predict_proba")
+    with pytest.raises(ValueError, match="loss must be one of"):
+        NNPU(loss="hinge").fit(X, s)
 
 
 def test_bagging_averages_fits_to_all_positives_and_as_many_unlabeled_rows():
