@@ -1,5 +1,7 @@
 """Two plain baselines: the most liked items, and the items of a user's nearest neighbours."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -13,8 +15,13 @@ from pu_lib.recommenders.side_information import check_power
 
 DAY = 24 * 3600
 BELIEVABLE_SECONDS = 1e8, 4.2e9  # from 1973 to 2103
-# Ours. The latest few rows are strays if the gap before them is this many days, and this many times any usual gap.
-FEW_ROWS, FAR_DAYS, FAR_TIMES = 0.05, 30, 3
+# All ours. Strays are among this share of the latest rows. They follow a gap of over FAR_DAYS, which is also over
+# FAR_TIMES the longest usual gap. They come from at most this many users, and at most this share of all users.
+FEW_ROWS = 0.05
+FAR_DAYS = 30
+FAR_TIMES = 3
+FEW_USERS = 5
+FEW_OF_ALL_USERS = 0.05
 FAINT = 1e-6  # smaller counts would round to a tie, so they are spread out evenly under it, in their order
 
 
@@ -23,17 +30,36 @@ def are_moments(times: pd.Series) -> bool:
     return not is_numeric_dtype(times) or BELIEVABLE_SECONDS[0] < times.median() < BELIEVABLE_SECONDS[1]
 
 
-def present_day(days: Array) -> float:
-    """The latest day, leaving out a few rows that lie far after the rest, as a mistyped year does."""
-    ordered, n_few = np.sort(days), int(FEW_ROWS * len(days))
-    gaps = np.diff(ordered)
-    first_of_few = len(gaps) - n_few
-    far = max(FAR_DAYS, FAR_TIMES * gaps[n_few:first_of_few].max(initial=0))
-    breaks = np.flatnonzero(gaps[first_of_few:] > far)
-    return float(ordered[first_of_few + breaks[0] if len(breaks) else -1])
+def present_day(days: Array, users: Array) -> float:
+    """Find the latest day that is not a stray, such as a mistyped year.
+
+    Strays lie far after the other rows, and come from very few users. If many users return after a long
+    gap, the gap was a real pause, such as a holiday.
+    """
+    order = np.argsort(days)
+    days, users = days[order], users[order]
+
+    # Find the long gaps among the latest rows. The earliest rows may be strays too, so their gaps are not usual.
+    gaps = np.diff(days)
+    n_few = int(FEW_ROWS * len(days))
+    first_late_gap = len(gaps) - n_few
+    longest_usual_gap = gaps[n_few:first_late_gap].max(initial=0)
+    is_long = gaps[first_late_gap:] > max(FAR_DAYS, FAR_TIMES * longest_usual_gap)
+    rows_after_a_gap = first_late_gap + np.flatnonzero(is_long) + 1
+
+    # Those gaps cut the rows into stretches. Going back from the last, skip each that has very few users.
+    very_few = min(FEW_USERS, ceil(FEW_OF_ALL_USERS * len(np.unique(users))))
+    end = len(days)
+    for start in reversed(rows_after_a_gap):
+        if len(np.unique(users[start:end])) > very_few:
+            break
+        end = start
+    return float(days[end - 1])
 
 
-def ages_in_days(times: pd.Series) -> Array:
+def ages_in_days(rows: pd.DataFrame) -> Array:
+    """Give the age of each row of a log. A stray from the future has the age 0."""
+    times = rows["time"]
     if not are_moments(times):
         raise ValueError(
             f"half_life is in days, but times such as {times.iloc[0]} have no known unit: they are not seconds "
@@ -41,7 +67,8 @@ def ages_in_days(times: pd.Series) -> Array:
         )
     seconds = times if is_numeric_dtype(times) else (times - times.iloc[0]).dt.total_seconds()
     days = seconds.to_numpy(float) / DAY
-    return np.maximum(present_day(days) - days, 0)
+    user_numbers, _ = pd.factorize(rows["user"])
+    return np.maximum(present_day(days, user_numbers) - days, 0)
 
 
 def popularity(data: Interactions, half_life: float | None) -> Array:
@@ -50,7 +77,7 @@ def popularity(data: Interactions, half_life: float | None) -> Array:
         return data.matrix.sum(axis=0)
     check_positive("half_life", half_life)
     pairs = first_rows(check_times(data, "half_life"))
-    items, halvings = data.items.get_indexer(pairs["item"]), ages_in_days(pairs["time"]) / half_life
+    items, halvings = data.items.get_indexer(pairs["item"]), ages_in_days(pairs) / half_life
     counted = pairs["like"].to_numpy() & pairs["user"].isin(data.users).to_numpy() & (items >= 0)
     log2_counts = np.full(len(data.items), -np.inf)
     np.logaddexp2.at(log2_counts, items[counted], -halvings[counted])
@@ -75,7 +102,8 @@ class Popularity(Recommender):
     ----------
     half_life : float above 0, optional
         In days. A like of that age counts half, and one of twice that age a quarter. Age is counted back from
-        the latest row, unless that lies far after the rest. It needs dates, or seconds since 1970.
+        the latest row. Rows of a very few users that lie far after the rest are taken for mistyped dates, and
+        count as today's. It needs dates, or seconds since 1970.
 
     Examples
     --------

@@ -209,6 +209,23 @@ def test_mistyped_years_do_not_set_the_clock(years):
     assert mistyped[-1] == pytest.approx(sum(year > 0 for year in years))
 
 
+@pytest.mark.parametrize("n_returning", [6, 60])
+@pytest.mark.parametrize("n_mistyped", [0, 12])
+def test_after_a_real_pause_the_half_life_is_the_plain_formula(n_returning, n_mistyped):
+    rng = np.random.default_rng(0)
+    before = pd.DataFrame(
+        {"user": range(2000), "item": rng.integers(3, size=2000), "day": rng.random(2000) * 180}
+    )
+    after = pd.DataFrame({"user": range(n_returning), "item": 3, "day": 225 + 7 * rng.random(n_returning)})
+    mistyped = pd.DataFrame({"user": range(n_mistyped), "item": 4, "day": 1000 + 365 * np.arange(n_mistyped)})
+    real = pd.concat([before, after])
+    plain = (0.5 ** ((real["day"].max() - real["day"]) / 30)).groupby(real["item"]).sum()
+
+    rows = pd.concat([real, mistyped])
+    data = Interactions.from_frame(rows.assign(date=pd.to_datetime(rows["day"], unit="D")), time="date")
+    assert Popularity(half_life=30).fit(data).scores(0)[0, :4] == pytest.approx(plain.to_numpy())
+
+
 @pytest.mark.parametrize("half_life", [0.1, 10])
 def test_likes_of_long_ago_keep_their_order(half_life):
     days = np.random.default_rng(0).permutation(200) * 20
