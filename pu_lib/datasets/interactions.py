@@ -15,6 +15,8 @@ from pu_lib._common import Array, Ids, check_count, compact_csr, option
 
 PAIR = ["user", "item"]
 By = Literal["random", "time", "date"]
+FIRST_BELIEVABLE_SECOND = 1e8  # in 1973
+LAST_BELIEVABLE_SECOND = 4.2e9  # in 2103
 
 
 def as_list(ids: Ids) -> list[Any]:
@@ -214,6 +216,13 @@ def check_times(data: Interactions, needed_by: str) -> pd.DataFrame:
             f"{needed_by} needs times. Give time= to from_frame, or time_column= to read_interactions."
         )
     return data.log
+
+
+def are_moments(times: pd.Series) -> bool:
+    """Say whether the times are dates, or numbers that can be seconds since 1970. Numbers of weeks are neither."""
+    if not is_numeric_dtype(times):
+        return True
+    return bool(FIRST_BELIEVABLE_SECOND < times.median() < LAST_BELIEVABLE_SECOND)
 
 
 def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:

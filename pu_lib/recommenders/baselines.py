@@ -8,13 +8,12 @@ from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, check_count, check_positive
-from pu_lib.datasets.interactions import Interactions, check_times, first_rows
+from pu_lib.datasets.interactions import Interactions, are_moments, check_times, first_rows
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.side_information import check_power
 
 DAY = 24 * 3600
-BELIEVABLE_SECONDS = 1e8, 4.2e9  # from 1973 to 2103
 # All ours. Strays are among this share of the latest rows. They follow a gap of over FAR_DAYS, which is also over
 # FAR_TIMES the longest usual gap. They come from at most this many users, and at most this share of all users.
 FEW_ROWS = 0.05
@@ -23,11 +22,6 @@ FAR_TIMES = 3
 FEW_USERS = 5
 FEW_OF_ALL_USERS = 0.05
 FAINT = 1e-6  # smaller counts would round to a tie, so they are spread out evenly under it, in their order
-
-
-def are_moments(times: pd.Series) -> bool:
-    """Whether they are dates, or numbers that can be seconds since 1970."""
-    return not is_numeric_dtype(times) or BELIEVABLE_SECONDS[0] < times.median() < BELIEVABLE_SECONDS[1]
 
 
 def present_day(days: Array, users: Array) -> float:

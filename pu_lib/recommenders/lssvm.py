@@ -8,15 +8,15 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from pu_lib._common import Array, Ids, Seed, check_positive, progress
-from pu_lib.datasets.interactions import By, Interactions, as_list, check_interactions, check_times, positions
+from pu_lib.datasets.interactions import By, Interactions, as_list, check_interactions, positions
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.search import Setting, best_setting
 from pu_lib.evaluation.validation import Batches
 from pu_lib.recommenders.base import Recommender
-from pu_lib.recommenders.baselines import Popularity, are_moments, popularity
+from pu_lib.recommenders.baselines import Popularity, popularity
 from pu_lib.recommenders.lssvm_design import Design, check_memory, checked_solver
 from pu_lib.recommenders.lssvm_search import best_popularity_weight, complete, try_settings, validation_split
-from pu_lib.recommenders.settings import SIDE_DEFAULTS
+from pu_lib.recommenders.settings import SIDE_DEFAULTS, can_choose_half_life
 from pu_lib.recommenders.shared_lssvm import Users, new_users
 from pu_lib.recommenders.side_information import check_power, check_weights, with_features
 from pu_lib.recommenders.tuned import Tuned
@@ -254,11 +254,7 @@ class LSSVMRecommender(Recommender):
         trials = try_settings(design, given, split)
         self.validation_ = pd.DataFrame(setting | {"ndcg10": ndcg} for setting, ndcg in trials)
         chosen, data = best_setting(trials), design.data
-        if (
-            split.train.cut_by == "date"
-            and self.half_life is None
-            and are_moments(check_times(data, "by")["time"])
-        ):
+        if self.half_life is None and can_choose_half_life(data, split.train.cut_by):
             chosen |= Tuned(Popularity(), by="date").fit(data).best_params_
         if self.popularity_weight is None:
             known = given | chosen

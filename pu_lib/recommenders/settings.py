@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from pu_lib.datasets.interactions import By, Interactions
+from pu_lib.datasets.interactions import By, Interactions, are_moments, check_times
 from pu_lib.evaluation.search import Axis
 
 # All ours, and round figures. The LS-SVM's search varies the ratio C₊/C₋, and not C₊.
@@ -48,10 +48,17 @@ def side_axes(data: Interactions, has_features: bool) -> dict[str, Axis]:
 def axes_of(model: BaseEstimator, data: Interactions, has_features: bool, by: By) -> dict[str, Axis]:
     """The settings of one of our models, and of the model inside it, that can matter here."""
     kind = next(cls.__name__ for cls in type(model).__mro__ if cls.__module__.startswith("pu_lib."))
-    idle = (SIDE_AXES if by == "date" else SIDE_AXES | HALF_LIFE).keys() - side_axes(data, has_features)
+    idle = SIDE_AXES.keys() - side_axes(data, has_features)
+    if not can_choose_half_life(data, by):
+        idle.add("half_life")
     own = {name: axis for name, axis in SETTINGS.get(kind, {}).items() if name not in idle}
     inner = axes_of(model.model, data, has_features, by) if kind == "WithPopularity" else {}
     return own | {f"model__{name}": axis for name, axis in inner.items()}
+
+
+def can_choose_half_life(data: Interactions, by: By) -> bool:
+    """Say whether a search can choose a half-life. That takes a split by date, and times that can be put in days."""
+    return by == "date" and are_moments(check_times(data, 'by="date"')["time"])
 
 
 def arguments(point: Mapping[str, Any]) -> dict[str, Any]:

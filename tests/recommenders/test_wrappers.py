@@ -28,6 +28,7 @@ from pu_lib import (
     compare,
     evaluate,
     hold_out,
+    scores_by_user,
 )
 from pu_lib.recommenders.tuned import validation_splits
 from pu_study.simulated import simulated_movielens, taste_groups
@@ -121,6 +122,21 @@ def test_our_models_need_no_space_and_search_what_the_data_has():
     }
     assert searched(WithPopularity(Noisy()), RATED) == {"weight"}
     assert (searched(Popularity(), RATED, by="date"), searched(Popularity(), RATED)) == ({"half_life"}, set())
+
+
+@pytest.mark.filterwarnings("ignore:Only .* users", "ignore:The data is too small")
+def test_times_that_are_plain_steps_are_compared_by_date_with_no_half_life():
+    weeks = Interactions.from_frame(ROWS.assign(week=(ROWS["seconds"] - 1e9) // 604800), time="week")
+    models = {
+        "popularity": Popularity(),
+        "recent": Tuned(Popularity()),
+        "ease": Tuned(WithPopularity(EASE()), budget=2),
+        "lssvm": LSSVMRecommender(),
+    }
+    scores = scores_by_user(models, hold_out(weeks, by="date"))
+    assert not any("half_life" in settings for settings in scores["settings"])
+    means = scores.groupby("method")["ndcg10"].mean()
+    assert means["recent"] == means["popularity"] and (means > 0).all()
 
 
 def test_features_reach_the_innermost_model():
