@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from sklearn.base import BaseEstimator
@@ -52,8 +53,15 @@ def axes_of(model: BaseEstimator, data: Interactions, has_features: bool, by: By
     if not can_choose_half_life(data, by):
         idle.add("half_life")
     own = {name: axis for name, axis in SETTINGS.get(kind, {}).items() if name not in idle}
+    if "factors" in own:  # this many factors can already give any table of scores
+        own["factors"] = at_most(own["factors"], min(data.matrix.shape))
     inner = axes_of(model.model, data, has_features, by) if kind == "WithPopularity" else {}
     return own | {f"model__{name}": axis for name, axis in inner.items()}
+
+
+def at_most(axis: Axis, limit: int) -> Axis:
+    """Shorten an axis, so that it neither starts nor ends above the limit."""
+    return replace(axis, start=min(axis.start, limit), high=min(axis.high, limit))
 
 
 def can_choose_half_life(data: Interactions, by: By) -> bool:

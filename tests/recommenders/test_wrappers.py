@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import eye_array
 from scipy.stats import zscore
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
@@ -30,6 +31,8 @@ from pu_lib import (
     hold_out,
     scores_by_user,
 )
+from pu_lib.evaluation.search import best_setting, search
+from pu_lib.recommenders.settings import axes_of
 from pu_lib.recommenders.tuned import validation_splits
 from pu_study.simulated import simulated_movielens, taste_groups
 
@@ -137,6 +140,19 @@ def test_times_that_are_plain_steps_are_compared_by_date_with_no_half_life():
     assert not any("half_life" in settings for settings in scores["settings"])
     means = scores.groupby("method")["ndcg10"].mean()
     assert means["recent"] == means["popularity"] and (means > 0).all()
+
+
+@pytest.mark.parametrize("model", [ALS(), BPR(), WithPopularity(ALS())], ids=str)
+@pytest.mark.parametrize("shape", [(96, 77), (12, 500), (2000, 3000)])
+def test_a_search_tries_no_more_factors_than_the_table_can_use(model, shape):
+    data = Interactions(eye_array(*shape), range(shape[0]), range(shape[1]))
+    (axis,) = (axis for name, axis in axes_of(model, data, False, "random").items() if "factors" in name)
+
+    def chosen(quality):
+        return best_setting(search(lambda setting: quality(setting["n"]), {"n": axis}, 30))["n"]
+
+    assert chosen(lambda n: n) == min(*shape, 256 if isinstance(model, BPR) else 1024)
+    assert chosen(lambda n: -n) == 1
 
 
 def test_features_reach_the_innermost_model():
