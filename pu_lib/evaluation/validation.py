@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pu_lib._common import Array
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.datasets.item_features import check_indexed_by_item
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.ranking import TopLists
 
@@ -114,11 +115,10 @@ def fitted_copy(model: Model, split: HoldOut, item_features: pd.DataFrame | None
     """It is given the features of the split's own items only."""
     if item_features is None:
         return deepcopy(model).fit(split.train)
-    if not isinstance(item_features, pd.DataFrame):
-        raise TypeError(
-            f"item_features must be a DataFrame indexed by item, not {type(item_features).__name__}."
-        )
-    return deepcopy(model).fit(split.train, item_features[item_features.index.isin(split.train.items)])
+    check_indexed_by_item(item_features, split.train.items)
+    own_features = item_features[item_features.index.isin(split.train.items)]
+    # The name marks the index as checked. The rows that are left might fail a check that the whole table passed.
+    return deepcopy(model).fit(split.train, own_features.rename_axis("item"))
 
 
 def users_tested(splits: Sequence[HoldOut]) -> pd.Index:

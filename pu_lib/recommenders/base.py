@@ -221,9 +221,9 @@ class Recommender(Migrating):
 
     def _features_of(self, data: Interactions) -> list[pd.DataFrame]:
         """The further argument, if any, for the ``fit`` of a model inside this one."""
-        return (
-            [pd.DataFrame(self.item_features_.toarray(), data.items)] if self.item_features_.shape[1] else []
-        )
+        if self.item_features_.shape[1] == 0:
+            return []
+        return [pd.DataFrame(self.item_features_.toarray(), index=data.items.rename("item"))]
 
     def _scored_batches(self, rows: Array) -> Batches:
         size = users_per_batch(len(self.interactions_.items))

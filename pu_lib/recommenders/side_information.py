@@ -6,11 +6,11 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 from scipy.sparse import csr_array, vstack
 
 from pu_lib._common import check_positive, compact_csr, option, warn
 from pu_lib.datasets.interactions import Interactions
+from pu_lib.datasets.item_features import check_features
 
 
 def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Interactions, csr_array]:
@@ -24,23 +24,6 @@ def with_features(data: Interactions, table: pd.DataFrame | None) -> tuple[Inter
     features = compact_csr(table.astype(float).reindex(items, fill_value=0).to_numpy())
     log = None if data.log is None else data.log[~data.log["like"] | data.log["item"].isin(data.items)]
     return replace(data, matrix=matrix, items=items, log=log), features
-
-
-def check_features(table: pd.DataFrame, items: pd.Index) -> None:
-    if not isinstance(table, pd.DataFrame):
-        raise TypeError(f"item_features must be a DataFrame indexed by item, not {type(table).__name__}.")
-    if not table.index.is_unique:
-        raise ValueError(
-            f"item_features has item {table.index[table.index.duplicated()].tolist()[0]!r} twice."
-        )
-    if not table.index.isin(items).any():
-        raise ValueError(
-            f"item_features has none of the items. Its ids look like {table.index[:2].tolist()}, "
-            f"and theirs like {items[:2].tolist()}."
-        )
-    for name, column in table.items():
-        if not is_numeric_dtype(column) or not np.isfinite(column.to_numpy(float, na_value=np.nan)).all():
-            raise ValueError(f"Column {name!r} of item_features must hold finite numbers.")
 
 
 def check_power(name: str, value: object) -> None:

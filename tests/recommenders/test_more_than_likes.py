@@ -8,7 +8,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
-from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, compare, hold_out
+from pu_lib import ALS, EASE, Interactions, LSSVMRecommender, Tuned, WithPopularity, compare, hold_out
 from pu_lib.recommenders.hat_matrix import bytes_on_each_side
 from pu_study.simulated import simulated_movielens
 
@@ -122,6 +122,45 @@ def test_the_peers_use_features_too(peer):
 def test_bad_features_are_named(table, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         LSSVMRecommender(0.9, 0.1).fit(world((5, 60))[0], table)
+
+
+def likes_of(items):
+    return Interactions(np.random.default_rng(0).random((40, len(items))) < 0.4, range(40), items)
+
+
+@pytest.mark.parametrize("name", ["movieId", "film"])
+@pytest.mark.parametrize(
+    "ids", [range(1, 31), range(30), range(5, 95, 3), [f"m{i}" for i in range(30)]], ids=str
+)
+@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -1), slice(8, None)], ids=str)
+def test_ids_that_are_still_in_a_column_are_refused_and_the_advice_works(name, ids, rows):
+    data, length = likes_of(ids), np.random.default_rng(0).random(30)
+    table = pd.DataFrame({"length": length, name: ids})[rows]
+    with pytest.raises(ValueError, match=rf"set_index\('{name}'\)"):
+        EASE().fit(data, table)
+    with pytest.raises(ValueError, match=rf"set_index\('{name}'\)"):
+        compare({"ease": EASE()}, hold_out(data), item_features=table)
+    fitted = EASE().fit(data, table.set_index(name))
+    assert fitted.item_features_.toarray()[rows, 0].tolist() == length[rows].tolist()
+
+
+@pytest.mark.parametrize("first_id", [0, 1])
+def test_whole_numbers_that_are_features_are_not_taken_for_ids(first_id):
+    data, rng = likes_of(range(first_id, first_id + 30)), np.random.default_rng(0)
+    columns = {
+        "rank": rng.permutation(30) + 1,
+        "brand_id": rng.integers(5, size=30),
+        "paid": np.arange(30) % 2,
+    }
+    table = pd.DataFrame(columns, index=data.items)
+    assert (EASE().fit(data, table).item_features_.toarray() == table.to_numpy()).all()
+
+
+def test_a_named_index_is_trusted_however_deep_the_model_is():
+    data = likes_of(range(30))
+    table = pd.DataFrame({"rank": np.arange(30)[::-1]}).rename_axis("item")
+    nested = Tuned(WithPopularity(EASE()), budget=1).fit(data, table)
+    assert nested.best_model_.model_.item_features_.toarray()[:, 0].tolist() == table["rank"].tolist()
 
 
 @pytest.mark.parametrize("name", ["feature_weight", "dislike_weight", "strength_power"])
