@@ -33,7 +33,11 @@ Moment: TypeAlias = float | pd.Timestamp
 
 @dataclass(frozen=True, eq=False, repr=False)
 class HoldOut:
-    """``hidden`` has the shape of ``train.matrix``. ``dropped`` hidden likes were outside its catalogue."""
+    """The data to learn from, and the hidden likes to test on. ``hidden`` has the shape of ``train.matrix``.
+
+    ``dropped`` counts the hidden likes that no list could hold, which are left out of ``hidden``. Of those,
+    ``dropped_rated`` are of an item that the user had rated low before the cut. The rest are of unknown items.
+    """
 
     train: Interactions
     hidden: csr_array
@@ -41,6 +45,7 @@ class HoldOut:
     dropped_users: int = 0
     cut: Moment | None = None  # the moment of a split by date
     all_ids: tuple[pd.Index, pd.Index] | None = None  # the users and the items before the cut
+    dropped_rated: int = 0
 
     @property
     def tested_rows(self) -> Array:
@@ -53,9 +58,12 @@ class HoldOut:
         return replace(self, train=train, hidden=hidden, dropped=self.dropped + self.hidden.nnz - hidden.nnz)
 
     def __repr__(self) -> str:
+        dropped = f"{self.dropped - self.dropped_rated:,} likes of unknown items"
+        if self.dropped_rated:
+            dropped += f", {self.dropped_rated:,} of items that the user had rated low,"
         return (
             f"HoldOut({len(self.tested_rows):,} of {len(self.train.users):,} users tested on {self.hidden.nnz:,} "
-            f"likes; dropped {self.dropped:,} likes of unknown items and {self.dropped_users:,} new users)"
+            f"likes; dropped {dropped} and {self.dropped_users:,} new users)"
         )
 
 
@@ -80,7 +88,8 @@ def hold_out(
     -------
     HoldOut
         ``.train`` is the rest, over the items that somebody still likes. ``.hidden`` holds the hidden
-        likes, as a sparse matrix shaped like ``train.matrix``. ``.dropped`` counts those of other items.
+        likes, as a sparse matrix shaped like ``train.matrix``. ``.dropped`` counts those that no list could
+        hold: likes of other items, and ``.dropped_rated`` likes of items that the user had rated low before.
         By date, ``.cut`` is the moment, and ``.dropped_users`` counts the users with no like before it.
         ``.most_liked(n)`` keeps n items, by their training likes. Print it to see how many users can be tested.
 
@@ -175,7 +184,11 @@ def in_catalogue(
     catalogue = np.flatnonzero(kept.sum(axis=0))
     train = Interactions(kept[:, catalogue], data.users, data.items[catalogue], log=log, cut_by=by)
     rankable = hidden[:, catalogue]
-    return HoldOut(train, rankable, hidden.nnz - rankable.nnz)
+    # A low rating from before the cut, such as a view before a purchase, keeps the item off that user's list.
+    rated_low = compact_csr(rankable * train.dislikes)
+    if rated_low.nnz:
+        rankable = compact_csr(rankable - rated_low)
+    return HoldOut(train, rankable, dropped=hidden.nnz - rankable.nnz, dropped_rated=rated_low.nnz)
 
 
 def likes_in(log: pd.DataFrame, data: Interactions) -> csr_array:
@@ -231,10 +244,14 @@ def window(data: Interactions, log: pd.DataFrame, start: Moment, end: Moment | N
         in_catalogue(then, then.matrix, hidden[known], past, "date"), dropped_users=n_new, cut=start
     )
     if split.hidden.nnz == 0:
+        rated_low = f", {split.dropped_rated:,} are of items that the user had rated low," * bool(
+            split.dropped_rated
+        )
         raise ValueError(
             f"The cut at {start} leaves no user to test. A user needs a like before it, and then one of an item "
             f"that was known by then. Of the {hidden.nnz:,} likes in this window, {hidden.nnz - split.dropped:,} "
-            f"are by new users and {split.dropped:,} are of new items. Use fewer splits, or split by time."
+            f"are by new users{rated_low} and {split.dropped - split.dropped_rated:,} are of new items. "
+            "Use fewer splits, or split by time."
         )
     return split
 

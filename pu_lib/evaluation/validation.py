@@ -31,6 +31,11 @@ class Model(Protocol):
 def checked_split(split: object) -> HoldOut:
     if not isinstance(split, HoldOut):
         raise TypeError(f"split must come from hold_out, and not be {type(split).__name__}.")
+    if split.hidden.nnz == 0 and split.dropped_rated:
+        raise ValueError(
+            f"split hides no like that can be ranked. {split.dropped_rated:,} of its hidden likes follow a low "
+            "rating of the same item, which keeps it off the list. Leave out the low rows, or split at random."
+        )
     if split.hidden.nnz == 0:
         raise ValueError(
             "split hides no like that can be ranked. Users need more rows, or share must be larger."

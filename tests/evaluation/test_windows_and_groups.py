@@ -86,6 +86,20 @@ def test_by_time_training_knows_only_the_rows_before_each_users_cut():
     assert_knows_only(hold_out(plays(likes), by="time").train, likes[likes["day"] < likes["user"].map(cuts)])
 
 
+@pytest.mark.parametrize("by", ["time", "date"])
+def test_a_like_that_follows_a_known_low_rating_is_counted_and_not_tested(by):
+    split = hold_out(plays(PLAYS), by=by)
+    lists = Popularity().fit(split.train).recommend(n=100)
+    tested = pairs(split.hidden, split.train)
+    assert tested and tested <= set(zip(lists["user"], lists["item"], strict=True))
+
+    hidden_likes = pairs(plays(PLAYS).matrix, plays(PLAYS)) - pairs(split.train.matrix, split.train)
+    barred = hidden_likes & pairs(split.train.dislikes, split.train)
+    assert split.dropped_rated == len(barred) > 0
+    assert split.hidden.nnz + split.dropped == len(hidden_likes)
+    assert f"{len(barred)} of items that the user had rated low" in repr(split)
+
+
 def test_at_random_a_hidden_pair_leaves_no_row_behind():
     split = hold_out(plays(PLAYS))
     left = set(zip(split.train.log["user"], split.train.log["item"], strict=True))
