@@ -1,13 +1,18 @@
 """Comparing several recommenders: every user's scores, and a table of their means."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from pu_lib._common import compact_csr, progress
-from pu_lib.datasets.interactions import id_hint
+from pu_lib._common import progress
+from pu_lib.evaluation.groups import (
+    by_item_group,
+    check_item_groups,
+    known_ids,
+    labels_of_users,
+    warn_of_untested_users,
+)
 from pu_lib.evaluation.hold_out import HoldOut
 from pu_lib.evaluation.intervals import interval
 from pu_lib.evaluation.validation import (
@@ -18,8 +23,6 @@ from pu_lib.evaluation.validation import (
     fitted_copy,
     users_tested,
 )
-
-OPTION_FOR = {"user": "groups", "item": "item_groups"}
 
 
 def scores_by_user(
@@ -41,7 +44,7 @@ def scores_by_user(
         Given to every model's ``fit``, for the items of ``split.train``.
     item_groups : Series, optional
         A label for each item, indexed by their ids, or NaN to leave it out. Lists are ranked as ever, and
-        each group counts only its own hidden likes.
+        each group counts only its own hidden likes. A warning names any group that has none, and says why.
 
     Returns
     -------
@@ -64,8 +67,10 @@ def scores_by_user(
     for name, model in models.items():
         check_recommender(model, f"models[{name!r}]")
     splits = checked_splits(split)
-    ids = ids_of(splits)
-    tests = [list(by_item_group(each, item_groups, ids)) for each in splits]
+    ids = known_ids(splits)
+    if item_groups is not None:
+        check_item_groups(item_groups, splits, ids)
+    tests = [tests_of(each, item_groups) for each in splits]
 
     frames = []
     for name in progress(models, "testing models"):
@@ -97,7 +102,7 @@ def summarise(
         Such as "recall20" or "popularity10". A unit whose value is NaN is left out of that method's mean.
     groups : Series, optional
         A label for each user, indexed by their ids, or NaN to leave them out. Each group is reported apart,
-        in the column ``group``.
+        in the column ``group``. It may label further users too. A warning names any group with no tested user.
     unit : column name
         What the methods are paired by, and the intervals are over. For classifiers it may be "run".
 
@@ -123,7 +128,8 @@ def summarise(
     rows, first = scores.filter(["item_group", "method", unit, metric]), scores["method"].iloc[0]
     if groups is not None:
         tested = pd.Index(rows[unit])
-        rows = rows.assign(group=labels_of(tested, groups, "user", scores.attrs).array)
+        rows = rows.assign(group=labels_of_users(groups, tested, scores.attrs).array)
+        warn_of_untested_users(groups, tested)
     keys = [key for key in ("group", "item_group") if key in rows]
     records = []
     for labels, part in rows.groupby(keys, observed=True) if keys else [((), rows)]:
@@ -176,7 +182,7 @@ def compare(
     """
     if groups is not None:  # refuse bad labels before the long work
         splits = checked_splits(split)
-        labels_of(users_tested(splits), groups, "user", ids_of(splits))
+        labels_of_users(groups, users_tested(splits), known_ids(splits))
     scores = scores_by_user(models, split, item_features=item_features, item_groups=item_groups)
     return summarise(scores, groups=groups)
 
@@ -192,45 +198,8 @@ def spread_of(name: str, values: pd.Series) -> dict[str, float]:
     )
 
 
-def by_item_group(
-    split: HoldOut, item_groups: pd.Series | None, known: Mapping[Hashable, str]
-) -> Iterator[tuple[dict[str, Hashable], HoldOut]]:
-    """Each group's column, and the split with only that group's hidden likes."""
+def tests_of(split: HoldOut, item_groups: pd.Series | None) -> list[tuple[dict[str, Hashable], HoldOut]]:
+    """List the tests to run in one split, each with the further column that its rows of scores get."""
     if item_groups is None:
-        yield {}, split
-        return
-    columns = np.unique(split.hidden.indices)
-    labels = labels_of(split.train.items[columns], item_groups, "item", known)
-    for label in labels.dropna().unique():
-        is_in_group = np.isin(np.arange(len(split.train.items)), columns[labels.isin([label])])
-        yield {"item_group": label}, replace(split, hidden=compact_csr(split.hidden * is_in_group))
-
-
-def ids_of(splits: Sequence[HoldOut]) -> dict[Hashable, str]:
-    """The ids, one to a line: pandas copies a table's ``attrs`` at every step, and one text is quick to copy."""
-    users, items = splits[0].all_ids or (splits[0].train.users, splits[0].train.items)
-    return {"user": "\n".join(map(str, users)), "item": "\n".join(map(str, items))}
-
-
-def labels_of(ids: pd.Index, groups: pd.Series, kind: str, known: Mapping[Hashable, str]) -> pd.Series:
-    """The label of each of these users or items. ``known`` is from ``ids_of``."""
-    name, other = OPTION_FOR[kind], "item" if kind == "user" else "user"
-    if not isinstance(groups, pd.Series) or not groups.index.is_unique:
-        raise TypeError(f"{name} must be a Series of labels, with each {kind}'s id once in its index.")
-    labelled = set(map(str, groups.index))
-
-    def overlap(kind: str) -> float:
-        all_ids = set(known.get(kind, "").split("\n"))
-        return len(labelled & all_ids) / len(labelled | all_ids)
-
-    if overlap(other) > overlap(kind):
-        raise ValueError(f"{name} is indexed by {other}, and not by {kind}. Pass it as {OPTION_FOR[other]}=.")
-    if len(missing := ids.difference(groups.index, sort=False)):
-        raise ValueError(
-            f"{name} lacks {len(missing):,} tested {kind}s, such as {missing.tolist()[0]!r}. "
-            f"{id_hint(groups.index, missing.tolist()[0])} To leave some out, give them NaN, as reindex does. "
-            f"Labels of {other}s go in {OPTION_FOR[other]}=."
-        )
-    if (labels := groups.reindex(ids)).isna().all():
-        raise ValueError(f"{name} labels none of the tested {kind}s.")
-    return labels
+        return [({}, split)]
+    return [({"item_group": label}, test) for label, test in by_item_group(split, item_groups)]

@@ -213,9 +213,61 @@ def test_a_user_is_left_out_only_by_nan():
     with pytest.raises(ValueError, match="lacks .* tested users.*reindex"):
         compare(MODELS, SPLITS, groups=some)
     assert 20 < compare(MODELS, SPLITS, groups=some.reindex(DATA.users))["users"][0] <= 30
-    with pytest.raises(ValueError, match="ids are text"):
-        compare(MODELS, SPLITS, groups=pd.Series("all", DATA.users.astype(str)))
     with pytest.raises(TypeError, match="Series"):
         compare(MODELS, SPLITS, groups=["a"] * 60)
     with pytest.raises(TypeError, match="split must"):
         compare(MODELS, [])
+
+
+def numbered(users, items):
+    return Interactions(np.random.default_rng(0).random((len(users), len(items))) < 0.3, users, items)
+
+
+@pytest.mark.parametrize("n_members", [40, 79, 100])
+def test_labels_may_cover_members_who_are_not_in_the_data(n_members):
+    split = hold_out(numbered(range(1, 41), range(1, 81)))
+    members = pd.Series(np.arange(n_members) % 2, range(1, n_members + 1))
+    table = compare(MODELS, split, groups=members)
+    assert table["users"].tolist() == [20] * 4
+    pd.testing.assert_frame_equal(table, compare(MODELS, split, groups=members.iloc[:40]))
+
+
+def test_members_who_have_just_the_items_ids_are_accepted_once_the_index_is_named():
+    split, members = hold_out(numbered(range(40), range(80))), pd.Series(np.arange(80) % 2)
+    with pytest.raises(ValueError, match=r'rename_axis\("user"\)'):
+        compare(MODELS, split, groups=members)
+    assert compare(MODELS, split, groups=members.rename_axis("user"))["users"].tolist() == [20] * 4
+
+
+@pytest.mark.parametrize("option", ["groups", "item_groups"])
+@pytest.mark.parametrize(("right", "wrong"), [(int, str), (str, int)])
+def test_the_advice_on_ids_of_the_wrong_type_works(option, right, wrong):
+    ids = [right(number) for number in range(40)]
+    split, labels = hold_out(numbered(ids, ids)), pd.Series("all", map(wrong, ids))
+    with pytest.raises(ValueError, match=rf"rename\(index={right.__name__}\)") as refusal:
+        compare(MODELS, split, **{option: labels})
+    assert "reindex" not in str(refusal.value)
+    table = compare(MODELS, split, **{option: labels.rename(index=right)})
+    assert table["ndcg10"].tolist() == compare(MODELS, split)["ndcg10"].tolist()
+
+
+def test_a_group_with_no_like_to_test_is_named_with_the_reason():
+    further = pd.DataFrame({"user": ROWS["user"].iloc[0], "item": [900, 901], "rating": 5, "day": [0, 999]})
+    data = dated(pd.concat([ROWS, further]))
+    split, ages = hold_out(data, by="date"), pd.Series("usual", data.items)
+    ages[900], ages[901] = "forgotten", "new"
+    with pytest.warns(UserWarning) as caught:
+        table = compare(MODELS, split, item_groups=ages)
+    new, forgotten = (str(warning.message) for warning in caught)
+    assert "'new'" in new and "has a training like" in new
+    assert "'forgotten'" in forgotten and "has a hidden like" in forgotten
+    assert set(table["item_group"]) == {"usual"}
+    with pytest.raises(ValueError, match="none of the tested items.*'new'.*scores_on_ratings"):
+        compare(MODELS, split, item_groups=ages.where(ages == "new"))
+
+
+def test_a_group_of_new_users_is_named():
+    split = hold_out(dated(), by="date", share=0.3)
+    groups = pd.Series(np.where(dated().users.isin(split.train.users), "old", "new"), dated().users)
+    with pytest.warns(UserWarning, match="no row for the group 'new'.*before the cut"):
+        assert set(compare(MODELS, split, groups=groups)["group"]) == {"old"}
