@@ -33,8 +33,10 @@ def check_indexed_by_item(table: pd.DataFrame, items: pd.Index) -> None:
     """
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"item_features must be a DataFrame indexed by item, not {type(table).__name__}.")
-    if table.index.name is not None or not is_numeric_dtype(table.index):
-        return  # somebody chose this index, so it does not hold row numbers
+    index = table.index
+    may_be_row_numbers = index.name is None and is_numeric_dtype(index) and index.is_unique
+    if not may_be_row_numbers:
+        return
     for name, column in table.items():
         if seems_to_hold_ids(column, items):
             raise ValueError(

@@ -62,7 +62,7 @@ def advice_on_missing_ids(labelled: pd.Index, tested: pd.Index, kind: str) -> st
     tested_are_text = tested.inferred_type == "string"
     if tested_are_text and not labelled_are_text:
         return (
-            f"The data's ids are text, and those of the labels are not. Read the labels' ids as text, as "
+            "The data's ids are text, and those of the labels are not. Read the labels' ids as text, as "
             "pandas.read_csv(path, dtype=str) does, or convert them with .rename(index=str)."
         )
     if labelled_are_text and tested.inferred_type == "integer":
