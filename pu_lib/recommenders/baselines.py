@@ -1,5 +1,6 @@
 """Two plain baselines: the most liked items, and the items of a user's nearest neighbours."""
 
+from itertools import pairwise
 from math import ceil
 
 import numpy as np
@@ -11,8 +12,11 @@ from pu_lib._common import Array, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions, are_moments, check_times, first_rows
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
+from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.side_information import check_power
 
+OVERLAPS_PER_BATCH = 500_000  # it changes speed and memory, and no result
+NEARLY_A_TIE = 1e-8  # far more than the rounding that decides a tie
 DAY = 24 * 3600
 # All ours. Strays are among this share of the latest rows. They follow a gap of over FAR_DAYS, which is also over
 # FAR_TIMES the longest usual gap. They come from at most this many users, and at most this share of all users.
@@ -120,6 +124,8 @@ class Popularity(Recommender):
 class Neighbours(Recommender):
     """``NeighbourCF`` for every user. An item that no neighbour has is not listed.
 
+    Each user is compared with every other, so the time to serve everybody grows with the square of the users.
+
     Parameters
     ----------
     n_neighbors : int
@@ -145,24 +151,43 @@ class Neighbours(Recommender):
         self.scale_ = rarity(data, self.popularity_scaling)
 
     def score_new(self, liked: csr_array) -> Array:
-        return self._from_overlaps((liked @ self.X_).toarray(), liked.sum(axis=1))
+        return self._score(csr_array(liked), own_rows=None)
 
     def score_known(self, rows: Array) -> Array:
         rows = np.atleast_1d(rows)
-        overlaps = (self.interactions_.matrix[rows] @ self.X_).toarray()
-        overlaps[np.arange(len(rows)), rows] = 0
-        return self._from_overlaps(overlaps, self.sizes_[rows])
+        return self._score(self.interactions_.matrix[rows], own_rows=rows)
 
-    def _from_overlaps(self, overlaps: Array, sizes: Array) -> Array:
-        weights = [
-            neighbour_weights(overlap, self.sizes_, size, self.n_neighbors)
-            for overlap, size in zip(overlaps, sizes, strict=True)
-        ]
-        scores = (self.X_ @ np.column_stack(weights)).T
+    def _score(self, liked: csr_array, own_rows: Array | None) -> Array:
+        """Score each item by the summed similarity of the neighbours who like it. No user is their own neighbour."""
+        likes, n_likes = self.interactions_.matrix, liked.sum(axis=1)
+        scores = np.empty(liked.shape)
+        for batch in blocks(len(scores), max(OVERLAPS_PER_BATCH // likes.shape[0], 1)):
+            overlaps = (liked[batch] @ self.X_).toarray()
+            if own_rows is not None:
+                overlaps[np.arange(len(overlaps)), own_rows[batch]] = 0
+            weights = self._weights_of_neighbours(overlaps, n_likes[batch])
+            scores[batch] = (weights @ likes).toarray()
         if self.popularity_scaling:
             scores *= self.scale_
         scores[scores <= 0] = -np.inf
         return scores
+
+    def _weights_of_neighbours(self, overlaps: Array, n_likes: Array) -> csr_array:
+        """Give a row for each user, with the cosine of each of their neighbours and 0 for everybody else."""
+        # cosine = overlap / sqrt(their likes · my likes). My own likes change no order, so a short list needs
+        # only the rest. It holds all who tie, or nearly tie, with the last neighbour.
+        closeness = overlaps / np.sqrt(np.maximum(self.sizes_, 1))
+        k = min(self.n_neighbors, len(self.sizes_))
+        kth_best = np.partition(closeness, -k, axis=1)[:, [-k]]
+        least = np.maximum(kth_best - NEARLY_A_TIE, NEARLY_A_TIE)
+        weights = csr_array(closeness >= least, dtype=float)
+
+        for user, (start, end) in enumerate(pairwise(weights.indptr)):
+            short_list = weights.indices[start:end]
+            if len(short_list):
+                shared, sizes = overlaps[user, short_list], self.sizes_[short_list]
+                weights.data[start:end] = neighbour_weights(shared, sizes, n_likes[user], k)
+        return weights
 
     def _added_attributes(self) -> dict[str, object]:
         return super()._added_attributes() | {"scale_": 1.0}

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
 
-from pu_lib import Interactions, LSSVMRecommender, Neighbours, load_lastfm
+from pu_lib import Interactions, LSSVMRecommender, NeighbourCF, Neighbours, load_lastfm
 from pu_lib.recommenders.ease import EASE
 
 COSTS = st.sampled_from([0.01, 0.1, 0.9, 10, 100])
@@ -96,6 +96,21 @@ def test_ease_is_a_ridge_for_each_item(shape):
         Ridge(5, fit_intercept=False).fit(X, own).predict(X) for X, own in zip(others, A.T, strict=True)
     ]
     assert np.abs(EASE(5).fit(interactions(A)).scores().T - expected).max() < 1e-10
+
+
+@pytest.mark.filterwarnings("ignore:.*fit is degenerate")
+@pytest.mark.parametrize("k", [1, 4, 500])
+@pytest.mark.parametrize("overlaps_per_batch", [1, 200, 10**6])
+def test_neighbours_are_those_of_a_classifier_for_each_user_ties_included(k, overlaps_per_batch, monkeypatch):
+    monkeypatch.setattr("pu_lib.recommenders.baselines.OVERLAPS_PER_BATCH", overlaps_per_batch)
+    A = awkward_matrix(60, 8, seed=5)
+    model = Neighbours(k).fit(interactions(A))
+    known, new = model.scores(), model.score_new(csr_array(A))
+    for user in np.flatnonzero(A.any(axis=1) & ~A.all(axis=1)):
+        for found, X in (known, np.delete(A, user, 0).T), (new, A.T):
+            plain = X @ NeighbourCF(k).fit(X, A[user]).weights_
+            assert found[user] == pytest.approx(np.where(plain > 0, plain, -np.inf))
+    assert (known[~A.any(axis=1)] == -np.inf).all()
 
 
 @pytest.mark.parametrize("model", [LSSVMRecommender(0.9, 0.1), EASE(5), Neighbours(3)])
