@@ -155,8 +155,8 @@ class LSSVMRecommender(Recommender):
             Items for nobody's list. Those that the catalogue lacks are ignored.
         why : bool
             Add ``because``, a list of up to three likes that add most to the score and share a user or a
-            feature with the item. Also add ``mostly_popular``, which says whether popularity adds more than
-            all the likes.
+            feature with the item. Also add ``mostly_popular``, which says whether popularity raises the
+            score, and by more than all the likes together, as ``explain`` counts them.
 
         Returns
         -------
@@ -265,6 +265,7 @@ class LSSVMRecommender(Recommender):
     def _with_reasons(self, lists: pd.DataFrame, owners: Iterable[Users], weight: float) -> pd.DataFrame:
         items = self.interactions_.items
         columns, because = items.get_indexer(lists["item"]), []
+        from_likes: list[float] = []
         of_each_list = np.split(columns, np.flatnonzero(lists["rank"] == 1))[1:]
         for listed, owner in zip(of_each_list, owners, strict=False):
             own = owner.items[owner.is_like]
@@ -273,8 +274,10 @@ class LSSVMRecommender(Recommender):
             for parts in (is_linked * self._solver.contributions(owner, listed)).round(12).T:
                 strongest = np.argsort(-parts, kind="stable")[:N_REASONS]
                 because.append([likes[i] for i in strongest if parts[i] > 0])
+            scores = self._solver.scores(owner) if weight else np.zeros((1, len(items)))
+            from_likes.extend((scores[0, listed] + 1) / spread(scores).item())
         lean = weight * standardise(self.like_counts_)[columns]
-        return lists.assign(because=because, mostly_popular=lean > np.maximum(lists["score"] - lean, 0))
+        return lists.assign(because=because, mostly_popular=lean > np.maximum(from_likes, 0))
 
     def _scored_batches(self, rows: Array) -> Batches:
         if type(self) is not LSSVMRecommender:  # a subclass may have its own score_known

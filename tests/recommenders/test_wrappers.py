@@ -186,7 +186,17 @@ def test_the_reasons_of_a_model_that_leans_add_up_and_name_popularity(weight):
         assert parts.sum() - 1 == pytest.approx(row.score)
         assert parts["popularity"] == pytest.approx(weight * counts[row.item])
         assert row.because == parts.drop(["popularity", "constant"]).loc[lambda x: x > 0].index[:3].tolist()
-        assert row.mostly_popular == (parts["popularity"] > row.score / 2)
+
+
+@pytest.mark.parametrize("weight", [0.25, 1])
+def test_mostly_popular_agrees_with_explain(weight):
+    model = LSSVMRecommender(0.1, 0.03, popularity_weight=weight).fit(DATA)
+    lists = model.recommend(DATA.users[:4], n=40, why=True)
+    for row in lists.itertuples():
+        parts = model.explain(row.user, row.item).set_index("item")["contribution"]
+        from_likes = parts.drop(["popularity", "constant"]).sum()
+        assert row.mostly_popular == (parts["popularity"] > max(from_likes, 0))
+    assert lists["mostly_popular"].nunique() == 2
 
 
 def test_a_like_that_nobody_else_has_is_never_a_reason():
