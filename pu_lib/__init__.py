@@ -10,6 +10,7 @@ from pu_lib.evaluation.hold_out import hold_out, repeated_hold_out
 from pu_lib.evaluation.metrics import ndcg_at, precision_recall_at
 from pu_lib.evaluation.per_user import cross_validate_users
 from pu_lib.evaluation.pu_metrics import lee_liu_scorer, pu_precision_recall
+from pu_lib.evaluation.ratings import scores_on_ratings
 from pu_lib.evaluation.validation import evaluate
 from pu_lib.learners.bagging import BaggingPU
 from pu_lib.learners.base import PUClassifier
@@ -76,5 +77,6 @@ __all__ = [
     "read_items",
     "repeated_hold_out",
     "scores_by_user",
+    "scores_on_ratings",
     "summarise",
 ]

@@ -14,7 +14,7 @@ building:
 evaluation:
   title: Test a recommender
   about: Hide some likes, fit on the rest, and measure how many of the hidden likes a model finds.
-  names: [hold_out, repeated_hold_out, compare, scores_by_user, summarise, evaluate, ndcg_at, precision_recall_at]
+  names: [hold_out, repeated_hold_out, compare, scores_by_user, scores_on_ratings, summarise, evaluate, ndcg_at, precision_recall_at]
 classifiers:
   title: Classify rows
   about: These are scikit-learn classifiers that learn from positive and unlabeled rows. [Classifiers](classifiers.md) helps you to choose one.
