@@ -2,7 +2,13 @@
 
 from pu_lib.datasets.coat import load_coat
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.loaders import load_delicious, load_lastfm, load_movielens
+from pu_lib.datasets.loaders import (
+    load_artist_names,
+    load_delicious,
+    load_lastfm,
+    load_lastfm_tags,
+    load_movielens,
+)
 from pu_lib.datasets.tables.item_table import read_items
 from pu_lib.datasets.tables.user_table import read_interactions
 from pu_lib.evaluation.comparison import compare, scores_by_user, summarise
@@ -66,9 +72,11 @@ __all__ = [
     "hold_out",
     "information_gain",
     "lee_liu_scorer",
+    "load_artist_names",
     "load_coat",
     "load_delicious",
     "load_lastfm",
+    "load_lastfm_tags",
     "load_movielens",
     "ndcg_at",
     "precision_recall_at",

@@ -8,6 +8,8 @@ from pu_lib.datasets.coat import Coat, rating_rows
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import GENRES, MovieLens
 
+TAGS = ["metal", "jazz", "hip-hop", "female vocalists", "rock", "electronic"]
+
 
 def long_tail(n_items: int, steepness: float, rng: np.random.Generator) -> Array:
     return rng.permutation(np.arange(1, n_items + 1) ** -steepness)
@@ -46,6 +48,32 @@ def simulated_lastfm(plays: bool = False) -> Interactions:
 
 def simulated_artist_names() -> pd.Series:
     return pd.Series({item: f"Simulated artist {item}" for item in range(1, 1501)})
+
+
+def simulated_lastfm_tags() -> pd.DataFrame:
+    """Listeners tag some of their artists, so an artist with more listeners is more likely to have a tag.
+
+    Each tag has a well-known artist as its centre, and suits the artists who share the most listeners with it.
+    """
+    likes, rng = simulated_lastfm(), np.random.default_rng(6)
+    listens = likes.matrix.toarray()
+    n_listeners = listens.sum(axis=0)
+    centres = np.argsort(-n_listeners, kind="stable")[10 : 10 + len(TAGS)]
+    shared_listeners = listens.T @ listens[:, centres]
+    similarity = shared_listeners / np.sqrt(np.outer(n_listeners, n_listeners[centres]))
+    tag_of_artist = np.array(TAGS)[similarity.argmax(axis=1)]
+
+    rows, columns = listens.nonzero()
+    days = pd.to_timedelta(rng.integers(4 * 365, size=len(rows)), unit="D")
+    tags = pd.DataFrame(
+        {
+            "user": likes.users[rows],
+            "item": likes.items[columns],
+            "tag": tag_of_artist[columns],
+            "time": pd.Timestamp("2007-06-01") + days,
+        }
+    )
+    return tags[rng.random(len(tags)) < 0.2].reset_index(drop=True)
 
 
 def simulated_delicious() -> Interactions:

@@ -2,7 +2,7 @@
 data:
   title: Read data
   about: Read your own file, or load one of the study's data sets. See also [Files](files.md) and [Data and licences](data.md).
-  names: [Interactions, read_interactions, read_items, load_lastfm, load_delicious, load_movielens, load_coat]
+  names: [Interactions, read_interactions, read_items, load_lastfm, load_lastfm_tags, load_artist_names, load_delicious, load_movielens, load_coat]
 recommenders:
   title: Recommend items
   about: Fit a recommender to `Interactions`, and ask it for a user's best items. [Recommenders](recommenders.md) is the guide.

@@ -6,7 +6,7 @@ import pandas as pd
 
 from pu_lib.datasets.download import fetch
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, read_table
+from pu_lib.datasets.sources import DELICIOUS, LASTFM, MOVIELENS, DamagedData, advice_on, read_table
 
 MOVIELENS_NAMES = (MOVIELENS, "ml-25m")
 GENRES = [
@@ -71,8 +71,55 @@ def load_artist_names() -> pd.Series:
     -------
     Series
         Indexed by the item ids of ``load_lastfm``.
+
+    Examples
+    --------
+    >>> from pu_lib import load_artist_names
+    >>> load_artist_names()[227]  # doctest: +SKIP
+    'The Beatles'
     """
     return read_table(LASTFM, fetch(LASTFM), "artists.dat").set_index("id")["name"]
+
+
+def load_lastfm_tags() -> pd.DataFrame:
+    """The tags, such as "metal", that Last.fm's listeners gave to artists (HetRec 2011).
+
+    They are in the same archive as the plays of ``load_lastfm``, and use the same ids.
+
+    Returns
+    -------
+    DataFrame
+        A row for each time that a ``user`` gave an ``item`` a ``tag``, with the date as ``time``. Some tagged
+        artists have no listener and no name. Five rows are dated before Last.fm existed, as in the archive.
+
+    References
+    ----------
+    I. Cantador, P. Brusilovsky and T. Kuflik, HetRec 2011, with data from www.last.fm.
+
+    Examples
+    --------
+    >>> from pu_lib import load_lastfm_tags
+    >>> load_lastfm_tags()["tag"].value_counts().index[0]  # doctest: +SKIP
+    'rock'
+    """
+    place = fetch(LASTFM)
+    given = read_table(LASTFM, place, "user_taggedartists.dat")
+    words = read_table(LASTFM, place, "tags.dat").drop_duplicates("tagID", keep=False)
+    tags = pd.DataFrame(
+        {
+            "user": given["userID"],
+            "item": given["artistID"],
+            "tag": given["tagID"].map(words.set_index("tagID")["tagValue"]),
+            "time": pd.to_datetime(given[["year", "month", "day"]], errors="coerce"),
+        }
+    )
+    is_bad = tags.isna().any(axis=1) | (given["year"] < 1000)  # a file may be cut off within its last year
+    if is_bad.any():
+        raise DamagedData(
+            f"Row {is_bad.argmax() + 1:,} of {place / 'user_taggedartists.dat'} has an impossible date, or a tag "
+            f"that tags.dat does not list once. One of the two files is damaged. {advice_on(place)}"
+        )
+    return tags
 
 
 def load_delicious() -> Interactions:

@@ -37,10 +37,13 @@ class Table:
 
 @dataclass(frozen=True)
 class Source:
+    """One archive. A fault in its ``optional_tables`` is found only when they are read, and stops nothing else."""
+
     archive: str
     archive_hash: str | None
     tables: dict[str, Table]
     site: str = "https://files.grouplens.org/datasets/"
+    optional_tables: dict[str, Table] = field(default_factory=dict)
 
 
 def grid(n_columns: int, digest: str) -> Table:
@@ -81,6 +84,17 @@ SOURCES = {
                 {"id": "int32", "name": "str"},
                 "5c72fbf85df49e5937c17e2e24807f25a3dd55119d1c02e68dd80b19d24c8b9d",
                 options=TABS,
+            ),
+        },
+        # No official hash of the tags is known, so only their columns and their numbers of rows are checked.
+        optional_tables={
+            "user_taggedartists.dat": Table(
+                dict.fromkeys(["userID", "artistID", "tagID", "day", "month", "year"], "int32"),
+                rows=186_479,
+                options=TABS,
+            ),
+            "tags.dat": Table(
+                {"tagID": "int32", "tagValue": "str"}, rows=11_946, options=TABS | {"encoding": "latin-1"}
             ),
         },
     ),
@@ -167,16 +181,22 @@ def open_member(place: Path, filename: str) -> Iterator[IO[bytes]]:
                 yield file
 
 
+def advice_on(place: Path) -> str:
+    """What to do about a bad file in this folder or zip."""
+    return f"Replace it, or move {place} away so that it is downloaded again."
+
+
 def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
     """The columns that the study uses, from one file of data set ``name``."""
-    table = SOURCES[name].tables[filename]
-    advice = f"Replace it, or move {place} away so that it is downloaded again."
+    source = SOURCES[name]
+    table = (source.tables | source.optional_tables)[filename]
+    advice = advice_on(place)
     try:
         with open_member(place, filename) as file:
             frame = pd.read_csv(
                 file, usecols=list(table.columns), dtype=table.columns, na_filter=False, **table.options
             )
-    except (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, KeyError, ValueError, OverflowError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise DamagedData(
             f"{place / filename} is missing, damaged or incomplete ({error}). {advice}"
         ) from error

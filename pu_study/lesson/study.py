@@ -94,6 +94,9 @@ class Study:
     def artist_names(self) -> pd.Series:
         return simulated.simulated_artist_names() if self.simulated else loaders.load_artist_names()
 
+    def lastfm_tags(self) -> pd.DataFrame:
+        return simulated.simulated_lastfm_tags() if self.simulated else loaders.load_lastfm_tags()
+
     def published(self, name: str) -> pd.DataFrame:
         """The numbers that a paper prints."""
         return pd.read_csv(SOURCE / "data" / "published" / f"{name}.csv")

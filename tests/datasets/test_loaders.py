@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from pu_lib import Interactions, load_delicious, load_lastfm, load_movielens
-from pu_lib.datasets.loaders import load_artist_names
+from pu_lib import Interactions, load_artist_names, load_delicious, load_lastfm, load_movielens
 from pu_study.simulated import simulated_lastfm
 
 
