@@ -3,12 +3,13 @@
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 from sklearn.utils import _safe_indexing as take_rows
 
 from pu_lib._common import Array, Matrix, Seed, check_share
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.folds import shuffled_folds
 from pu_lib.learners.support.wrapper import (
     Wrapper,
     fit_to_flags,
@@ -16,27 +17,15 @@ from pu_lib.learners.support.wrapper import (
     require_probabilities_and_weights,
 )
 
-N_FOLDS = 5  # scikit-learn's default; Elkan and Noto hold out one set
-
 
 def default_estimator() -> LogisticRegression:
     # A tight tolerance makes dense and sparse rows end at the same optimum.
     return LogisticRegression(solver="newton-cg", tol=1e-10, max_iter=200)
 
 
-def shuffled_folds(s: Array, random_state: Seed) -> StratifiedKFold:
-    """Always shuffled: in a table sorted by class, one fold would hold all the hidden positives."""
-    n_folds = min(N_FOLDS, s.sum(), (~s).sum())
-    if n_folds < 2:
-        raise ValueError(
-            "Too few rows to hold any out: 2 labelled positives and 2 unlabeled rows are needed."
-        )
-    return StratifiedKFold(int(n_folds), shuffle=True, random_state=random_state or 0)
-
-
 def held_out_label_probability(estimator: BaseEstimator, X: Matrix, s: Array, random_state: Seed) -> Array:
     """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
-    folds = shuffled_folds(s, random_state)
+    folds = shuffled_folds(X, s, random_state)
     return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
 
 

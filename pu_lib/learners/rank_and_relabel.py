@@ -8,17 +8,17 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.elkan_noto import shuffled_folds
 from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
 from pu_lib.learners.support.default_classifiers import default_classifiers
 from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.folds import Folds, shuffled_folds
 from pu_lib.learners.support.wrapper import Wrapper, fit_to_flags, signed_scores, weight_argument
 
 # Ours. Many of the ranker's "negatives" are positives, so it trusts each row half as much as usual.
 RANKING_WEIGHT = 0.5
 
 
-def held_out_scores(estimator: BaseEstimator, X: Matrix, s: Array, folds: list[tuple[Array, Array]]) -> Array:
+def held_out_scores(estimator: BaseEstimator, X: Matrix, s: Array, folds: Folds) -> Array:
     """Score each row by a balanced classifier of labelled against unlabeled rows that did not see it."""
     scores = np.empty(len(s))
     for seen, unseen in folds:
@@ -106,7 +106,7 @@ class RankAndRelabel(Wrapper):
             )
         given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
         candidates = [seeded_clone(estimator, self.random_state) for estimator in given]
-        folds = list(shuffled_folds(s, self.random_state).split(s, s))
+        folds = shuffled_folds(X, s, self.random_state)
         rankings = [held_out_scores(candidate, X, s, folds) for candidate in candidates]
         # Under SCAR, the AUC against s rises and falls with the AUC against the true classes.
         best = int(np.argmax([round_for_ties(roc_auc_score(s, scores)) for scores in rankings]))

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from pu_lib._common import Array, Matrix, Seed, dense
+from pu_lib.learners.support.copies import copy_groups
 
 # The first two are Bekker and Davis's, as are the 5 in ``best_split``, the first guess at c and the rule for delta.
 N_FOLDS = 5
@@ -60,7 +61,9 @@ def tree_nodes(X: Array, s: Array, grows_tree: Array, guess: float, delta: float
 def tice_label_frequency(X: Matrix, s: Array, random_state: Seed) -> float:
     """The best bound over a tree's nodes, averaged over folds. A second pass reuses it in the margin."""
     X = dense(X)
-    folds = check_random_state(random_state).permutation(len(s)) % N_FOLDS
+    group_of_row = copy_groups(X)  # copies of a row share a fold
+    fold_of_group = check_random_state(random_state).permutation(group_of_row.max() + 1) % N_FOLDS
+    folds = fold_of_group[group_of_row]
     c = 0.5
     for _ in range(2):
         bounds = []
