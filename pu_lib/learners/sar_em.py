@@ -1,20 +1,30 @@
-"""SAR-EM: learn who is positive and who gets labelled, each in turn, when labels do not fall at random."""
+"""SAR-EM: learn who is positive and who gets labelled, each in turn, when labels do not fall at random.
+
+The letters are those of Bekker, Robberechts and Davis. Each is an array with one chance for each row.
+
+    f = P(y = 1 | x)           the chance of being a positive
+    e = P(s = 1 | y = 1, x)    the propensity: the chance that a positive is labelled
+    q = P(y = 1 | x, s)        the chance of being a positive, once we know whether the row is labelled
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from scipy.sparse import hstack, issparse
+from scipy.special import logit
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import _safe_indexing as take_rows
 from sklearn.utils.class_weight import compute_sample_weight
 
-from pu_lib._common import Array, Matrix, Seed, check_count, warn
+from pu_lib._common import Array, Matrix, Seed, check_count, compact_csr, warn
 from pu_lib.learners.base import seeded_clone
 from pu_lib.learners.columns import AsNumbers, column_positions
 from pu_lib.learners.rescale import WIDE, Rescale
 from pu_lib.learners.support.degenerate import Health
+from pu_lib.learners.support.folds import shuffled_folds
 from pu_lib.learners.support.wrapper import (
     Wrapper,
     fit_to_flags,
@@ -22,23 +32,112 @@ from pu_lib.learners.support.wrapper import (
     require_probabilities_and_weights,
 )
 
-TOLERANCE = 1e-6  # ours: the least gain in a row's mean log-likelihood that earns another round
-TINY = 1e-12
+# These numbers are our choices.
+TOLERANCE = 1e-6  # the fit has settled when a round changes the mean log-likelihood by less than this
+TINY = 1e-12  # keeps a division or a logarithm away from 0
+LEAST_CHANCE = 1e-4  # keeps log-odds finite where a model, such as a tree, gives a chance of 0 or 1
+LABELS_PER_COLUMN = 10  # the usual rule of thumb for a logistic regression that does not overfit
 
 
-def logistic(X: Matrix) -> Pipeline:
+def default_model(X: Matrix) -> Pipeline:
+    """Return an unfitted logistic regression on standardised columns."""
     # Each round starts from the last one's weights, and Newton's method then needs a step or two.
     solver = "newton-cholesky" if X.shape[1] <= WIDE else "newton-cg"
     return make_pipeline(Rescale("spread"), LogisticRegression(solver=solver, tol=1e-6, warm_start=True))
 
 
+def chances(model: BaseEstimator, X: Matrix) -> Array:
+    """Return the chance of class 1 that a fitted model gives to each row."""
+    return model.predict_proba(X)[:, 1]
+
+
 def chance_of_positive(f: Array, e: Array, s: Array) -> Array:
-    """The E step: P(y = 1 | x, s), by Bayes' rule."""
-    return np.where(s, 1, f * (1 - e) / np.maximum(1 - f * e, TINY))
+    """Return q. It is 1 for a labelled row, and Bayes' rule gives f(1 - e) / (1 - fe) for an unlabeled one."""
+    positive_and_unlabeled = f * (1 - e)
+    unlabeled = np.maximum(1 - f * e, TINY)
+    return np.where(s, 1, positive_and_unlabeled / unlabeled)
 
 
 def log_likelihood(f: Array, e: Array, s: Array) -> float:
-    return float(np.log(np.maximum(np.where(s, f * e, 1 - f * e), TINY)).mean())
+    """Return the mean logarithm of the chance that the models give to each row's label, or lack of one."""
+    chance_of_label = f * e
+    chance_of_outcome = np.where(s, chance_of_label, 1 - chance_of_label)
+    return float(np.log(np.maximum(chance_of_outcome, TINY)).mean())
+
+
+def fit_balanced(model: BaseEstimator, X: Matrix, s: Array) -> BaseEstimator:
+    """Fit a model to the labelled rows against the unlabeled ones, with the same total weight on each side."""
+    return fit_to_flags(model, X, s, compute_sample_weight("balanced", s))
+
+
+def each_row_twice(X: Matrix, n_rows: int) -> Matrix:
+    """Return all the rows, followed by all the rows again."""
+    return take_rows(X, np.tile(np.arange(n_rows), 2))
+
+
+def fit_to_soft_labels(model: BaseEstimator, X_twice: Matrix, q: Array) -> None:
+    """Fit a model to each row once as a positive of weight q, and once as a negative of weight 1 - q."""
+    as_positive = np.repeat([True, False], len(q))
+    weights = np.concatenate([q, 1 - q])
+    fit_to_flags(model, X_twice, as_positive, weights)
+
+
+def expectation_maximisation(
+    f_model: BaseEstimator, X_f: Matrix, e_model: BaseEstimator, X_e: Matrix, s: Array, max_iter: int
+) -> int:
+    """Fit the model of f to the columns X_f, and that of e to X_e, in turn. Return the number of rounds."""
+    # Start as if labels fell at random: f explains all that it can, and e is one number, c.
+    fit_balanced(f_model, X_f, s)
+    f = chances(f_model, X_f)
+    c = s.mean() / f.mean()  # because P(s = 1) = P(y = 1)·c
+    highest_c = (1 + s.mean()) / 2  # below 1, because at e = 1 every unlabeled row would stay negative
+    e = np.full(len(s), min(c, highest_c))
+
+    X_twice = each_row_twice(X_f, len(s))
+    last_likelihood = -np.inf
+    was_falling = False
+    for n_rounds in range(1, max_iter + 1):
+        # The expectation step: how likely is each row to be a positive?
+        q = chance_of_positive(f, e, s)
+
+        # The maximisation step: f learns q, and e learns s from the rows as far as they are positive.
+        fit_to_soft_labels(f_model, X_twice, q)
+        fit_to_flags(e_model, X_e, s, weights=q)
+        f = chances(f_model, X_f)
+        e = chances(e_model, X_e)
+
+        # A model with a penalty can trade likelihood for smaller weights, so the likelihood may dip for
+        # some rounds. Neither a fall nor the flat bottom of that dip means that the fit has settled.
+        likelihood = log_likelihood(f, e, s)
+        gain = likelihood - last_likelihood
+        if abs(gain) < TOLERANCE and not was_falling:
+            return n_rounds
+        last_likelihood = likelihood
+        was_falling = gain <= -TOLERANCE
+
+    warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning)
+    return max_iter
+
+
+def held_out_log_odds(model: BaseEstimator, X: Matrix, s: Array, random_state: Seed) -> Array:
+    """Return each row's log-odds of a label, from a balanced copy of the model that did not see the row."""
+    chance = np.empty(len(s))
+    for training, held_out in shuffled_folds(X, s, random_state):
+        fitted = fit_balanced(clone(model), take_rows(X, training), s[training])
+        chance[held_out] = chances(fitted, take_rows(X, held_out))
+    return logit(np.clip(chance, LEAST_CHANCE, 1 - LEAST_CHANCE))
+
+
+def expectation_maximisation_on_scores(
+    scores: Array, e_model: BaseEstimator, X_e: Matrix, s: Array, max_iter: int
+) -> tuple[Array, int]:
+    """Run the rounds with one score in the place of the rows' features. Return q and the number of rounds."""
+    # The scores were learned from s, so they hold the effect of e too. With e's columns, f can take it out.
+    X_f = compact_csr(hstack([scores[:, None], X_e])) if issparse(X_e) else np.column_stack([scores, X_e])
+    f_model = default_model(X_f)
+    n_rounds = expectation_maximisation(f_model, X_f, e_model, X_e, s, max_iter)
+    q = chance_of_positive(chances(f_model, X_f), chances(e_model, X_e), s)
+    return q, n_rounds
 
 
 class SAREM(Wrapper):
@@ -47,18 +146,24 @@ class SAREM(Wrapper):
     A row is labelled with chance f(x)·e(x), where f(x) = P(y = 1 | x), and the propensity
     e(x) = P(s = 1 | y = 1, x). The data shows only that product, so name the columns that e may use.
 
+    The published method refits the model of f in every round. If that model has a strong penalty, or can
+    memorise rows, the rounds drift to e = 1 and find no hidden positive. So if you name the columns, and
+    either give an ``estimator`` or have under ten labelled rows for each column of X, the rounds run on
+    the model's held-out scores. The model is then fitted once to their result. That step is ours.
+
     Parameters
     ----------
     estimator : classifier or pipeline, optional
-        The model of f. It needs ``predict_proba`` and ``sample_weight``, and should be too stiff to
-        memorise rows. By default it is logistic regression on standardised columns.
+        The model of f. It needs ``predict_proba`` and ``sample_weight``.
+        By default it is logistic regression on standardised columns.
     propensity_columns : list of positions or of a DataFrame's names, optional
         The columns on which labelling depends. The model of e is a logistic regression on them. By
-        default it gets all columns, and f and e are then told apart only by where they start.
+        default it gets all columns, and f and e are then told apart only by where they start,
+        so ``prior_`` and the chances cannot be trusted.
     max_iter : int
         The most rounds. A few hundred are usual.
     random_state : int, optional
-        Seeds every unseeded part of ``estimator``.
+        Shuffles the folds, and seeds every unseeded part of ``estimator``. Without it the folds are fixed.
     pos_label : optional
         The label of positives, if it is not 1 or True. It must sort after the other.
 
@@ -109,31 +214,36 @@ class SAREM(Wrapper):
 
     def learn(self, X: Matrix, s: Array) -> None:
         check_count("max_iter", self.max_iter)
-        classifier = seeded_clone(
-            logistic(X) if self.estimator is None else self.estimator, self.random_state
-        )
-        require_probabilities_and_weights(classifier)
-        columns = column_positions(self, self.propensity_columns, "propensity_columns")
-        self.reader_ = AsNumbers(classifier, columns).fit(X, s)
-        X_e = self.reader_.transform(X)
-        labeller = logistic(X_e)
-        # A soft label q is a positive of weight q, and a negative of weight 1 - q.
-        twice, halves = take_rows(X, np.tile(np.arange(len(s)), 2)), np.repeat([True, False], len(s))
+        given = default_model(X) if self.estimator is None else self.estimator
+        f_model = seeded_clone(given, self.random_state)
+        require_probabilities_and_weights(f_model)
 
-        # Start as if labels fell at random: f explains all that it can, and e is one number.
-        f = fit_to_flags(classifier, X, s, compute_sample_weight("balanced", s)).predict_proba(X)[:, 1]
-        e, fits = np.full(len(s), min(s.mean() / f.mean(), (1 + s.mean()) / 2)), [-np.inf]
-        for _ in range(self.max_iter):
-            q = chance_of_positive(f, e, s)
-            f = fit_to_flags(classifier, twice, halves, np.r_[q, 1 - q]).predict_proba(X)[:, 1]
-            e = fit_to_flags(labeller, X_e, s, q).predict_proba(X_e)[:, 1]
-            fits.append(log_likelihood(f, e, s))
-            if fits[-1] - fits[-2] < TOLERANCE:
-                break
+        columns = column_positions(self, self.propensity_columns, "propensity_columns")
+        self.reader_ = AsNumbers(f_model, columns).fit(X, s)
+        X_e = self.reader_.transform(X)
+        e_model = default_model(X_e)
+
+        if self._needs_held_out_scores(s):
+            scores = held_out_log_odds(f_model, X, s, self.random_state)
+            q, n_rounds = expectation_maximisation_on_scores(scores, e_model, X_e, s, self.max_iter)
+            fit_to_soft_labels(f_model, each_row_twice(X, len(s)), q)
         else:
-            warn("SAREM was still improving. Raise max_iter.", ConvergenceWarning)
-        self.estimator_, self.propensity_estimator_ = classifier, labeller
-        self.prior_, self.n_iter_ = float(f.mean()), len(fits) - 1
+            n_rounds = expectation_maximisation(f_model, X, e_model, X_e, s, self.max_iter)
+
+        self.estimator_ = f_model
+        self.propensity_estimator_ = e_model
+        self.prior_ = float(chances(f_model, X).mean())
+        self.n_iter_ = n_rounds
+
+    def _needs_held_out_scores(self, s: Array) -> bool:
+        """Return whether refitting the model of f in every round could drift to e = 1, and folds can cure it."""
+        if self.propensity_columns is None:
+            return False  # e has all the columns, so one score cannot stand in for them
+        if min(s.sum(), (~s).sum()) < 2:
+            return False  # there is no row to hold out
+        if self.estimator is not None:
+            return True  # we cannot know how strong its penalty is, or how much it can memorise
+        return bool(s.sum() < LABELS_PER_COLUMN * self.n_features_in_)
 
     def predict_proba(self, X: Matrix) -> Array:
         """Estimate the chance of each true class.

@@ -8,9 +8,13 @@ import pytest
 from scipy.optimize import approx_fprime, minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_moons
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
@@ -192,6 +196,56 @@ def test_with_a_constant_propensity_column_sar_em_finds_the_label_frequency():
     model = SAREM(propensity_columns=[2]).fit(X := np.c_[X, np.ones(1000)], s)
     assert model.propensity(X) == pytest.approx(s[y].mean(), abs=0.03)
     assert model.prior_ == pytest.approx(y.mean(), abs=0.03)
+
+
+def reviews_from_two_regions():
+    """Positives use some words more. Half of them are labelled in one region, and a tenth in the other."""
+    rng = np.random.default_rng(0)
+    y, region = rng.random(2000) < 0.21, rng.integers(2, size=2000)
+    rates = np.tile(np.arange(1, 501) ** -0.7, (2000, 1))
+    rates[y, 20:80] *= 2.5
+    counts = rng.multinomial(30, rates / rates.sum(axis=1, keepdims=True))
+    words = np.array([f"w{number}" for number in range(500)])
+    table = pd.DataFrame({"text": [" ".join(words.repeat(row)) for row in counts], "region": region})
+    return table, counts, y & (rng.random(2000) < np.where(region, 0.5, 0.1)), y
+
+
+@pytest.mark.parametrize("kind", ["penalised pipeline", "default on a wide table"])
+def test_sar_em_finds_the_prior_with_a_model_that_is_penalised_or_wide(kind):
+    X, counts, s, y = reviews_from_two_regions()
+    estimator = None
+    if kind == "penalised pipeline":
+        words = make_column_transformer((TfidfVectorizer(), "text"), remainder="passthrough")
+        estimator = make_pipeline(words, LogisticRegression())
+    else:
+        X = np.c_[counts, X["region"]]
+    model = SAREM(estimator, propensity_columns=[-1], random_state=0).fit(X, s)
+    assert model.prior_ == pytest.approx(y.mean(), abs=0.06)
+    assert roc_auc_score(y, model.decision_function(X)) > 0.85
+    assert np.unique(model.propensity(X)) == pytest.approx([0.1, 0.5], abs=0.15)
+
+
+def test_sar_em_finds_hidden_positives_with_a_forest_that_can_memorise_the_labels():
+    table, _, s, y = reviews_from_two_regions()
+    X = np.c_[np.random.default_rng(1).normal(size=(2000, 3)) + 2 * y[:, None], table["region"]]
+    model = SAREM(RandomForestClassifier(30), propensity_columns=[3], random_state=0).fit(X, s)
+    assert 2 * s.mean() < model.prior_ < y.mean()  # a forest's noisy scores leave it somewhat low
+
+
+@pytest.mark.parametrize(
+    ("likelihoods", "n_rounds"),
+    [
+        ([-3, -4, -2, -1, -1, 0], 5),
+        ([-3, -4, -4, -2, -2, 0], 5),
+        ([-3, -4, -4, -4, 0, 0], 4),
+    ],
+    ids=["a dip", "a dip with a flat bottom", "settling after a fall"],
+)
+def test_sar_em_does_not_take_a_fall_for_convergence(likelihoods, n_rounds, monkeypatch):
+    values = iter(likelihoods)
+    monkeypatch.setattr("pu_lib.learners.sar_em.log_likelihood", lambda f, e, s: next(values))
+    X, s, _ = clouds(200, 2, 3)
+    assert SAREM().fit(X, s).n_iter_ == n_rounds
 
 
 def test_rank_and_relabel_finds_rare_positives():
