@@ -18,6 +18,8 @@ KERNEL = "pu-lib-run"
 # A kernel does this while it waits for its turn. Pausing the collector of garbage saves a fifth of the time.
 IMPORTS = "import gc; gc.disable(); import pu_study.lesson; gc.freeze(); gc.enable()"
 IMPORT_AHEAD = f"--IPKernelApp.exec_lines=exec({IMPORTS!r}, dict())"
+# Under a virus scanner, the first import can take minutes. A kernel that dies is still noticed at once.
+START_SECONDS = 3600
 ONE_START_AT_A_TIME = threading.Lock()
 # We say so ourselves, and only if it was not we who ended the kernel.
 logging.getLogger("papermill").addFilter(lambda record: "Kernel died" not in record.getMessage())
@@ -89,6 +91,7 @@ def execute(
                 None,
                 parameters,
                 kernel_name=KERNEL,
+                start_timeout=START_SECONDS,
                 progress_bar=False,
                 stderr_file=sys.stderr,
                 on_notebook_start=lambda **_: starting.close(),

@@ -5,9 +5,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
+from jupyter_client import client as kernel_client
 from nbformat.v4 import new_code_cell, new_notebook
 
 from pu_lib._common import CHECKOUT
@@ -134,6 +136,15 @@ def test_a_dead_run_s_folder_is_removed_and_a_live_one_s_is_not(tmp_path):
     (tmp_path / ".running-dead" / "stage").mkdir(parents=True)
     with scratch_folder(tmp_path) as first, scratch_folder(tmp_path) as second:
         assert set(tmp_path.iterdir()) == {first, second}
+
+
+def test_the_runner_waits_for_a_slow_first_import(out, monkeypatch):
+    """The import takes two seconds more, and each counts as forty seconds on the clock that Jupyter reads."""
+    slow_import = "--IPKernelApp.exec_lines=__import__('time').sleep(2)"
+    monkeypatch.setattr("pu_study.runner.execution.IMPORT_AHEAD", slow_import)
+    fast_clock = SimpleNamespace(time=lambda: 40 * time.monotonic(), monotonic=time.monotonic)
+    monkeypatch.setattr(kernel_client, "time", fast_clock)
+    assert figures(out, "--data", "simulated") == 0
 
 
 def test_sys_exit_is_a_failure(out, capsys):
