@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pu_lib.datasets.download import fetch_all
 from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES, locate, verify
 
-FOLDERS = {"lastfm": LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS, "coat": COAT} | {
+TAGS = "lastfm_tags"  # Last.fm with its two files of tags, which only lesson 16 reads
+FOLDERS = {"lastfm": LASTFM, TAGS: LASTFM, "delicious": DELICIOUS, "movielens": MOVIELENS, "coat": COAT} | {
     name: name for name in SOURCES if name.startswith("ml-")
 }
 FROM_ANOTHER_SITE = {"coat"}  # so its failure says nothing of the others, and must not make them simulated

@@ -16,10 +16,11 @@ from nbformat import NotebookNode
 
 from pu_lib._common import CHECKOUT
 from pu_lib.datasets.download import DataUnavailable
-from pu_lib.datasets.sources import data_home, locate
+from pu_lib.datasets.loaders import load_lastfm_tags
+from pu_lib.datasets.sources import DamagedData, data_home, locate
 from pu_lib.recommenders.als import has_implicit
 from pu_study.runner import notebook_files
-from pu_study.runner.availability import FROM_ANOTHER_SITE, folder_name, require_real
+from pu_study.runner.availability import FROM_ANOTHER_SITE, TAGS, folder_name, require_real
 from pu_study.runner.execution import execute, failure
 from pu_study.runner.lifetime import scratch_folder
 from pu_study.runner.locations import WORKED_PROJECT, home, source_notebooks
@@ -83,6 +84,14 @@ def choose_data(jobs: list[Job], data: str) -> tuple[list[Job], bool]:
     missing = {dataset for dataset, folder in folders.items() if not locate(folder)}
     if missing - FROM_ANOTHER_SITE:
         return jobs, True
+    if TAGS in folders:
+        try:
+            load_lastfm_tags()
+        except DamagedData as error:
+            if all(TAGS in job.datasets for job in jobs):  # nothing else was asked for, so this is a failure
+                raise
+            print(error)
+            missing.add(TAGS)
     for job in jobs:
         if lacking := sorted(missing.intersection(job.datasets)):
             print(
