@@ -2,8 +2,6 @@
 
 import copy
 import linecache
-import math
-import reprlib
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -14,53 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from pu_study.course.comparing import difference, show
+
 # These hold finished versions of the tasks.
 BARRED = ("sklearn", "pu_lib", "pu_study", "pulearn")
-# Wide enough for float32, and for a tiny number added to a denominator.
-RELATIVE_ERROR, ABSOLUTE_ERROR = 1e-5, 1e-6
-MOST_ENTRIES_SHOWN = 24
-
-
-def show(value: object) -> str:
-    if isinstance(value, tuple):
-        return f"({', '.join(map(show, value))})"
-    if isinstance(value, np.ndarray) and math.prod(filter(None, value.shape)) > MOST_ENTRIES_SHOWN:
-        return f"<{' x '.join(map(str, value.shape))} entries>"
-    if isinstance(value, np.ndarray | np.generic):
-        return show(value.tolist())
-    if isinstance(value, list) and len(value) <= MOST_ENTRIES_SHOWN:
-        return f"[{', '.join(map(show, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else reprlib.repr(value)
-
-
-def difference(expected: object, got: object) -> str | None:
-    """In words, the first way in which a result is wrong. A tuple stands for several results."""
-    if got is None:
-        return "It returns nothing."
-    if isinstance(expected, tuple):
-        got = list(got) if isinstance(got, np.ndarray) and got.ndim else got
-        if not isinstance(got, tuple | list) or len(got) != len(expected):
-            return f"It must return {len(expected)} results."
-        found = map(difference, expected, got)
-        return next(
-            (f"Result {i} is wrong. {text}".strip() for i, text in enumerate(found, 1) if text is not None),
-            None,
-        )
-    try:
-        wanted, numbers = np.asarray(expected), np.asarray(got, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        return "That is not a number, or an array of numbers."
-    if numbers.shape != wanted.shape and (wanted.ndim, numbers.size) != (0, 1):
-        return f"The shape should be {wanted.shape}, but is {numbers.shape}."
-    if wanted.dtype == bool and np.asarray(got).dtype != bool:
-        return "A mask must be Boolean."
-    wrong = ~np.isclose(numbers, wanted, RELATIVE_ERROR, ABSOLUTE_ERROR)
-    if not wrong.any():
-        return None
-    if wanted.ndim == 0:
-        return ""
-    entry = np.argwhere(wrong)[0].tolist()
-    return f"Entry {entry} should be {show(wanted[*entry])}, but is {show(np.asarray(got)[*entry])}."
 
 
 @contextmanager
@@ -112,6 +67,15 @@ class Attempt:
     changed: int = 0
 
 
+def has_changed(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether an array differs from its copy. A NaN that is still a NaN is no change."""
+    if before.shape != after.shape:
+        return True
+    # NaN is the only value that differs from itself. np.isnan would refuse an array of text or of objects.
+    is_still_nan = (before != before) & (after != after)
+    return not np.all((before == after) | is_still_nan)
+
+
 def attempt(
     function: Callable, arguments: Sequence[object], barred: Sequence[str]
 ) -> tuple[Attempt, Exception | None]:
@@ -125,7 +89,7 @@ def attempt(
     changed = (
         place
         for place, (before, after) in enumerate(zip(arguments, copies, strict=True), 1)
-        if isinstance(before, np.ndarray) and not np.array_equal(before, np.asarray(after))
+        if isinstance(before, np.ndarray) and has_changed(np.asarray(before), np.asarray(after))
     )
     return Attempt(got, barred_call="".join(called), changed=next(changed, 0)), None
 

@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from quiz import check, question, tagged
 from scipy import sparse
 
-from pu_study.course.checks import difference
+from pu_study.course.comparing import difference
 from pu_study.course.handouts.check_cells import split_checks
 from pu_study.course.handouts.sources import read_source
 from pu_study.course.sandbox.plain_data import NotPlain, pack, unpack

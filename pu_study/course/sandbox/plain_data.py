@@ -2,33 +2,18 @@
 
 import base64
 import reprlib
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from pu_study.course.comparing import NUMERIC_KINDS, Likeness, labels_of, numbers_in
+
 Json = Any
-NUMERIC_KINDS = "biufc"
 COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 
 
 class NotPlain(TypeError):
     pass
-
-
-class Likeness:
-    """What a check needs of any other object, such as a Series or a Fraction: how it looks, and its numbers."""
-
-    def __init__(self, text: str, numbers: object) -> None:
-        self.text, self.numbers = text, numbers
-
-    def __repr__(self) -> str:
-        return self.text
-
-    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
-        if self.numbers is None:
-            raise TypeError("It holds no numbers.")
-        return np.asarray(self.numbers, dtype)
 
 
 def pack(value: Any, *, exact: bool = False) -> Json:
@@ -49,13 +34,11 @@ def pack(value: Any, *, exact: bool = False) -> Json:
         raise NotPlain(f"a {kind.__name__} is not plain data")
     if isinstance(value, tuple | list):
         return pack(tuple(value) if isinstance(value, tuple) else list(value))
-    if isinstance(value, np.ndarray):
-        return pack(np.asarray(value) if value.dtype.kind in NUMERIC_KINDS else value.tolist())
-    numbers = None
-    with suppress(TypeError, ValueError, OverflowError):
-        numbers = np.asarray(value, float)
-        numbers = numbers.astype(bool) if np.asarray(value).dtype == bool else numbers
-    return ["likeness", reprlib.repr(value), pack(numbers)]
+    if isinstance(value, np.ndarray) and value.dtype.kind in NUMERIC_KINDS:
+        return pack(np.asarray(value))
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return pack(value.tolist())
+    return ["likeness", reprlib.repr(value), pack(numbers_in(value)), labels_of(value)]
 
 
 def unpack(packed: Json) -> Any:
@@ -69,8 +52,8 @@ def unpack(packed: Json) -> Any:
             return numbers.reshape(())[()] if shape is None else numbers.reshape(shape)
         case ["dict", *pairs]:
             return dict(map(unpack, pairs))
-        case ["likeness", str(text), numbers]:
-            return Likeness(text, unpack(numbers))
+        case ["likeness", str(text), numbers, list(labels)]:
+            return Likeness(text, unpack(numbers), labels)
         case [str(name), *entries] if name in COLLECTIONS:
             return COLLECTIONS[name](map(unpack, entries))
     raise ValueError("This is not plain data.")
