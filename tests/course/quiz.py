@@ -13,6 +13,7 @@ from pu_study.cli import main
 from pu_study.course import grade
 from pu_study.course.handouts.sources import read_source
 from pu_study.course.sandbox.kernel import Kernels, Outcome
+from pu_study.course.sandbox.verdicts import verdict_of
 
 DATE = '"Monday, 1 March 2027, 9:15 AM"'
 ENGLISH = (
@@ -70,7 +71,7 @@ class InProcess:
             is_shown = isinstance(ast.parse(last).body[0], ast.Expr)
             exec("\n".join(statements), self.names)
             value = (eval if is_shown else exec)(last, self.names)
-            return Outcome(value="" if value is None else repr(value))
+            return Outcome(value="" if value is None else repr(value), verdict=verdict_of(value))
         except Exception as error:
             return Outcome(f"{type(error).__name__}: {error}", was_stopped=isinstance(error, TimeoutError))
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from itertools import product
 from math import isnan, nan
 
@@ -13,8 +12,6 @@ from pu_study.course.marking.judge import CANNOT_STAND_IN, AnswerKey, run_steps
 from pu_study.course.sandbox.kernel import Kernels, Outcome
 
 Ran = list[tuple[Step, Outcome]]
-# What stands around a value when it is shown as np.int64(0), array([0.], dtype=float32) or np.False_.
-WRAPPING = re.compile(r"\b(np\.\w+|array|tensor)\(|Decimal\('|'\)|\bnp\.|,\s*dtype=[\w.]+|_\b|[()\[\]\s]")
 # Errors for which the marker's machine may be to blame, by their flag.
 NOT_THEIR_FAULT = {
     "no package": re.compile(r"\b(ModuleNotFoundError|ImportError)\b.*"),
@@ -59,20 +56,15 @@ def sections(parts: list[Part]) -> Iterator[tuple[list[Part], list[Part]]]:
 
 
 def marks_for(check: Part, outcome: Outcome) -> float:
-    """A last line that is a number is the mark, and False is 0. NaN if it looks like a mark, but cannot be one."""
-    if outcome.error:
+    """Return the mark that a check earned, or NaN if its last line looks like a mark and cannot be one."""
+    points = check.points or 0
+    if outcome.error or outcome.verdict is False:
         return 0
-    points, shown = check.points or 0, WRAPPING.sub("", outcome.value)
-    if set(truths := shown.split(",")) <= {"True", "False"}:
-        return points if "False" not in truths else nan if "True" in truths else 0
-    try:
-        ratio = re.fullmatch(r"Fraction(-?\d+),(\d+)", shown)
-        mark = float(Fraction(int(ratio[1]), int(ratio[2])) if ratio else shown)
-    except ValueError:
+    if outcome.verdict is None or outcome.verdict is True:
         return points
-    except ArithmeticError:
-        return nan
-    mark = round(mark, 9)  # 0.1 + 0.2 is not over a maximum of 0.3
+
+    # The last line is a number. It is rounded so that 0.1 + 0.2 is not over a maximum of 0.3.
+    mark = round(outcome.verdict, 9)
     return mark if 0 <= mark <= points else nan
 
 

@@ -77,7 +77,7 @@ def fill_key(key: AnswerKey, kernels: Kernels) -> AnswerKey:
     for step, outcome in ran:
         if step.check and marks_for(checks[step.check], outcome) != checks[step.check].points:
             key.failing[step.check] = (
-                causes.get(step.check) or outcome.error or f"it gives {outcome.value[:40]}"
+                causes.get(step.check) or outcome.error or f"it gives {outcome.value[:40] or 'a failed test'}"
             )
     return key
 

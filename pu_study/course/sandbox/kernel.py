@@ -18,6 +18,7 @@ import psutil
 
 from pu_study.course.sandbox.launch import MOST_BYTES_OF_MEMORY, launch
 from pu_study.course.sandbox.plain_data import Json
+from pu_study.course.sandbox.verdicts import Verdict
 
 SECONDS_TO_START = 120
 SECONDS_TO_STOP = 15
@@ -32,11 +33,15 @@ class KernelLost(RuntimeError):
 
 @dataclass
 class Outcome:
-    """What a request raised, or else gave. What it prints, warnings included, is of no account."""
+    """What a request raised, or else gave. What it prints, warnings included, is of no account.
+
+    Only a check has a ``verdict``, which ``verdicts.py`` explains.
+    """
 
     error: str = ""
     value: Json = ""
     was_stopped: bool = False
+    verdict: Verdict = None
 
 
 def no_stand_in(name: str, call: Json) -> Outcome:
@@ -99,10 +104,15 @@ class Kernel:
         )
 
     def run(self, code: str, *, show: bool = False) -> Outcome:
-        """With ``show``, the value is the text of the cell's last line."""
+        """Run a cell. With ``show`` it is a check, and the outcome has its last line's text and its verdict."""
         self.start_clock()
-        outcome = self.ask("run", code=code, show=show)
-        return Outcome(outcome.error, str(outcome.value or ""), outcome.was_stopped)
+        outcome = self.ask("run_check" if show else "run", code=code)
+        if outcome.error or not show:
+            return Outcome(outcome.error, was_stopped=outcome.was_stopped)
+        match outcome.value:
+            case [str(text), None | bool() | float() as verdict]:
+                return Outcome(value=text, verdict=verdict)
+        raise KernelLost(UNREADABLE)
 
 
 def end(process: subprocess.Popen[bytes], pipes: ThreadPoolExecutor) -> None:

@@ -21,6 +21,7 @@ from traitlets.config import Config
 
 from pu_study.course.checks import attempt, describe_call, name_of
 from pu_study.course.sandbox.plain_data import Json, NotPlain, pack, unpack
+from pu_study.course.sandbox.verdicts import collecting_test_results, verdict_of_check
 
 
 class Shell(InteractiveShell):
@@ -52,11 +53,23 @@ class Worker:
         self.outbox: SimpleQueue[str] = SimpleQueue()
         self.asking = threading.Lock()
 
-    def run(self, code: str, show: bool = False) -> str:
-        self.shell.ast_node_interactivity = "last_expr"
+    def run(self, code: str) -> None:
+        """Run a cell, and raise its error if it has one."""
+        self.last_value_of(code)
+
+    def last_value_of(self, code: str) -> object:
+        """Run a cell, and return the value of its last line."""
+        self.shell.ast_node_interactivity = "last_expr"  # a student's code may have turned this off
         result = self.shell.run_cell(code, store_history=True)
         result.raise_error()
-        return repr(result.result) if show and result.result is not None else ""
+        return result.result
+
+    def run_check(self, code: str) -> Json:
+        """Run a check, and return the text of its last line's value, and its verdict."""
+        with collecting_test_results() as test_results:
+            value = self.last_value_of(code)
+        text = "" if value is None else repr(value)
+        return [text, verdict_of_check(code, value, test_results)]
 
     def choose(self, function: str) -> None:
         self.function = eval(function, self.names)
