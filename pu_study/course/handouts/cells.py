@@ -1,7 +1,7 @@
 """A student's notebook, read leniently, and what each of its cells was in the source."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from nbformat import from_dict
@@ -25,6 +25,7 @@ class Cell:
     pictures: tuple[tuple[str, str], ...]
     was_edited: bool
     points: object
+    ran_without_error: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ def read_cell(cell: dict[str, Any]) -> Cell:
         *(cell.get("attachments") or {}).values(),
         *(nested(one, "data") for one in cell.get("outputs") or []),
     ]
+    has_run = cell.get("execution_count") is not None
+    has_error = any(nested(output, "output_type") == "error" for output in cell.get("outputs") or [])
     return Cell(
         text=joined(cell.get("source")),
         is_code=cell.get("cell_type") == "code",
@@ -72,6 +75,7 @@ def read_cell(cell: dict[str, Any]) -> Cell:
         ),
         was_edited=bool(nested(cell, "metadata", "nbgrader", "checksum")) and fails_its_checksum(cell),
         points=nested(cell, "metadata", "nbgrader", "points"),
+        ran_without_error=has_run and not has_error,
     )
 
 

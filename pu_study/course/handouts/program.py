@@ -4,26 +4,45 @@ import ast
 from dataclasses import dataclass, field
 
 from pu_study.course.handouts.cells import Cell, Notebook, is_as_given, origins
-from pu_study.course.handouts.check_cells import MAGIC, statements_in
 from pu_study.course.handouts.sources import Part, Source, defined_in
+from pu_study.course.handouts.statements import MAGIC, split_into_statements, statements_in
 
 
 @dataclass(frozen=True)
 class Step:
-    """With ``stands_in``, the code is a solution, and the kernel gets only these names of it."""
+    """Code that a kernel runs at once: a statement of the student's, or a whole cell of the source.
+
+    ``check`` is the name of the check that it is, and ``cell`` the place of the student's cell that it is from.
+    With ``stands_in``, the code is a solution, and the student's kernel gets only these names of it.
+    """
 
     code: str
     check: str = ""
     stands_in: tuple[str, ...] = ()
+    cell: int | None = None
+
+    @property
+    def is_students(self) -> bool:
+        return self.cell is not None
 
 
 @dataclass
 class Program:
-    """``unclear`` names the tasks that have no one clear answer."""
+    """The steps that mark one notebook, and what was noticed while they were put together.
+
+    ``unclear`` names the tasks that have no one clear answer. ``passed_for_student`` names the checks whose
+    saved output shows that they ran with no error.
+    """
 
     steps: list[Step] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     unclear: set[str] = field(default_factory=set)
+    passed_for_student: set[str] = field(default_factory=set)
+
+
+def steps_of_cell(cell: Cell, place: int) -> list[Step]:
+    """Make a step of each statement in a student's cell, so that one that fails does not stop the others."""
+    return [Step(code, cell=place) for code in split_into_statements(cell.text)]
 
 
 def definition(code: str, names: set[str]) -> str:
@@ -70,14 +89,24 @@ def after_blank_copies(
     """A later copy that still holds the blank would undo the answer, so the answer is run again after it."""
     last = max(attempts)
     return [
-        (place, Step(attempts[last].text))
+        (place, step)
         for place, cell in theirs.items()
         if place > last and defined_in(cell.text) & task.defines
+        for step in steps_of_cell(attempts[last], last)
     ]
 
 
 def step_of(part: Part) -> Step:
     return Step(part.code, part.name if part.is_check else "")
+
+
+def checks_that_passed(cells: list[Cell], came_from: list[Part | None]) -> set[str]:
+    """Name the checks that the student ran with no error. One with only hidden tests shows nothing."""
+    return {
+        part.name
+        for cell, part in zip(cells, came_from, strict=True)
+        if part and part.is_check and cell.ran_without_error and split_into_statements(cell.text)
+    }
 
 
 def assemble(notebook: Notebook, source: Source) -> Program:
@@ -97,8 +126,16 @@ def assemble(notebook: Notebook, source: Source) -> Program:
         reached = max([reached, *found[:1]])
         if part.is_code and (part.is_locked or theirs.keys().isdisjoint(found)):
             ours.append((reached, Step(part.handed_out) if part.is_task else step_of(part)))
-    steps = [(place, Step(cell.text)) for place, cell in theirs.items()] + ours
+    steps = []
+    for place, cell in theirs.items():
+        origin = came_from[place]
+        if origin and is_as_given(cell, origin):  # a given cell runs whole, even if it is not locked
+            steps.append((place, Step(cell.text)))
+        else:
+            steps += [(place, step) for step in steps_of_cell(cell, place)]
+    steps += ours
     program.steps = [step for _, step in sorted(steps, key=lambda placed: placed[0])]
+    program.passed_for_student = checks_that_passed(cells, came_from)
     return program
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
 from math import isnan, nan
 
 from pu_study.course.handouts.program import Step, step_of
@@ -16,10 +15,28 @@ Ran = list[tuple[Step, Outcome]]
 NOT_THEIR_FAULT = {
     "no package": re.compile(r"\b(ModuleNotFoundError|ImportError)\b.*"),
     "sandbox": re.compile(
-        r"(\bPermissionError|MemoryError|Operation not permitted|File too large|Errno -\d).*"
+        r"(\bPermissionError|MemoryError|Operation not permitted|File too large|Errno -\d"
+        r"|FileNotFoundError|non-existent directory"  # the student's own files and folders are not here
+        r"|EOFError|BdbQuit).*"  # and nobody types an answer to input() or breakpoint()
     ),
     "stand-in": re.compile(f"{CANNOT_STAND_IN}.*"),
 }
+
+
+def machine_cause(error: str) -> tuple[str, str]:
+    """If the marker's machine may have caused an error, return its flag and its words. Else both are empty."""
+    for flag, pattern in NOT_THEIR_FAULT.items():
+        if found := pattern.search(error):
+            return flag, found[0]
+    return "", ""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A step that raised an error."""
+
+    step: Step
+    error: str
 
 
 @dataclass
@@ -32,6 +49,7 @@ class Result:
     earned: dict[str, float] = field(default_factory=dict)
     messages: dict[str, str] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
+    failures: dict[str, list[Failure]] = field(default_factory=dict)
     stopped: set[Step] = field(default_factory=set)
     is_lasting: bool = True
 
@@ -128,9 +146,13 @@ def run_checks(steps: list[Step], key: AnswerKey, kernels: Kernels) -> Result:
     def record(ran: Ran) -> None:
         name_causes(ran)
         result.stopped |= {step for step, outcome in ran if outcome.was_stopped}
+        failures = []
         for step, outcome in ran:
+            if outcome.error:
+                failures.append(Failure(step, outcome.error))
             if not step.check:
                 continue
+            result.failures.setdefault(step.check, []).extend(failures)
             earned, before = marks_for(checks[step.check], outcome), result.earned.get(step.check, nan)
             if isnan(before) or earned >= before:
                 result.earned[step.check], last_lines[step.check] = earned, outcome.value
@@ -139,19 +161,16 @@ def run_checks(steps: list[Step], key: AnswerKey, kernels: Kernels) -> Result:
     def has_failed(name: str) -> bool:
         return result.earned[name] != checks[name].points
 
-    record(first := run_steps(steps, key, kernels))
+    record(run_steps(steps, key, kernels))
     finite = [step for step in steps if step.check or step not in result.stopped]
     again = second_try(finite, key, set(filter(has_failed, checks)))
-    record(second := run_steps(again, key, kernels) if again else [])
+    record(run_steps(again, key, kernels) if again else [])
 
     for name in checks:
         if isnan(result.earned[name]):
             result.withhold([name], f"out of range: {name} gave {last_lines[name][:40]}, which is no mark")
-    for (flag, pattern), ran in product(NOT_THEIR_FAULT.items(), [first, second]):
-        error, later = checks_after(pattern, ran)
-        result.is_lasting &= not any(map(has_failed, later))
-        if doubtful := [name for name in later if has_failed(name) and not isnan(result.earned[name])]:
-            result.withhold(doubtful, f"{flag}: {', '.join(doubtful)} failed after {error[:100]}")
+    errors = [failure.error for name in filter(has_failed, checks) for failure in result.failures[name]]
+    result.is_lasting = not any(machine_cause(error)[0] for error in errors)
     return result
 
 

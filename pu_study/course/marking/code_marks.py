@@ -23,6 +23,7 @@ from pu_study.course.marking.automatic import (
     run_patiently,
     sections,
 )
+from pu_study.course.marking.doubts import withhold_doubtful_failures
 from pu_study.course.marking.judge import AnswerKey, record_cases, run_steps
 from pu_study.course.platforms.submissions import Submission
 from pu_study.course.sandbox.kernel import KernelLost, Kernels
@@ -83,6 +84,7 @@ def fill_key(key: AnswerKey, kernels: Kernels) -> AnswerKey:
 
 
 def withhold_doubts(result: Result, program: Program, source: Source, key: AnswerKey) -> None:
+    withhold_doubtful_failures(result, program, source)
     if key.failing:
         failing = list(key.failing)
         result.withhold(failing, f"source fails: your own solution does not pass {', '.join(failing)}")
@@ -130,11 +132,15 @@ def mark_all(
         except KernelLost as error:
             return Result(flags=[*program.flags, str(error)])
         result.flags += program.flags
-        withhold_doubts(result, program, sources[name], key)
         return result
 
     jobs = [
         (one.assignment, assemble(one.notebook, sources[one.assignment]) if one.notebook else None)
         for one in submissions
     ]
-    return side_by_side(mark, jobs, "marking")
+    results = side_by_side(mark, jobs, "marking")
+    # This reads the students' code, so it must wait for the main thread.
+    for (name, program), result in zip(jobs, results, strict=True):
+        if program and result.earned:
+            withhold_doubts(result, program, sources[name], keys[name])
+    return results
