@@ -5,14 +5,13 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - beautifulsoup4>=4.13
-  - chardet>=5.2
   - filelock>=3.13
   - ipykernel>=6.17
   - ipywidgets>=7.7.1
   - jinja2>=3.1.2
   - joblib>=1.4
   - jupyter_client>=7.4.9
+  - jupyter_core>=5.7
   - jupyterlab>=4.2
   - matplotlib-base>=3.9 # the -base packages leave out Qt
   - matplotlib-inline>=0.1.7
@@ -33,6 +32,7 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - traitlets>=5.7
+  - webencodings>=0.5.1
   - pip
   - pip:
       - --editable .[als]

@@ -18,7 +18,7 @@ ITEM_OPTIONS = {
     "title_column": ("NAME", "its titles (default: found)"),
     "keep": ("NAME", "a column to keep, though it seems to count or average the ratings; repeat it"),
     "separator": ("S", "its separator (default: found)"),
-    "encoding": ("E", "its encoding (default: that of --encoding, or else found)"),
+    "encoding": ("E", "its encoding, such as cp1252 (default: UTF-8)"),
 }
 
 
@@ -64,9 +64,7 @@ def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogu
     given = {name: value for name in ITEM_OPTIONS if (value := getattr(options, f"items_{name}")) is not None}
     if options.items:
         with printing_summaries():
-            table = read_items(
-                options.items, known_items=likes.items, **{"encoding": options.encoding} | given
-            )
+            table = read_items(options.items, known_items=likes.items, **given)
         # With no features, an item that nobody likes has nothing to be recommended for.
         features, titles = table.features if table.features.shape[1] else None, table.titles
     elif given:

@@ -52,7 +52,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--separator", metavar="S", help="such as ';', tab or space (default: found)")
     group.add_argument("--decimal", metavar="MARK", help="'.' or ',' (default: found)")
-    group.add_argument("--encoding", metavar="E", help="such as cp1251 (default: found)")
+    group.add_argument("--encoding", metavar="E", help="such as cp1252 (default: UTF-8)")
 
 
 def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Interactions:

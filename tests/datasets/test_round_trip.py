@@ -58,6 +58,7 @@ def test_any_ordinary_form_gives_the_same_table(tmp_path, table, data):
     rows += one_of([], [[]], [names], [["Total", "", "", "99", ""]], [["", "x", *rows[0][2:]]])
     order = data.draw(st.permutations(range(5)))
     rows = one_of([], [["Our export"], []]) + [[row[i] for i in order if row] for row in [names, *rows]]
+    encoding = one_of("utf-8", "utf-8-sig", "utf-16", "cp1252")
     if ending == ".xlsx":
         content = as_workbook(rows)
     else:
@@ -65,10 +66,11 @@ def test_any_ordinary_form_gives_the_same_table(tmp_path, table, data):
         csv.writer(
             text := io.StringIO(), quoting=one_of(csv.QUOTE_MINIMAL, csv.QUOTE_ALL), **dialect
         ).writerows(rows)
-        content = text.getvalue().encode(one_of("utf-8", "utf-8-sig", "utf-16", "cp1252"))
+        content = text.getvalue().encode(encoding)
     (path := tmp_path / f"likes{ending}").write_bytes(gzip.compress(content) if "gz" in ending else content)
 
-    log = read_interactions(path, min_rating=3, strength_column=names[3], need_time=True).log
+    named = "cp1252" if encoding == "cp1252" else None
+    log = read_interactions(path, min_rating=3, strength_column=names[3], need_time=True, encoding=named).log
     found = {
         (row.user, row.item): (row.like, row.like and row.strength, row.time) for row in log.itertuples()
     }

@@ -18,12 +18,9 @@ def read(tmp_path):
 
 def test_the_summary_is_printed_once_for_each_reading(read, capsys):
     for _ in range(2):
-        read("user,item\na,Машина времени\n")
+        read("user,item\na,Машина времени\n", "--encoding", "cp1251")
         (summary,) = capsys.readouterr().err.splitlines()
-        assert (
-            summary.startswith("Read 1 row ")
-            and "windows-1251, a guess that encoding= (--encoding)" in summary
-        )
+        assert summary.startswith("Read 1 row ") and "cp1251" in summary
 
 
 def test_the_decimal_mark_is_passed_on(read):
@@ -71,18 +68,12 @@ def titles(catalogue):
     return lambda *arguments: catalogue(*arguments).titles.to_dict()
 
 
-@pytest.mark.parametrize(
-    ("title", "saved_as", "flag"),
-    [
-        *(("Кино", name, name) for name in ("cp1251", "koi8-u", "mac-cyrillic", "iso-8859-5")),
-        *(("Кино", name, "windows-1251") for name in ("utf-8", "utf-8-sig", "utf-16")),
-        ("七人の侍", "shift_jis", "sjis"),
-        ("Léon", "latin-1", "latin-1"),
-        ("Léon", "cp1252", "utf-8"),
-    ],
-)
-def test_the_encoding_reaches_the_items_unless_they_are_unicode(titles, title, saved_as, flag):
-    assert titles(f"id,title\n1,{title}\n".encode(saved_as), "--encoding", flag) == {"1": title}
+def test_the_items_have_an_encoding_of_their_own(titles):
+    table = "id,title\n1,Léon\n"
+    assert titles(table.encode(), "--encoding", "cp1252") == {"1": "Léon"}
+    with pytest.raises(ValueError, match="items.csv, line 2: .* --items-encoding cp1252"):
+        titles(table.encode("cp1252"), "--encoding", "cp1252")
+    assert titles(table.encode("cp1252"), "--items-encoding", "cp1252") == {"1": "Léon"}
 
 
 def test_items_join_on_the_likes_own_column_unless_told_otherwise(titles):
@@ -96,7 +87,7 @@ def test_items_join_on_the_likes_own_column_unless_told_otherwise(titles):
 def test_every_option_of_the_items_has_a_flag(catalogue, titles):
     items = "id~title~votes~score\n1~Léon~5~1.5\n2~Up~7~2.5\n".encode("cp850")
     with pytest.raises(ValueError, match="--items-separator"):
-        catalogue(items)
+        catalogue(items, "--items-encoding", "cp850")
     flags = "--items-separator", "~", "--items-encoding", "cp850"
     assert titles(items, *flags)["1"] == "Léon" and catalogue(items, *flags).features is None
     assert catalogue(items, *flags, "--items-keep", "votes", "--items-keep", "score").features.shape == (2, 4)

@@ -15,7 +15,7 @@ from pu_lib.datasets.tables.column_names import (
     shown,
     simplify,
 )
-from pu_lib.datasets.tables.files import TableError
+from pu_lib.datasets.tables.errors import TableError
 from pu_lib.datasets.tables.layout import Layout, likeliest_header, without_header
 from pu_lib.datasets.tables.values import plain_id, texts_of, tidy
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pu_lib.datasets.tables.column_names import called, names_an_id
-from pu_lib.datasets.tables.files import TableError
+from pu_lib.datasets.tables.errors import TableError
 from pu_lib.datasets.tables.values import is_number, parse_numbers
 
 MAX_CATEGORIES = 200  # ten times MovieLens's genres; each is a dense column

@@ -12,11 +12,13 @@ import pandas as pd
 from pandas.api.types import is_integer_dtype
 
 from pu_lib._common import Array, option
-from pu_lib.datasets.tables.files import TableError, blaming, sources_of
+from pu_lib.datasets.tables.errors import TableError, naming_the_file
+from pu_lib.datasets.tables.files import allowing_long_fields
 from pu_lib.datasets.tables.item_columns import find_ids, find_item_layout, find_titles, named
 from pu_lib.datasets.tables.item_features import NoFeature, features_of, sums_up_ratings
 from pu_lib.datasets.tables.layout import is_unnamed, possible_layouts
 from pu_lib.datasets.tables.rows import TOTAL, leave_out, read_columns, rows_of_no_data
+from pu_lib.datasets.tables.sources import sources_of
 from pu_lib.datasets.tables.values import NO_VALUE, matches, parse_ids, tidy
 
 logger = logging.getLogger(__name__)
@@ -103,7 +105,7 @@ def read_items(
         Columns to keep although their names, such as ``avg_rating``, suggest that they count or average the
         ratings. Such a column gives the hidden likes away, and so is left out by default.
     separator, encoding : str, optional
-        As for ``read_interactions``, but a file in UTF-8 or UTF-16 is read as that whatever the encoding.
+        As for ``read_interactions``.
 
     Returns
     -------
@@ -131,8 +133,8 @@ def read_items(
     known = pd.Index([] if known_items is None else list(known_items))
     liked = {tidy(str(item)) for item in known}
     liked_column = getattr(known_items, "name", None)
-    with blaming(path := Path(path).expanduser(), "items-"):
-        layouts = possible_layouts(sources_of(path, separator, encoding, unicode_first=True))
+    with naming_the_file(path := Path(path).expanduser(), "items-"), allowing_long_fields():
+        layouts = possible_layouts(sources_of(path, separator, encoding, "items-"))
         layout = find_item_layout(layouts, liked, id_column, title_column, liked_column)
         table = read_columns(layout, layout.names)
         kept = [named(table, name) for name in ([keep] if isinstance(keep, str | int) else keep)]

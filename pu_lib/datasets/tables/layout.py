@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
 
-from pu_lib.datasets.tables.files import LONG_ROW, SHEET_COLUMNS, SHEET_ROWS, Source, TableError
+from pu_lib.datasets.tables.errors import TableError
+from pu_lib.datasets.tables.files import LONG_ROW, SHEET_COLUMNS, SHEET_ROWS, Source
 
 HEADER_WITHIN_ROWS = 100
 LONGEST_SAMPLED_ROW = 1_000_000  # or each wrong separator would read all of a file that is past a limit

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array, warn
-from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS, TableError
+from pu_lib.datasets.tables.errors import TableError
+from pu_lib.datasets.tables.files import LONG_ROW, MAX_ROW_CHARACTERS
 from pu_lib.datasets.tables.layout import Layout, QuoteError, is_unnamed, numbered_rows
 from pu_lib.datasets.tables.values import matches, respelled, tidy
 

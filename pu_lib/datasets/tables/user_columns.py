@@ -17,7 +17,7 @@ from pu_lib.datasets.tables.column_names import (
     shown,
     simplify,
 )
-from pu_lib.datasets.tables.files import TableError
+from pu_lib.datasets.tables.errors import TableError
 from pu_lib.datasets.tables.layout import Layout, likeliest_header, without_header
 from pu_lib.datasets.tables.values import NO_VALUE, matches
 

@@ -12,9 +12,11 @@ from pu_lib._common import Array, option
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, VAGUE, YES_OR_NO, called, names_an_id
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.files import Source, TableError, blaming, sources_of
+from pu_lib.datasets.tables.errors import TableError, naming_the_file
+from pu_lib.datasets.tables.files import Source, allowing_long_fields
 from pu_lib.datasets.tables.layout import possible_layouts
 from pu_lib.datasets.tables.rows import counted, leave_out, read_columns, rows_of_no_data
+from pu_lib.datasets.tables.sources import sources_of
 from pu_lib.datasets.tables.user_columns import Roles, find_columns, finest_item_column, headed, headless
 from pu_lib.datasets.tables.values import NO_VALUE, is_number, matches, parse_ids, parse_numbers
 
@@ -132,7 +134,7 @@ def read_interactions(
     decimal : {".", ","}, optional
         The decimal mark, if no row shows whether ``1.200`` is 1.2 or 1200.
     encoding : str, optional
-        Such as ``"cp1251"``. By default it is found.
+        Such as ``"cp1252"``. By default the text is UTF-8. A byte-order mark, as UTF-16 has, overrules this.
 
     Returns
     -------
@@ -170,8 +172,8 @@ def read_interactions(
     if need_time or time_column is not None or time_format is not None:
         roles["time"] = time_column
 
-    with blaming(path := Path(path).expanduser()):
-        sources = sources_of(path, separator, encoding, unicode_first=False)
+    with naming_the_file(path := Path(path).expanduser()), allowing_long_fields():
+        sources = sources_of(path, separator, encoding)
         table, columns, summary = read_table(sources, roles, header)
         del sources  # the file's bytes, which would add to the peak of memory
         if min_rating is None:

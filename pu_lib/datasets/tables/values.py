@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import Array
-from pu_lib.datasets.tables.files import TableError
+from pu_lib.datasets.tables.errors import TableError
 
 NUMBER_WITH = {  # by its decimal mark. Another mark may group the thousands.
     mark: re.compile(
