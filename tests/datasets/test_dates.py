@@ -32,6 +32,12 @@ def test_every_spelling_gives_the_same_moments(times, form):
     assert times([moment.strftime(form) for moment in MOMENTS]) == MOMENTS
 
 
+@pytest.mark.parametrize("nothing", ["", "NULL", "NA", "NaT", "0000-00-00 00:00:00"])
+def test_a_row_with_no_time_is_left_out_and_counted(times, nothing):
+    with pytest.warns(UserWarning, match=r"1 row with no time \(line 2\)"):
+        assert times([nothing, "2024-03-01"]) == [datetime(2024, 3, 1)]
+
+
 def test_spreadsheet_cells(times):
     assert times(MOMENTS, "likes.xlsx") == MOMENTS
 
@@ -66,7 +72,6 @@ def test_zones_are_brought_to_utc(times):
         (["2024-01-01", "2024-01-01 13:05 AM"], "line 3: .* not a date"),
         (["2024-01-01", "today"], "line 3: .* not a date"),
         (["2024-01-01", "45292"], "line 3: .* not a date"),
-        (["1700000000", ""], "line 3: the cell in column 'when' is empty"),
         (["1.70407E+12"], "line 2: .* rounded"),
         (["1700000000", "0"], "line 3: .* not a date"),
         (["25112022", "05012023", "31022023"], "line 4: .* not a date"),

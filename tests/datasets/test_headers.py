@@ -20,7 +20,6 @@ def read(tmp_path):
         ("userId,title,movieId,stars", "userId movieId stars"),
         ("user,title,isbn", "user isbn"),
         ("user,song,song_id", "user song_id"),
-        ("user,item,artist_id", "user item"),
         ("username,member_id,item", "member_id item"),
         ("customer,customer_id,item", "customer_id item"),
         ("Member,Title", "Member Title"),
@@ -38,37 +37,6 @@ def test_the_columns_that_a_header_means(read, header, taken):
     liking = [f"a {name}" if name in (user, item) else "5" if [name] == rating else "1" for name in names]
     data = read(header, ",".join(liking), ",".join("2" * len(names)), min_rating=4 if rating else None)
     assert data.matrix[data.users.get_loc(f"a {user}"), data.items.get_loc(f"a {item}")] == 1
-
-
-@pytest.mark.parametrize(
-    ("columns", "rows", "item"),
-    [
-        ("artist_id,track_id", "A,1 A,2 B,3", "track_id"),
-        ("artist_id,song", "A,Help A,Rain B,Angie", "song"),
-        ("artist,album", "A,Help A,Revolver", "album"),
-        ("show_id,episode_id", "S,1 S,2", "episode_id"),
-        ("album_id,title", "A,Help A,Rain", "title"),
-        ("product_id,sku", "P,1 P,2", "sku"),
-        ("title,asin", "Intro,1 Intro,2", "asin"),
-        ("title,movieId", "Heat,1 Haet,1 Up,2", "movieId"),
-        ("title,isbn", "Emma,1 Kim, Ulysses,", "title"),
-        ("title,loan_id", "Emma,1 Emma,2 Kim,3", "title"),
-        ("title,order_id", "Emma,1 Kim,1 Emma,2 Emma,3", "title"),
-    ],
-)
-def test_the_item_is_the_finest_column_that_settles_the_others(read, columns, rows, item):
-    assert read(f"user,{columns}", *(f"u,{row}" for row in rows.split())).items.name == item
-
-
-@pytest.mark.parametrize(
-    ("columns", "rows"),
-    [("song,artist", "Intro,A Intro,B Help,A Rain,A"), ("title,wine_id", "Rioja,1 Rioja,2 Rioja,2")],
-)
-def test_if_none_settles_the_others_the_user_chooses(read, columns, rows):
-    lines, (one, other) = [f"user,{columns}", *(f"u,{row}" for row in rows.split())], columns.split(",")
-    with pytest.raises(ValueError, match=f"'{one}' and '{other}' could each be the item .* item_column="):
-        read(*lines)
-    assert [read(*lines, item_column=name).items.name for name in (one, other)] == [one, other]
 
 
 @pytest.mark.parametrize(

@@ -138,9 +138,30 @@ def test_the_title_goes_with_the_id(read):
     rows = "\n1,Abba,A\n2,Abba,B\n"
     for header in "track_id,artist_name,track_name", "track_id,artist_name,track", "x_id,artist,x_title":
         assert read(header + rows).titles.tolist() == ["A", "B"]
-    assert read("id,artist_name,track_name" + rows).titles.tolist() == ["A", "B"]
-    with pytest.raises(ValueError, match="'artist_name' and 'track_name' could each hold the titles"):
-        read("id,artist_name,track_name\n1,Abba,A\n2,Blur,B\n")
+    with pytest.raises(
+        ValueError, match="(?s)'artist_name' and 'track_name' could each.*-title-column track_name"
+    ):
+        read("id,artist_name,track_name" + rows)
+    assert read("id,artist_name,track_name" + rows, title_column="track_name").titles.tolist() == ["A", "B"]
+
+
+def test_two_columns_of_ids_are_a_doubt_with_no_likes_to_settle_it(read):
+    with pytest.raises(ValueError, match="'id' and 'book_id' could each hold the ids"):
+        read("id,book_id,title\n1,70,A\n2,80,B\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["1,000 - 5,000", "10,000+"], ["1,000 - 5,000", "10,000+"]),
+        (["1,5 kg", "2,5 kg"], ["1,5 kg", "2,5 kg"]),
+        (["80s,90s", "90s, 1,000+ fans"], ["1,000+ fans", "80s", "90s"]),
+        (["3,17,40", "3,5,17"], ["17", "3", "40", "5"]),
+    ],
+)
+def test_a_comma_within_a_number_parts_no_labels(read, cells, labels):
+    rows = "".join(f'{number},"{cell}"\n' for number, cell in enumerate(cells * 2))
+    assert read("id,size\n" + rows).features.columns.tolist() == [f"size: {label}" for label in labels]
 
 
 def test_columns_are_chosen_by_name_or_by_number(read):

@@ -168,7 +168,10 @@ def test_ratings_need_a_minimum_and_the_lowest_makes_every_row_a_like(read, name
         ("plays", "7", "0"),
         ("Quantity", "2", "-6"),
         ("watched", "3", "0"),
-        ("watched", "twice", "No"),
+        ("purchased", "2024-01-05", ""),
+        ("purchased", "Purchased", "Not purchased"),
+        ("liked", "WAHR", "FALSCH"),
+        ("plays", "3", "NA"),
         ("n_plays", "3", "0"),
         ("label", "1", "0"),
         ("Liked?", "Y", "N"),
@@ -208,6 +211,18 @@ def test_a_row_that_cannot_be_a_like_is_left_out_and_counted(read, more, count):
 def test_a_workbook_s_error_is_no_id(read):
     with pytest.warns(UserWarning, match=r"no id \(line 3\)"):
         assert read(as_xlsx([["user", "item"], ["a", "b"], ["a", "#N/A"]]), "likes.xlsx") == {("a", "b")}
+
+
+@pytest.mark.parametrize("label", ["Total", "Subtotal:", "Sum"])
+@pytest.mark.parametrize("header", ["user,item,plays", "item,user,plays"])
+def test_a_total_for_each_user_or_item_is_left_out(read, header, label):
+    with pytest.warns(UserWarning, match="2 rows with a total"):
+        pairs = read(f"{header}\na,x,2\na,y,3\na,{label},5\nb,x,1\nb,{label},1\n")
+    assert set(map(frozenset, pairs)) == {frozenset("ax"), frozenset("ay"), frozenset("bx")}
+
+
+def test_a_band_called_total_may_have_several_fans(read):
+    assert len(read("user,item\na,Abba\na,Total\nb,Blur\nb,Total\nc,Abba\nc,Blur\n")) == 6
 
 
 def test_a_band_may_be_called_total(read):
@@ -274,7 +289,7 @@ BROKEN = {
     "line 1: no header names a user and an item column. This row reads ..1., .2.": "1,2,3,4,5\n4,5,6,7,8\n",
     "line 1: there are no rows": "user,item,rating\n",
     "line 1: no header names": "who,what\n1,2\n",
-    "line 1: 'user' and 'user_id' could each": "user,user_id,item\n1,2,3\n",
+    "line 1: 'user' and 'user_id' could each": "user,user_id,item\n1,2,3\n4,2,3\n",
     "line 1: the header has no rating column": "user,item\n1,2\n",
     "line 3: this row has 4 fields": "user,item,rating\n1,a,4\n1,b,4,5\n",
     "line 3: this row has 2 fields": "user,item,rating\n1,a,4\n1,b",

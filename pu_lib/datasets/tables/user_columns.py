@@ -1,131 +1,225 @@
-"""Which column of a table of likes holds the users, the items, the ratings and the times."""
+"""Giving each part a column: the user, the item, the rating, the strength and the time.
 
-import re
-from collections.abc import Mapping
+The rule is the same for every part. The reader takes a column by itself only if no other could play that part.
+Otherwise it asks, and one message holds all its questions.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from pu_lib._common import option
-from pu_lib.datasets.tables.column_names import (
-    GROUPS,
-    KNOWN_NAMES,
-    Choice,
-    called,
-    chosen,
-    names_an_id,
-    shown,
-    simplify,
-)
-from pu_lib.datasets.tables.errors import TableError
-from pu_lib.datasets.tables.layout import Layout, likeliest_header, without_header
-from pu_lib.datasets.tables.values import NO_VALUE, matches
+from pu_lib.datasets.tables.column_names import chosen_columns, id_columns_by_name, names_an_id
+from pu_lib.datasets.tables.dates import parse_times
+from pu_lib.datasets.tables.doubts import Candidates, Doubt, choice_among, refusal_for
+from pu_lib.datasets.tables.errors import TableError, shortened
+from pu_lib.datasets.tables.id_columns import id_candidates, with_unknown_ids
+from pu_lib.datasets.tables.layout import Layout
+from pu_lib.datasets.tables.left_out import only_rows, rows_of_no_data
+from pu_lib.datasets.tables.rating_column import RatingSearch, is_worth_a_look
+from pu_lib.datasets.tables.ratings import as_numbers
+from pu_lib.datasets.tables.rows import read_columns
+from pu_lib.datasets.tables.time_column import may_hold_times, time_candidates
+from pu_lib.datasets.tables.user_header import NO_HEADER, Choices, layout_with_header, layout_without_header
+from pu_lib.datasets.tables.values import NO_MEASUREMENT, NO_VALUE, is_number, matches
 
-Roles = Mapping[str, Choice]
-ANSWER = re.compile(r"(?i)|\d\d?([.,]\d)?|x|yes|no")  # in a cell of a survey's grid
-NO_HEADER = "header=False (--no-header)"
-
-
-def columns_for(role: str, names: list[str], choice: Choice = None) -> list[str]:
-    return called(names, *KNOWN_NAMES[role]) if choice is None else chosen(names, choice)
+MOST_OFFERED = 8  # columns, where no name gives a hint
+MAY_SHARE_A_COLUMN = [{"rating", "strength"}, {"rating", "time"}]  # as a date of purchase does
 
 
-def check_not_a_grid(layout: Layout) -> None:
-    """A survey saves a row for each person, and a column for each item."""
-    names, source = layout.names, layout.source
-    rows = [row for line, row in layout.sample.items() if line > layout.header_line]
-    fixed = {i for row in rows for i, cell in enumerate(row[: len(names)]) if not ANSWER.fullmatch(cell)}
-    fixed |= {0, *(names.index(name) for role in KNOWN_NAMES for name in columns_for(role, names))}
-    if rows and not names[0].isdecimal() and len(names) - len(fixed) >= max(3, len(fixed)):
-        user = names.index((columns_for("user", names) or [names[max(fixed)]])[0])
-        read, where = ("excel", repr(source.sheet)) if source.sheet else ("csv", f"sep={source.separator!r}")
-        raise TableError(
-            "it looks like a grid, with a column for each item. A table of likes has a row for each user and "
-            f"item. Reshape it with pandas: pd.read_{read}({str(source.path)!r}, {where}, dtype=str, "
-            f"skiprows={layout.header_line - 1}).pipe(lambda grid: grid.set_index(grid.iloc[:, {user}]"
-            f".rename('user')).drop(columns=grid.columns[{sorted(fixed)}])).rename_axis(columns='item')"
-            ".stack().dropna().rename('rating').to_csv('table.csv')"
+@dataclass(frozen=True)
+class Request:
+    """What the caller of ``read_interactions`` said. ``choices`` has only the columns that they named."""
+
+    choices: Choices
+    header: bool
+    min_rating: float | None
+    all_likes: bool
+    need_time: bool
+    time_format: str | None
+    decimal: str | None
+
+
+class ColumnFinder:
+    """Reads every column that could play a part, and then looks for each part in turn."""
+
+    def __init__(self, layout: Layout, request: Request) -> None:
+        self.layout = layout
+        self.request = request
+        self.names = layout.names
+        self.chosen = {role: chosen_columns(self.names, choice) for role, choice in request.choices.items()}
+
+        # A column of strengths may be the rating too, so it stays free.
+        taken = [name for role, names in self.chosen.items() if role != "strength" for name in names]
+        self.free = [name for name in self.names if name not in taken]
+        self.by_name = {role: self.named_like(role) for role in ("user", "item")}
+        self.unknown_ids = self.ids_beside_titles()
+        self.maybe_ratings = (
+            [] if request.all_likes or "rating" in self.chosen else self.screened(is_worth_a_look)
+        )
+        self.maybe_times = (
+            self.screened(may_hold_times) if request.need_time and "time" not in self.chosen else []
         )
 
+        wanted = [*self.unknown_ids, *self.maybe_ratings, *self.maybe_times]
+        for names in *self.chosen.values(), *self.by_name.values():
+            wanted += names or self.free[:MOST_OFFERED]
+        self.table = read_columns(layout, wanted)
+        self.rows = self.rows_to_judge_by()
 
-def could_each_be(role: str, names: list[str], line: int) -> TableError:
-    return TableError(
-        f"{' and '.join(map(repr, names))} could each be the {role} column.", line, f"{role}_column"
+    def named_like(self, role: str) -> list[str]:
+        """Give the columns that the caller chose for the users or the items, or else those with such a name."""
+        return self.chosen[role] if role in self.chosen else id_columns_by_name(role, self.free)
+
+    def ids_beside_titles(self) -> list[str]:
+        """Give columns such as ``hotel_id``, if the only columns named like items hold no ids."""
+        if "item" in self.chosen or any(map(names_an_id, self.by_name["item"])):
+            return []
+        return [name for name in self.free if names_an_id(name) and name not in self.by_name["user"]]
+
+    def screened(self, could_play: Callable[[str, list[str]], bool]) -> list[str]:
+        """Give the free columns that pass a quick test on their first cells. Only those are read whole."""
+        ids = id_columns_by_name("user", self.free) + id_columns_by_name("item", self.free)
+        return [
+            name for name in self.free if name not in ids and could_play(name, self.layout.first_cells(name))
+        ]
+
+    def rows_to_judge_by(self) -> pd.DataFrame:
+        """Give the table without totals and repeated headers, whose cells say nothing about their columns."""
+        has_no_id = np.zeros(len(self.table), dtype=bool)
+        for names in filter(None, self.by_name.values()):
+            has_no_id |= np.all([matches(self.table[name], NO_VALUE) for name in names], axis=0)
+        is_no_data = np.any(list(rows_of_no_data(self.table, has_no_id).values()), axis=0)
+        return self.table if is_no_data.all() else only_rows(self.table, ~is_no_data)
+
+    def find_all(self) -> dict[str, Candidates]:
+        """Look for each part that the request needs."""
+        user = self.one_of("user", self.id_names("user"), besides=self.by_name["item"])
+        item = self.one_of("item", self.item_names(user.names), besides=user.names)
+        found = {"user": user, "item": item}
+        for role in "strength", "time":
+            if role in self.chosen:
+                found[role] = self.one_of(role, self.chosen[role], besides=user.names + item.names)
+
+        users = [self.rows[name] for name in user.names]
+        items = [self.rows[name] for name in item.names]
+        if not self.request.all_likes:
+            found["rating"] = self.rating(users, items, found.get("strength"))
+        if self.request.need_time and "time" not in found:
+            found["time"] = time_candidates(self.maybe_times, self.rows, self.names, users, items)
+        return found
+
+    def id_names(self, role: str) -> list[str]:
+        """Give the columns that could hold the users, or the items, by their names."""
+        return self.chosen[role] if role in self.chosen else id_candidates(self.by_name[role], self.rows)
+
+    def item_names(self, user_names: list[str]) -> list[str]:
+        """Give the columns that could hold the items, among them ids of a kind that we have no name for."""
+        names = self.id_names("item")
+        if len(names) == 1 and user_names and self.unknown_ids:
+            return with_unknown_ids(names[0], self.unknown_ids, self.rows, user_names[0])
+        return names
+
+    def one_of(self, role: str, names: list[str], besides: list[str]) -> Candidates:
+        """Take the only column for a part. With several, or with none, ask."""
+        if len(names) == 1:
+            return Candidates(names)
+        if names:
+            return Candidates(names, choice_among(role, names, self.rows, self.names))
+        unused = [name for name in self.free[:MOST_OFFERED] if name not in besides]
+        choice = self.request.choices.get(role)
+        lack = f"{role} column" if choice is None else f"column {choice!r}"
+        why = f"the header has no {lack}. It reads {shortened(self.names)}."
+        offered = unused if choice is None else []  # for a mistyped name, the header is help enough
+        # Until the user answers, the first unused column stands in, so that the other parts can be looked for.
+        return Candidates(unused[:1], choice_among(role, offered, self.rows, self.names, why))
+
+    def rating(
+        self, users: list[pd.Series], items: list[pd.Series], strength: Candidates | None
+    ) -> Candidates:
+        """Look for the column that tells the likes."""
+        request = self.request
+        strength_name = strength.names[0] if strength and strength.names else None
+        search = RatingSearch(
+            self.rows, self.names, users, items, request.min_rating, strength_name, request.decimal
+        )
+        ids = [column.name for column in users + items]
+        if "rating" not in self.chosen:
+            return search.among([name for name in self.maybe_ratings if name not in ids])
+        chosen = self.one_of("rating", self.chosen["rating"], besides=ids)
+        return chosen if chosen.doubt else search.confirmed(chosen.names[0])
+
+    def doubts(self, found: dict[str, Candidates]) -> list[Doubt]:
+        """List the doubts about columns. If there are any, add those about the values of the sure columns."""
+        doubts = [candidates.doubt for candidates in found.values() if candidates.doubt]
+        for role in ("rating", "strength", "time") if doubts else ():
+            if role in found and found[role].names and not found[role].doubt:
+                doubts += self.doubts_about_values(role, self.rows[found[role].names[0]])
+        return doubts
+
+    def doubts_about_values(self, role: str, column: pd.Series) -> list[Doubt]:
+        """Ask now what the next try would ask, such as whether the day or the month comes first."""
+        filled = column[~matches(column, NO_MEASUREMENT)].cat.remove_unused_categories()
+        try:
+            if role == "time" and len(filled):
+                parse_times(filled, self.request.time_format, self.request.decimal)
+            elif len(filled) and (role == "strength" or self.request.min_rating is not None):
+                as_numbers(filled, self.request.decimal)
+        except TableError as error:
+            cure = f" Settle it with {option(error.keyword)}." if error.keyword else ""
+            return [Doubt(f"on line {error.line}, {error}{cure}")]
+        return []
+
+
+def numbered_from_one(request: Request) -> Request:
+    """With no header, the user and the item are the first two columns unless the caller says otherwise."""
+    return replace(request, header=False, choices={"user": 1, "item": 2, **request.choices})
+
+
+def unknown_header(layouts: list[Layout], layout: Layout, request: Request) -> TableError:
+    """Refuse a table that names neither a user nor an item, with the doubts that the next try would meet."""
+    opening = f"no header names a user and an item column. This row reads {shortened(layout.names)}."
+    cure = (
+        f"Name them with {option('user_column')} and {option('item_column')}, "
+        f"or use {NO_HEADER} or {option('separator')}."
     )
+    further: list[Doubt] = []
+    with suppress(TableError):  # the table is refused in any case, and its rows may make no sense yet
+        words = " ".join(layout.sample[layout.header_line]).split()
+        if any(map(is_number, words)):  # a header would hold no numbers
+            request = numbered_from_one(request)
+            finder = ColumnFinder(layout_without_header(layouts, request.choices), request)
+        else:
+            finder = ColumnFinder(layout, request)
+        found = finder.find_all()
+        further = finder.doubts({role: each for role, each in found.items() if role not in ("user", "item")})
+    return refusal_for([Doubt(f"{opening} {cure}"), *further], layout.header_line)
 
 
-def headed(layouts: list[Layout], roles: Roles) -> Layout:
-    def merit(row: list[str]) -> float:
-        """A plural counts for less, since a summary above the table may say "Users" and "Items"."""
-        found = [columns_for(role, row, roles[role]) for role in ("user", "item")]
-        return sum(0.9 if simplify(names[0]).endswith("s") else 1 for names in found if names)
+def find_columns(layouts: list[Layout], request: Request) -> tuple[Layout, pd.DataFrame, dict[str, str]]:
+    """Give a table's layout, its cells, and the name of the column for each part. Refuse it if any is in doubt."""
+    if request.header:
+        layout = layout_with_header(layouts, request.choices)
+        if not any(
+            role in request.choices or id_columns_by_name(role, layout.names) for role in ("user", "item")
+        ):
+            raise unknown_header(layouts, layout, request)
+    else:
+        request = numbered_from_one(request)
+        layout = layout_without_header(layouts, request.choices)
 
-    layout = likeliest_header(layouts, merit)
-    if roles["item"] is None and not columns_for("item", layout.names):
-        check_not_a_grid(layout)
-        if roles["user"] is None and not columns_for("user", layout.names):
-            raise TableError(
-                f"no header names a user and an item column. This row reads {shown(layout.names)}. Name them with "
-                f"{option('user_column')} and {option('item_column')}, or use {NO_HEADER} or {option('separator')}.",
-                layout.header_line,
-            )
-    return layout
+    finder = ColumnFinder(layout, request)
+    found = finder.find_all()
+    if doubts := finder.doubts(found):
+        raise refusal_for(doubts, layout.header_line)
 
-
-def headless(layouts: list[Layout], roles: Roles) -> Layout:
-    for role, number in roles.items():
-        if not str(number).isdecimal() or int(str(number)) < 1:
-            raise TableError(
-                f"without a header, the {role} column needs a number from 1.", keyword=f"{role}_column"
-            )
-    positions = [int(str(number)) - 1 for number in roles.values()]
-    layout = without_header(layouts, max(positions) + 1)
-    (line, first), *others = layout.sample.items()
-    have_digits = [re.search(r"\d", "".join(row[i : i + 1])) for _, row in others for i in positions]
-    stands_out = len(others) > 1 and all(have_digits) and not re.search(r"\d", "".join(first))
-    if stands_out or (columns_for("user", first) and columns_for("item", first)):
-        cure = f"Leave out {NO_HEADER}, or if it is data, move it down."
-        raise TableError(f"{shown(first)} looks like a header. {cure}", line)
-    return layout
-
-
-def find_columns(layout: Layout, roles: Roles) -> dict[str, list[str]]:
-    """The column for each role. The item may have several, among which the values decide."""
-    names, line, columns = layout.names, layout.header_line, {}
-    taken = {name for role, choice in roles.items() if role != "strength" for name in chosen(names, choice)}
-    for role, choice in {**roles, "rating": roles.get("rating")}.items():
-        found = columns_for(role, [name for name in names if choice or name not in taken], choice)
-        if len(found) > 1 and (choice or role != "item"):
-            raise could_each_be(role, found, line)
-        if found:
-            columns[role] = found
-        elif role in roles:
-            lack = f"{role} column" if choice is None else f"column {choice!r}"
-            raise TableError(f"the header has no {lack}. It reads {shown(names)}.", line, f"{role}_column")
+    order = "user", "item", "rating", "strength", "time"
+    columns = {role: found[role].names[0] for role in order if role in found and found[role].names}
     for one, other in combinations(columns, 2):
-        if columns[one] == columns[other] and {one, other} != {"rating", "strength"}:
+        if columns[one] == columns[other] and {one, other} not in MAY_SHARE_A_COLUMN:
             raise TableError(f"one column cannot serve as both {one} and {other}.")
-    return columns
-
-
-def settles(finer: pd.Series, other: pd.Series) -> bool:
-    """Whether each value of one column goes with a single value of the other."""
-    pairs = pd.DataFrame({"finer": finer.cat.codes, "other": other.cat.codes})[~matches(other, NO_VALUE)]
-    return pairs.drop_duplicates()["finer"].is_unique
-
-
-def finest_item_column(table: pd.DataFrame, candidates: list[str], other_ids: list[str], line: int) -> str:
-    """A track settles its artist. An id with no gap stands for its own name, however that is spelled."""
-    n_gaps = {name: matches(table[name], NO_VALUE).sum() for name in candidates}
-    n_values = table.nunique()
-    ids = list(filter(names_an_id, candidates))
-    things = [simplify(name).removesuffix("id") for name in ids if n_gaps[name] == min(n_gaps.values())]
-    own_names = [f"{re.escape(thing)}(title|name)?" for thing in things]
-    own_names += [".*(title|name)" for thing in things if not re.fullmatch(GROUPS, thing)]
-    rivals = [name for name in candidates if name in ids or not called([name], *own_names)]
-    best = max(rivals, key=lambda name: (n_values[name], -n_gaps[name], name in ids))
-    unsettled = [name for name in rivals if not settles(table[best], table[name])]
-    finer = [name for name in other_ids if best not in ids and n_values[best] < n_values[name] < len(table)]
-    if unsettled := unsettled + [name for name in finer if settles(table[name], table[best])]:
-        raise could_each_be("item", [name for name in table if name in (best, *unsettled)], line)
-    return best
+    return layout, finder.table, columns

@@ -2,7 +2,7 @@
 
 import logging
 import os
-import re
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -10,81 +10,19 @@ import pandas as pd
 
 from pu_lib._common import Array, option
 from pu_lib.datasets.interactions import Interactions
-from pu_lib.datasets.tables.column_names import COUNTS, DEEDS, VAGUE, YES_OR_NO, called, names_an_id
 from pu_lib.datasets.tables.dates import parse_times
-from pu_lib.datasets.tables.errors import TableError, naming_the_file
-from pu_lib.datasets.tables.files import Source, allowing_long_fields
-from pu_lib.datasets.tables.layout import possible_layouts
-from pu_lib.datasets.tables.rows import counted, leave_out, read_columns, rows_of_no_data
+from pu_lib.datasets.tables.errors import TableError, counted, naming_the_file
+from pu_lib.datasets.tables.files import allowing_long_fields
+from pu_lib.datasets.tables.layout import Layout, possible_layouts
+from pu_lib.datasets.tables.left_out import leave_out, rows_of_no_data, subtotals
+from pu_lib.datasets.tables.rating_column import ALL_LIKES
+from pu_lib.datasets.tables.ratings import as_numbers, says_no_like
 from pu_lib.datasets.tables.sources import sources_of
-from pu_lib.datasets.tables.user_columns import Roles, find_columns, finest_item_column, headed, headless
-from pu_lib.datasets.tables.values import NO_VALUE, is_number, matches, parse_ids, parse_numbers
+from pu_lib.datasets.tables.user_columns import Request, find_columns
+from pu_lib.datasets.tables.values import NO_MEASUREMENT, NO_VALUE, matches, parse_ids
 
 logger = logging.getLogger(__name__)
-YES = re.compile(r"(?i)1([.,]00?)?|true|t|yes|y|x|up|like")
-NO = re.compile(r"(?i)0*[.,]?0+|-1([.,]00?)?|false|f|no|n|down|dislike")
-NO_COUNT = re.compile(rf"{NO.pattern}|-[\d.,]+")
-
-
-def check_filled_down(ids: pd.Series, role: str) -> None:
-    """Merged cells and pivot tables give each id once, above rows that leave it out."""
-    is_blank = ids == ""
-    if (is_blank & ~is_blank.shift(fill_value=True)).sum() > 1 and ids[~is_blank].is_unique:
-        cause = f"each {role} is named only once, above rows with no {role}, as in merged cells."
-        raise TableError(f"{cause} Put the {role} in every row.", is_blank.idxmax())
-
-
-def read_table(sources: list[Source], roles: Roles, header: bool) -> tuple[pd.DataFrame, dict[str, str], str]:
-    """The rows that have a user and an item, the column for each role, and a summary of where they were."""
-    layout = (headed if header else headless)(possible_layouts(sources), roles)
-    found = find_columns(layout, roles)
-    columns = {role: found[role][0] for role in (*roles, "rating") if role in found}
-    wanted = [name for names in found.values() for name in names]
-    # A column such as wine_id may tell two items of one title apart.
-    by_title = roles["item"] is None and not all(map(names_an_id, found["item"]))
-    other_ids = [name for name in layout.names if by_title and names_an_id(name) and name not in wanted]
-    table = read_columns(layout, wanted + other_ids)
-    has_no_user = matches(table[columns["user"]], NO_VALUE)
-    if len(found["item"] + other_ids) > 1:
-        is_data = ~np.any([*rows_of_no_data(table, has_no_user).values()], axis=0)
-        columns["item"] = finest_item_column(table[is_data], found["item"], other_ids, layout.header_line)
-    has_no_item = matches(table[columns["item"]], NO_VALUE)
-    check_filled_down(table[columns["user"]][~has_no_item], "user")
-    check_filled_down(table[columns["item"]][~has_no_user], "item")
-    file_name = layout.source.path.name
-    uses = ", ".join(f"{role} = {name!r}" for role, name in columns.items())
-    summary = f"from {file_name} ({layout.source.description}; {uses})."
-    if n_above := sum(line < layout.header_line for line in layout.sample):
-        summary += f" Skipped {counted(n_above, 'row')} above the header."
-    return leave_out(table, rows_of_no_data(table, has_no_user | has_no_item), file_name), columns, summary
-
-
-def is_yes_or_no(column: pd.Series) -> bool:
-    """By its values, and if they are all alike, by its name too."""
-    is_yes, is_no = matches(column, YES), matches(column, NO)
-    is_telling = (is_yes.any() and is_no.any()) or called([column.name], YES_OR_NO, DEEDS)
-    return bool(is_telling and (is_yes | is_no).any() and (is_yes | is_no | matches(column, NO_VALUE)).all())
-
-
-def as_numbers(column: pd.Series, decimal: str | None) -> Array:
-    column = column.cat.remove_unused_categories()
-    if not all(map(is_number, column.cat.categories)) and is_yes_or_no(column):
-        return matches(column, YES).astype(float)
-    return parse_numbers(column, decimal, are_counts=bool(called([column.name], COUNTS)))
-
-
-def says_no_like(column: pd.Series, role: str, decimal: str | None) -> Array:
-    """With no minimum rating, a column can tell the likes only if it holds counts, or yes and no."""
-    if is_yes_or_no(column):
-        return ~matches(column, YES)
-    is_blank = matches(column, NO_VALUE)
-    if is_blank.all() or role == "strength" or called([column.name], "weight", COUNTS, DEEDS, VAGUE):
-        return matches(column, NO_COUNT)
-    low, high = np.sort(as_numbers(column[~is_blank], decimal))[[0, -1]]
-    raise TableError(
-        f"column {column.name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
-        f"{option('min_rating')}. With {low:g}, every {'rated ' * bool(is_blank.any())}row is a like."
-    )
+Columns = dict[str, str]  # the name of the column for each part, such as "item"
 
 
 def read_interactions(
@@ -98,12 +36,16 @@ def read_interactions(
     need_time: bool = False,
     time_format: str | None = None,
     min_rating: float | None = None,
+    all_likes: bool = False,
     header: bool = True,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Interactions:
     """Read a table with a row for each user and item. Ids stay text.
+
+    A column is taken by itself only if no other could play its part. Otherwise the table is refused, with the
+    options that settle it.
 
     Several rows of one user and item become one like. Rows that cannot be likes, such as a total, are left
     out, and a warning counts them. The logger ``pu_lib`` says at level INFO what was read.
@@ -127,12 +69,14 @@ def read_interactions(
     min_rating : float, optional
         A pair is a like if any of its rows is rated this or more, and otherwise a dislike, which is
         never recommended. A table with ratings needs it. One with counts, or with yes and no, does not.
+    all_likes : bool
+        Whether every row is a like, whatever the other columns hold. It cannot go with ``min_rating``.
     header : bool
         Whether a row names the columns. Title rows may stand above it.
     separator : str, optional
         What stands between the fields, such as ``";"`` or ``"tab"``. By default it is found.
     decimal : {".", ","}, optional
-        The decimal mark, if no row shows whether ``1.200`` is 1.2 or 1200.
+        The decimal sign, if no row shows whether ``1.200`` is 1.2 or 1200.
     encoding : str, optional
         Such as ``"cp1252"``. By default the text is UTF-8. A byte-order mark, as UTF-16 has, overrules this.
 
@@ -151,58 +95,134 @@ def read_interactions(
     >>> import tempfile
     >>> from pathlib import Path
     >>> from pu_lib import read_interactions
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     _ = Path(folder, "likes.csv").write_text("User;Item;Rating\\n007;NA;4,5\\n7;Up;4\\n7;NA;2\\n")
-    ...     data = read_interactions(Path(folder, "likes.csv"), min_rating=4)
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> path = Path(folder.name, "likes.csv")
+    >>> _ = path.write_text("User;Item;Rating\\n007;NA;4,5\\n7;Up;4\\n7;NA;2\\n")
+    >>> data = read_interactions(path, min_rating=4)
     >>> data.users.tolist(), data.items.tolist(), data.matrix.nnz
     (['007', '7'], ['NA', 'Up'], 2)
+    >>> folder.cleanup()
     """
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"{option('decimal')} must be '.' or ',', not {decimal!r}.")
-    roles = {"user": user_column, "item": item_column}
-    if not header:
-        roles = {
-            "user": 1 if user_column is None else user_column,
-            "item": 2 if item_column is None else item_column,
-        }
-    if rating_column is not None or min_rating is not None:
-        roles["rating"] = rating_column
-    if strength_column is not None:
-        roles["strength"] = strength_column
-    if need_time or time_column is not None or time_format is not None:
-        roles["time"] = time_column
+    given = {
+        "user": user_column,
+        "item": item_column,
+        "rating": rating_column,
+        "strength": strength_column,
+        "time": time_column,
+    }
+    request = Request(
+        choices={role: choice for role, choice in given.items() if choice is not None},
+        header=header,
+        min_rating=min_rating,
+        all_likes=all_likes,
+        need_time=need_time or time_column is not None or time_format is not None,
+        time_format=time_format,
+        decimal=decimal,
+    )
+    check_request(request)
 
-    with naming_the_file(path := Path(path).expanduser()), allowing_long_fields():
-        sources = sources_of(path, separator, encoding)
-        table, columns, summary = read_table(sources, roles, header)
-        del sources  # the file's bytes, which would add to the peak of memory
-        if min_rating is None:
-            telling = {name: role for role, name in columns.items() if role in ("rating", "strength")}
-            kinds = {
-                f"no like in {name!r}": says_no_like(table[name], role, decimal)
-                for name, role in telling.items()
-            }
-        else:
-            kinds = {"no rating": matches(table[columns["rating"]], NO_VALUE)}
-        table = leave_out(table, kinds, path.name)
-        ids = {role: parse_ids(table[columns[role]]) for role in ("user", "item")}
-        frame = pd.DataFrame(ids, table.index)
-        is_like = np.ones(len(frame), dtype=bool)
-        if min_rating is not None:
-            frame["rating"] = ratings = as_numbers(table[columns["rating"]], decimal)
-            is_like = ratings >= min_rating
-        if "strength" in columns and is_like.any():
-            frame.loc[is_like, "strength"] = as_numbers(table[columns["strength"]][is_like], decimal)
-        if "time" in columns:
-            frame["time"] = parse_times(table[columns["time"]], time_format, decimal)
+    path = Path(path).expanduser()
+    with naming_the_file(path), allowing_long_fields():
+        layouts = possible_layouts(sources_of(path, separator, encoding))
+        layout, table, columns = find_columns(layouts, request)
+        origin = origin_of(layout, columns)
+        del layouts, layout  # they hold the file's bytes, which would add to the peak of memory
+
+        table = leave_out(table, rows_without_ids(table, columns), path.name)
+        table = leave_out(table, rows_without_values(table, columns, request), path.name)
+        frame, is_like = parsed(table, columns, request)
         data = Interactions.from_frame(frame, min_rating=min_rating, **{role: role for role in frame})
     data.items.name = columns["item"] if header else None
-    if n_low := (~is_like).sum():
-        summary += f" Noted {counted(n_low, 'row')} under the minimum rating as dislikes."
-    logger.info(
-        f"Read {counted(len(frame), 'row')} {summary} "
-        f"Merged {counted(is_like.sum() - data.matrix.nnz, 'repeated pair')}. "
-        f"Kept {counted(data.matrix.nnz, 'like')} of {counted(len(data.items), 'item')} "
-        f"by {counted(len(data.users), 'user')}."
-    )
+    logger.info(summary_of(data, is_like, origin))
     return data
+
+
+def check_request(request: Request) -> None:
+    """Refuse options that make no sense, or that contradict each other."""
+    if request.decimal not in (None, ".", ","):
+        raise ValueError(f"{option('decimal')} must be '.' or ',', not {request.decimal!r}.")
+    lowest = request.min_rating
+    if lowest is not None and not (isinstance(lowest, Real) and np.isfinite(lowest)):
+        raise TableError(
+            f"min_rating must be a finite number with no quotes, such as 4 or 3.5, not {lowest!r}."
+        )
+    if request.all_likes and (lowest is not None or "rating" in request.choices):
+        other = "rating_column" if lowest is None else "min_rating"
+        raise TableError(
+            f"{ALL_LIKES} makes every row a like, so it cannot go with {option(other)}. Give one."
+        )
+
+
+def check_filled_down(ids: pd.Series, role: str) -> None:
+    """Refuse ids that stand only once each, above rows that leave them out, as merged cells are saved."""
+    is_blank = ids == ""
+    starts_a_gap = is_blank & ~is_blank.shift(fill_value=True)
+    if starts_a_gap.sum() > 1 and ids[~is_blank].is_unique:
+        cause = f"each {role} is named only once, above rows with no {role}, as in merged cells."
+        raise TableError(f"{cause} Put the {role} in every row.", is_blank.idxmax())
+
+
+def rows_without_ids(table: pd.DataFrame, columns: Columns) -> dict[str, Array]:
+    """Tell which rows are not about one user and one item, by kind."""
+    users, items = table[columns["user"]], table[columns["item"]]
+    has_no_user = matches(users, NO_VALUE)
+    has_no_item = matches(items, NO_VALUE)
+    if has_no_user.any() or has_no_item.any():
+        check_filled_down(users[~has_no_item], "user")
+        check_filled_down(items[~has_no_user], "item")
+    kinds = rows_of_no_data(table, has_no_user | has_no_item)
+    kinds["a total"] = kinds["a total"] | subtotals(items, groups=users) | subtotals(users, groups=items)
+    return kinds
+
+
+def rows_without_values(table: pd.DataFrame, columns: Columns, request: Request) -> dict[str, Array]:
+    """Tell which rows are neither a like nor a dislike, or lack a time that is needed, by kind."""
+    kinds = {}
+    if request.min_rating is not None:
+        kinds["no rating"] = matches(table[columns["rating"]], NO_MEASUREMENT)
+    else:
+        for role in "rating", "strength":
+            if role in columns:
+                kinds[f"no like in {columns[role]!r}"] = says_no_like(table[columns[role]])
+    if "time" in columns:
+        kinds["no time"] = matches(table[columns["time"]], NO_MEASUREMENT)
+    return kinds
+
+
+def parsed(table: pd.DataFrame, columns: Columns, request: Request) -> tuple[pd.DataFrame, Array]:
+    """Turn the text into ids, numbers and times, in a column for each part. Also tell which rows are likes."""
+    ids = {role: parse_ids(table[columns[role]]) for role in ("user", "item")}
+    frame = pd.DataFrame(ids, table.index)
+    is_like = np.ones(len(frame), dtype=bool)
+    if request.min_rating is not None:
+        frame["rating"] = as_numbers(table[columns["rating"]], request.decimal)
+        is_like = frame["rating"].to_numpy() >= request.min_rating
+    if "strength" in columns and is_like.any():
+        frame.loc[is_like, "strength"] = as_numbers(table[columns["strength"]][is_like], request.decimal)
+    if "time" in columns:
+        frame["time"] = parse_times(table[columns["time"]], request.time_format, request.decimal)
+    return frame, is_like
+
+
+def origin_of(layout: Layout, columns: Columns) -> str:
+    """Say which file was read, in what form, and which column played which part."""
+    parts = ", ".join(f"{role} = {name!r}" for role, name in columns.items())
+    origin = f"{layout.source.path.name} ({layout.source.description}; {parts})."
+    n_above = sum(line < layout.header_line for line in layout.sample)
+    if n_above:
+        origin += f" Skipped {counted(n_above, 'row')} above the header."
+    return origin
+
+
+def summary_of(data: Interactions, is_like: Array, origin: str) -> str:
+    """Say what was read, and what became of the rows."""
+    n_liking_rows = int(is_like.sum())
+    n_low_rows = len(is_like) - n_liking_rows
+    n_likes = data.matrix.nnz
+    sentences = [f"Read {counted(len(is_like), 'row')} from {origin}"]
+    if n_low_rows:
+        sentences.append(f"Noted {counted(n_low_rows, 'row')} under the minimum rating as dislikes.")
+    sentences.append(f"Merged {counted(n_liking_rows - n_likes, 'repeated pair')}.")
+    items, users = counted(len(data.items), "item"), counted(len(data.users), "user")
+    sentences.append(f"Kept {counted(n_likes, 'like')} of {items} by {users}.")
+    return " ".join(sentences)

@@ -1,4 +1,8 @@
-"""A column of text, as ids or as numbers. A column is a categorical Series, with line numbers as its index."""
+"""A column of text, as ids or as numbers.
+
+Throughout the reader, a column is a categorical Series with line numbers as its index. It keeps each distinct
+text once, and a code for each row. So a text is parsed once, however many rows hold it.
+"""
 
 import re
 import unicodedata
@@ -10,93 +14,139 @@ import pandas as pd
 from pu_lib._common import Array
 from pu_lib.datasets.tables.errors import TableError
 
-NUMBER_WITH = {  # by its decimal mark. Another mark may group the thousands.
-    mark: re.compile(
-        rf"[+-]?(?=[{mark}]?\d)([1-9]\d{{0,2}}([{other}'’\s]\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d\d?)?"
-    )
-    for mark, other in (".,", ",.")
-}
-# Those with a # are a spreadsheet's errors.
-NO_VALUE = re.compile(r"|NULL|\\N|N/A|n/a|NaN|<NA>|-{3,}|#(N/A|NV|[A-Z/0]+[!?])")
-WHOLE = re.compile(r"(-?\d+)([.,]00?)?")
+SPREADSHEET_ERROR = r"#(N/A|NV|[A-Z/0]+[!?])"
+NO_VALUE = re.compile(rf"|NULL|\\N|N/A|n/a|NaN|<NA>|-{{3,}}|{SPREADSHEET_ERROR}")
+# These could be somebody's name, but not a number or a date.
+NO_MEASUREMENT = re.compile(rf"{NO_VALUE.pattern}|(?i:na|nan|nat|null|none)|-|0000-00-00.*")
+WHOLE_NUMBER = re.compile(r"(-?\d+)([.,]00?)?")
 ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+LONGEST_NUMBER = 200  # in characters; a much longer one would overflow a float
+
+
+def number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    """Match a number with this decimal sign. Apostrophes and spaces may group its thousands too."""
+    has_a_digit = rf"(?=[{decimal}]?\d)"
+    grouped = rf"[1-9]\d{{0,2}}([{thousands}'’\s]\d{{3}})+"
+    fraction = rf"([{decimal}]\d*)?"
+    exponent = r"([eE][+-]?\d\d?)?"
+    return re.compile(rf"[+-]?{has_a_digit}({grouped}|\d*){fraction}{exponent}")
+
+
+NUMBER_WITH = {".": number_pattern(".", ","), ",": number_pattern(",", ".")}
 
 
 def tidy(text: str) -> str:
-    """With no spaces or invisible marks around it, and each space and accent spelled one way."""
-    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b").strip().replace("\xa0", " "))
+    """Drop spaces and invisible characters around a text, and spell each space and accent in one way."""
+    bare = text.strip().strip("\ufeff\u200b").strip()
+    return unicodedata.normalize("NFC", bare.replace("\xa0", " "))
 
 
 def respelled(codes: Array, texts: Iterable[str], spell: Callable[[str], str]) -> pd.Categorical:
-    """Row i holds ``spell(texts[codes[i]])``."""
-    new_codes, distinct = pd.factorize(np.fromiter(map(spell, texts), dtype=object))
-    return pd.Categorical.from_codes(new_codes.astype(np.int32)[codes], distinct)
+    """Make a column whose row i holds ``spell(texts[codes[i]])``. Texts that become equal are merged."""
+    new_texts = np.fromiter(map(spell, texts), dtype=object)
+    new_code_of, distinct = pd.factorize(new_texts)
+    return pd.Categorical.from_codes(new_code_of.astype(np.int32)[codes], distinct)
 
 
 def texts_of(column: pd.Series) -> list[str]:
+    """Give a column's distinct texts."""
     return column.cat.categories.tolist()
 
 
+def rows_where(column: pd.Series, holds: Callable[[str], object]) -> Array:
+    """Tell for each row whether ``holds`` is true of its text."""
+    by_text = np.array([bool(holds(text)) for text in texts_of(column)], dtype=bool)
+    return by_text[column.cat.codes]
+
+
 def matches(column: pd.Series, pattern: re.Pattern[str]) -> Array:
-    return np.array([bool(pattern.fullmatch(text)) for text in texts_of(column)])[column.cat.codes]
+    """Tell for each row whether its whole text matches."""
+    return rows_where(column, pattern.fullmatch)
 
 
 def refusal(column: pd.Series, text: str, cause: str, keyword: str | None = None) -> TableError:
+    """Make the error for a bad cell, with the first line that holds its text."""
     cell = repr(text[:40]) if text else "the cell"
-    return TableError(f"{cell} in column {column.name!r} {cause}", (column == text).idxmax(), keyword)
+    first_line = (column == text).idxmax()
+    return TableError(f"{cell} in column {column.name!r} {cause}", first_line, keyword)
+
+
+def plain_id(text: str) -> str:
+    """Drop the ``.0`` from a whole number."""
+    whole = WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def parse_ids(column: pd.Series) -> pd.Categorical:
-    """pandas saves whole numbers as 1.0 if one is missing, so among whole numbers 1.0 is 1."""
-    for text in (texts := texts_of(column)):
+    """Give a column's ids, as text, with sorted categories."""
+    texts = texts_of(column)
+    for text in texts:
         if "\n" in text:
             raise refusal(column, text, "runs over several lines. Is a double quote not closed?")
         if ROUNDED_ID.fullmatch(text):
             raise refusal(column, text, "is a long id that a spreadsheet rounded. Store ids as text.")
-    ids = respelled(column.cat.codes, texts, plain_id if all(map(WHOLE.fullmatch, texts)) else str)
+    # pandas saves whole numbers as 1.0 if one is missing, so among whole numbers 1.0 is 1.
+    are_whole_numbers = all(map(WHOLE_NUMBER.fullmatch, texts))
+    ids = respelled(column.cat.codes, texts, plain_id if are_whole_numbers else str)
     return ids.reorder_categories(ids.categories.sort_values())
-
-
-def plain_id(text: str) -> str:
-    return whole[1] if (whole := WHOLE.fullmatch(text)) else text
 
 
 def only_reading(
     column: pd.Series, readings: list[Array], is_likely: Callable[[Array], bool], kind: str, keyword: str
 ) -> Array:
-    """A value for each row. Each reading has one for each text, and all likely ones that fit must agree."""
+    """Give a value for each row, if the column can be read in only one way.
+
+    A reading, such as "the day comes first", has a value for each distinct text, and NaN where it fails. Of the
+    readings that never fail, the likely ones must all agree. ``keyword`` is the option that settles a doubt.
+    """
     texts = texts_of(column)
-    if not (fitting := [values for values in readings if not pd.isna(values).any()]):
-        misfit = min(map(pd.isna, readings), key=np.sum).argmax()
-        if all(pd.isna(values[misfit]) for values in readings):
+    failures = [pd.isna(values) for values in readings]
+    fitting = [values for values, failed in zip(readings, failures, strict=True) if not failed.any()]
+    if not fitting:
+        fewest_failures = min(failures, key=np.sum)
+        misfit = fewest_failures.argmax()
+        if all(failed[misfit] for failed in failures):
             raise refusal(column, texts[misfit], f"is not a {kind}.", None if kind == "number" else keyword)
         raise refusal(column, texts[misfit], f"is written unlike the other {kind}s. Write them all alike.")
-    best, *others = list(filter(is_likely, fitting)) or fitting
+
+    likely = [values for values in fitting if is_likely(values)]
+    best, *others = likely or fitting
     for other in others:
-        if len(differing := np.flatnonzero(other != best)):
-            meanings = " or ".join(sorted(str(values[differing[0]])[:10] for values in (best, other)))
-            raise refusal(column, texts[differing[0]], f"is ambiguous: it may be {meanings}.", keyword)
+        differing = np.flatnonzero(other != best)
+        if len(differing):
+            first = differing[0]
+            meanings = sorted([str(best[first])[:10], str(other[first])[:10]])
+            raise refusal(column, texts[first], f"is ambiguous: it may be {' or '.join(meanings)}.", keyword)
     return best[column.cat.codes]
 
 
 def is_number(text: str) -> bool:
+    """Tell whether a text is a number, with either decimal sign."""
     return any(pattern.fullmatch(text) for pattern in NUMBER_WITH.values())
 
 
+def number_in(text: str, decimal: str) -> float:
+    """Read a number that has this decimal sign, or give NaN."""
+    if len(text) >= LONGEST_NUMBER or not NUMBER_WITH[decimal].fullmatch(text):
+        return np.nan
+    ungrouped = re.sub(rf"[^\d{decimal}eE+-]", "", text)
+    return float(ungrouped.replace(decimal, "."))
+
+
 def number_readings(texts: list[str], decimal: str | None) -> list[Array]:
-    if all(map(str.isdecimal, texts)) and max(map(len, texts)) < 300:  # for speed: epoch times all differ
+    """Read the texts with the given decimal sign, or else once with each."""
+    # A column of epoch times has as many texts as rows, so plain digits take a quick way.
+    if all(map(str.isdecimal, texts)) and max(map(len, texts)) < LONGEST_NUMBER:
         return [np.array(texts, dtype=float)]
-
-    def number(text: str, mark: str) -> float:
-        digits = re.sub(rf"[^\d{mark}eE+-]", "", text).replace(mark, ".")
-        return float(digits) if len(text) < 200 and NUMBER_WITH[mark].fullmatch(text) else np.nan
-
-    return [np.array([number(text, mark) for text in texts]) for mark in decimal or NUMBER_WITH]
+    signs = [decimal] if decimal else list(NUMBER_WITH)
+    return [np.array([number_in(text, sign) for text in texts]) for sign in signs]
 
 
 def parse_numbers(column: pd.Series, decimal: str | None = None, are_counts: bool = False) -> Array:
-    """Whether 1.200 is 1.2 or 1200 is settled once, for the whole column. Counts are whole numbers."""
+    """Give a number for each row. Whether 1.200 is 1.2 or 1200 is settled once, for the whole column."""
+
+    def is_likely(numbers: Array) -> bool:
+        return are_counts and not (numbers % 1).any()
+
     readings = number_readings(texts_of(column), decimal)
-    return only_reading(
-        column, readings, lambda numbers: are_counts and not (numbers % 1).any(), "number", "decimal"
-    )
+    return only_reading(column, readings, is_likely, "number", "decimal")
