@@ -138,8 +138,9 @@ def test_a_dead_run_s_folder_is_removed_and_a_live_one_s_is_not(tmp_path):
         assert set(tmp_path.iterdir()) == {first, second}
 
 
-def test_the_runner_waits_for_a_slow_first_import(out, monkeypatch):
+def test_the_runner_waits_for_a_slow_first_import(out, tmp_path, monkeypatch):
     """The import takes two seconds more, and each counts as forty seconds on the clock that Jupyter reads."""
+    add_cells(tmp_path, new_code_cell("# A notebook that names pu_study.lesson imports it as it starts."))
     slow_import = "--IPKernelApp.exec_lines=__import__('time').sleep(2)"
     monkeypatch.setattr("pu_study.runner.execution.IMPORT_AHEAD", slow_import)
     fast_clock = SimpleNamespace(time=lambda: 40 * time.monotonic(), monotonic=time.monotonic)
