@@ -64,13 +64,22 @@ class BaggingPU(Wrapper):
 
     def learn(self, X: Matrix, s: Array) -> None:
         check_count("n_estimators", self.n_estimators)
-        P, U, random = np.flatnonzero(s), np.flatnonzero(~s), check_random_state(self.random_state)
-        estimator = default_for_bagging(X, 2 * len(P)) if self.estimator is None else self.estimator
-        samples = [np.r_[P, random.choice(U, len(P))] for _ in range(self.n_estimators)]
-        self.estimators_ = [
-            fit_to_flags(seeded_clone(estimator, random), take_rows(X, rows), s[rows]) for rows in samples
-        ]
+        positives = np.flatnonzero(s)
+        unlabeled = np.flatnonzero(~s)
+        random = check_random_state(self.random_state)
+        estimator = self.estimator
+        if estimator is None:
+            estimator = default_for_bagging(X, n_rows=2 * len(positives))
+
+        # Each sample holds as many unlabeled rows as there are labelled ones, drawn with replacement.
+        samples = [random.choice(unlabeled, len(positives)) for _ in range(self.n_estimators)]
+        self.estimators_ = []
+        for sample in samples:
+            rows = np.concatenate([positives, sample])
+            member = seeded_clone(estimator, random)
+            self.estimators_.append(fit_to_flags(member, take_rows(X, rows), s[rows]))
 
     def score_rows(self, X: Matrix) -> Array:
-        total = sum(signed_scores(estimator, X) for estimator in self.estimators_)
+        # The mean of the members' scores. A running sum holds only one member's scores at a time.
+        total = sum(signed_scores(member, X) for member in self.estimators_)
         return np.divide(total, len(self.estimators_))

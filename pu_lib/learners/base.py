@@ -35,28 +35,32 @@ def read_labels(y: Array, pos_label: object = None, min_positives: int = 1) -> t
         raise ValueError("y holds no unlabeled row: it needs more than one class.")
     if s.sum() < min_positives:
         raise ValueError(f"Too few labelled positives: y holds {s.sum()}, and {min_positives} are needed.")
-    return s, y[[s.argmin(), s.argmax()]]
+    first_unlabeled_row = s.argmin()
+    first_positive_row = s.argmax()
+    return s, y[[first_unlabeled_row, first_positive_row]]
 
 
 def as_rows(X: Matrix) -> Matrix:
+    """Return a sparse table as a CSR array, which can be indexed by row, and a dense one as it is."""
     return compact_csr(X) if issparse(X) else X
 
 
 def presence(X: Matrix) -> Matrix:
-    """1 where a feature is above 0, else 0."""
+    """Return 1 where a feature is above 0, and 0 elsewhere."""
     return (X > 0).astype(float)
 
 
 def seeded_clone(estimator: BaseEstimator, random_state: Seed) -> BaseEstimator:
-    """An unfitted copy in which every unset ``random_state``, however deep, follows ours."""
+    """Return an unfitted copy in which every unset ``random_state``, however deep, follows ours."""
     copy = clone(estimator)
     if random_state is None:
         return copy
-    is_number = isinstance(random_state, int | np.integer)
-    seed = random_state if is_number else check_random_state(random_state).randint(2**31 - 1)
-    unset = [
-        name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None
-    ]
+    if isinstance(random_state, int | np.integer):
+        seed = random_state
+    else:
+        seed = check_random_state(random_state).randint(2**31 - 1)
+    settings = copy.get_params()
+    unset = [name for name in settings if name.endswith("random_state") and settings[name] is None]
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
@@ -77,15 +81,16 @@ class PUClassifier(ClassifierMixin, Migrating):
     >>> class NearTheMean(PUClassifier):
     ...     def learn(self, X, s):
     ...         self.centre_ = X[s].mean(axis=0)
-    ...
     ...     def score_rows(self, X):
     ...         return X @ self.centre_ - 0.5
+    ...
     >>> NearTheMean().fit([[1, 0], [1, 0], [0, 1]], [1, 0, 0]).predict([[1, 0], [0, 1]])
     array([1, 0])
     """
 
     pos_label: object = None
 
+    # A subclass may replace these: the fewest labelled rows that it needs, and when its fit gets a warning.
     _min_positives = 1
     _health = Health("Try other settings, or other features.", ranks_flags=True)
 
@@ -134,6 +139,7 @@ class PUClassifier(ClassifierMixin, Migrating):
         return self._fit(X, y)
 
     def _fit(self, X: Matrix, y: ArrayLike, **about_rows: ArrayLike | None) -> Self:
+        """Check the arguments, learn, and check the result. ``about_rows`` goes on to ``learn``."""
         with unchanged_on_failure(self), naming_text_columns(X):
             X, s = self.read_training(X, y, self._min_positives)
             self.learn(X, s, **about_rows)
@@ -161,7 +167,8 @@ class PUClassifier(ClassifierMixin, Migrating):
         """
         with naming_text_columns(X):
             X, labels = validate_data(self, X, y, accept_sparse="csr", dtype=float)
-        return as_rows(X), self._read_labels(labels, min_positives)
+        s = self._read_labels(labels, min_positives)
+        return as_rows(X), s
 
     def read_rows(self, X: Matrix) -> Matrix:
         """Check that the model is fitted, and that new rows have its columns.
@@ -178,9 +185,11 @@ class PUClassifier(ClassifierMixin, Migrating):
         """
         check_is_fitted(self)
         with naming_text_columns(X):
-            return as_rows(validate_data(self, X, accept_sparse="csr", dtype=float, reset=False))
+            X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        return as_rows(X)
 
     def _read_labels(self, labels: Array, min_positives: int) -> Array:
+        """Return s and store ``classes_``. Refuse labels that scikit-learn's tools would read backwards."""
         s, self.classes_ = read_labels(labels, self.pos_label, min_positives)
         unlabeled, positive = self.classes_.tolist()
         if positive < unlabeled:

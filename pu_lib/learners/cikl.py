@@ -1,4 +1,10 @@
-"""CiKL, reconstructed from the summary in paper 2, section 3.3. The formulas are this project's."""
+"""CiKL, reconstructed from the summary in paper 2, section 3.3. The formulas are this project's.
+
+1. Score how much each row resembles the labelled positives, by naive Bayes.
+2. Take the most similar unlabeled rows as reliable positives, and then the least similar as reliable negatives.
+3. Fit a logistic regression to those rows, and let it label the rest.
+4. To classify a new row, let its nearest training rows vote.
+"""
 
 from typing import Literal, Self
 
@@ -16,11 +22,12 @@ from pu_lib.learners.prior import best_bin_share
 from pu_lib.learners.support.degenerate import Health, check_presence
 
 N_VOTERS = 5  # ours, and scikit-learn's default for nearest neighbours
-N_GENERATED = 5000  # ours: enough that BBE's margin for the generated rows is only 0.02
+N_GENERATED = 5000  # ours: enough that BBE's allowance for the generated rows is only 0.02
+NUDGE = 1e-9  # more than a rounding error, and less than any real difference
 
 
 def feature_rates(X: Matrix) -> Array:
-    """How often each feature is present, with Laplace smoothing: one-class naive Bayes.
+    """Estimate how often each feature is present, with Laplace smoothing: one-class naive Bayes.
 
     Parameters
     ----------
@@ -32,11 +39,15 @@ def feature_rates(X: Matrix) -> Array:
     array of shape (n_features,)
         Each rate is above 0 and under 1.
     """
-    return (presence(X).sum(axis=0) + 1) / (X.shape[0] + 2)
+    n_present = presence(X).sum(axis=0)
+    n_rows = X.shape[0]
+    return (n_present + 1) / (n_rows + 2)
 
 
 def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
-    """log NB_P(x) / NB_all(x), which rises and falls with the single-class signed KL divergence.
+    """Score how much likelier each row is among the positives than among all rows, by naive Bayes.
+
+    The score is log NB_P(x) / NB_all(x), which rises and falls with the single-class signed KL divergence.
 
     Parameters
     ----------
@@ -52,38 +63,56 @@ def log_ratio(X: Matrix, positive_rates: Array, overall_rates: Array) -> Array:
     """
     if_present = np.log(positive_rates / overall_rates)
     if_absent = np.log((1 - positive_rates) / (1 - overall_rates))
-    return round_for_ties(presence(X) @ (if_present - if_absent) + if_absent.sum())
+    # Start from a row that has no feature, and correct for each feature that it does have.
+    scores = presence(X) @ (if_present - if_absent) + if_absent.sum()
+    return round_for_ties(scores)
 
 
 def resemblance(X: Matrix, positives: Array, levels: Array) -> tuple[Array, Array]:
-    """How much each row resembles the positives, and the rating level that fits it best."""
-    if np.ptp(levels[positives]) == 0:
-        return log_ratio(X, feature_rates(X[positives]), feature_rates(X)), np.zeros_like(levels)
+    """Return how much each row resembles the positives, and the rating level that fits it best."""
+    has_one_level = np.ptp(levels[positives]) == 0
+    if has_one_level:
+        scores = log_ratio(X, feature_rates(X[positives]), feature_rates(X))
+        return scores, np.zeros_like(levels)
+
+    # KL(P(level | x) ‖ P(level)): a row resembles the positives if it says much about their rating level.
     bayes = BernoulliNB(alpha=1).fit(X[positives], levels[positives])
-    divergence = rel_entr(bayes.predict_proba(X), np.exp(bayes.class_log_prior_)).sum(axis=1)
+    chances_given_row = bayes.predict_proba(X)
+    chances_overall = np.exp(bayes.class_log_prior_)
+    divergence = rel_entr(chances_given_row, chances_overall).sum(axis=1)
     return round_for_ties(divergence), bayes.predict(X)
 
 
-def lowest(scores: Array, among: Array, count: int) -> Array:
-    """Row numbers of the lowest scores among the flagged rows. The earlier row wins a tie."""
+def lowest_rows(scores: Array, among: Array, count: int) -> Array:
+    """Return the numbers of the ``count`` flagged rows with the lowest scores. The earlier row wins a tie."""
     rows = np.flatnonzero(among)
-    return rows[np.argsort(scores[rows], kind="stable")[:count]]
+    lowest_first = np.argsort(scores[rows], kind="stable")
+    return rows[lowest_first[:count]]
 
 
 def reliable_rows(
     X: Matrix, s: Array, levels: Array, lambda1: float, lambda2: float, rho: float
 ) -> tuple[Array, Array]:
-    """Flags for the positives, with the reliable ones added, and for those and the reliable negatives."""
-    positives, n_unlabeled = s.copy(), int((~s).sum())
+    """Pick the reliable positives and negatives among the unlabeled rows.
 
-    scores, best_level = resemblance(X, positives, levels)
-    n_positives = min(int(floor_share(rho * (1 - lambda1), n_unlabeled)), n_unlabeled - 1)
-    positives[lowest(-scores, ~positives, n_positives)] = True
+    Return two arrays of flags: the positives, labelled or reliable, and all rows whose class is now decided.
+    """
+    n_unlabeled = int((~s).sum())
 
-    scores, _ = resemblance(X, positives, np.where(s, levels, best_level))
-    n_negatives = max(1, int(floor_share(rho * lambda2, n_unlabeled)))
+    # A share 1 - λ₁ of the unlabeled rows is taken to be positive. Pick the surest part ρ of them.
+    n_positives = int(floor_share(rho * (1 - lambda1), n_unlabeled))
+    n_positives = min(n_positives, n_unlabeled - 1)  # leave a row to be a negative
+    scores, best_level = resemblance(X, s, levels)
+    positives = s.copy()
+    positives[lowest_rows(-scores, ~s, n_positives)] = True
+
+    # A share λ₂ is taken to be negative. Score again with the new positives, and pick the surest part ρ.
+    n_negatives = int(floor_share(rho * lambda2, n_unlabeled))
+    n_negatives = max(1, n_negatives)
+    known_or_guessed_levels = np.where(s, levels, best_level)
+    scores, _ = resemblance(X, positives, known_or_guessed_levels)
     decided = positives.copy()
-    decided[lowest(scores, ~positives, n_negatives)] = True
+    decided[lowest_rows(scores, ~positives, n_negatives)] = True
     return positives, decided
 
 
@@ -104,20 +133,24 @@ def generate_instances(rates: Array, n: int, random_state: Seed) -> Array:
     Boolean array of shape (n, n_features)
         True where a feature is present.
     """
-    return check_random_state(random_state).random_sample((n, len(rates))) < rates
+    draws = check_random_state(random_state).random_sample((n, len(rates)))
+    return draws < rates
 
 
 def negative_share(prior: float, s: Array) -> float:
-    """λ from the prior: all the negatives are among the unlabeled rows."""
-    return min(1.0, float((1 - prior) * len(s) / (~s).sum()))
+    """Return λ, the share of negatives among the unlabeled rows, from the prior. No negative is labelled."""
+    n_negatives = (1 - prior) * len(s)
+    return min(1.0, float(n_negatives / (~s).sum()))
 
 
 def estimate_negative_share(X: Matrix, s: Array, random_state: Seed) -> float:
-    """Automatic λ: compare the unlabeled rows with rows generated from the positives' model."""
-    positive_rates, overall_rates = feature_rates(X[s]), feature_rates(X)
+    """Estimate λ, by comparing the unlabeled rows with rows that are generated from the positives' model."""
+    positive_rates = feature_rates(X[s])
+    overall_rates = feature_rates(X)
     generated = generate_instances(positive_rates, N_GENERATED, random_state)
-    scores = [log_ratio(rows, positive_rates, overall_rates) for rows in (generated, X[~s])]
-    return 1 - best_bin_share(*scores)
+    generated_scores = log_ratio(generated, positive_rates, overall_rates)
+    unlabeled_scores = log_ratio(X[~s], positive_rates, overall_rates)
+    return 1 - best_bin_share(generated_scores, unlabeled_scores)
 
 
 def read_rating_levels(ratings: ArrayLike | None, s: Array) -> Array:
@@ -131,7 +164,8 @@ def read_rating_levels(ratings: ArrayLike | None, s: Array) -> Array:
             )
         if not np.isfinite(values[s]).all():
             raise ValueError("ratings is NaN or infinite for a labelled positive.")
-        levels[s] = np.unique(values[s], return_inverse=True)[1]
+        _, level_of_rating = np.unique(values[s], return_inverse=True)
+        levels[s] = level_of_rating
     return levels
 
 
@@ -220,12 +254,17 @@ class CiKL(PUClassifier):
         levels = read_rating_levels(ratings, s)
         self.lambda1_, self.lambda2_ = self._lambdas(X, s)
         positives, decided = reliable_rows(X, s, levels, self.lambda1_, self.lambda2_, self.rho)
-        logistic = default_estimator().set_params(class_weight="balanced").fit(X[decided], positives[decided])
-        self.labels_ = np.where(decided, positives, round_for_ties(logistic.decision_function(X)) > 0)
+
+        # A classifier that learns from the decided rows labels all the others.
+        logistic = default_estimator().set_params(class_weight="balanced")
+        logistic.fit(X[decided], positives[decided])
+        looks_positive = round_for_ties(logistic.decision_function(X)) > 0
+        self.labels_ = np.where(decided, positives, looks_positive)
         self.rows_ = X.copy()
         check_presence(self, X)
 
     def _lambdas(self, X: Matrix, s: Array) -> tuple[float, float]:
+        """Return λ₁ and λ₂: from the prior if there is one, and otherwise as given or estimated."""
         given = {"lambda1": self.lambda1, "lambda2": self.lambda2}
         for name, value in given.items():
             if value != "auto":
@@ -234,19 +273,25 @@ class CiKL(PUClassifier):
             check_share("prior", self.prior, allow_zero=False)
             share = negative_share(self.prior, s)
             return share, share
-        share = estimate_negative_share(X, s, self.random_state) if "auto" in given.values() else np.nan
-        lambda1, lambda2 = (share if value == "auto" else float(value) for value in given.values())
+        estimate = np.nan
+        if "auto" in given.values():
+            estimate = estimate_negative_share(X, s, self.random_state)
+        lambda1 = estimate if self.lambda1 == "auto" else float(self.lambda1)
+        lambda2 = estimate if self.lambda2 == "auto" else float(self.lambda2)
         return lambda1, lambda2
 
     def score_rows(self, X: Matrix) -> Array:
-        # The share of likes among the nearest training rows, less a half.
+        # The share of likes among the nearest training rows, less a half. Rows are taken in chunks, to save memory.
         votes = pairwise_distances_chunked(
             X, self.rows_, metric="euclidean", squared=True, reduce_func=self._vote, working_memory=64
         )
-        # The nudge makes a tied vote a like.
-        return np.concatenate(list(votes)) - 0.5 + 1e-9
+        share_of_likes = np.concatenate(list(votes))
+        return share_of_likes - 0.5 + NUDGE  # so that a tied vote is a like
 
     def _vote(self, distances: Array, _first_row: int) -> Array:
-        last = min(N_VOTERS, distances.shape[1]) - 1
-        voters = distances <= np.partition(distances, last, axis=1)[:, [last]] + 1e-9
-        return (voters & self.labels_).sum(axis=1) / voters.sum(axis=1)
+        """Return the share of positives among each row's nearest training rows. All that tie for last vote."""
+        last_place = min(N_VOTERS, distances.shape[1]) - 1
+        furthest_voter = np.partition(distances, last_place, axis=1)[:, [last_place]]
+        is_voter = distances <= furthest_voter + NUDGE
+        n_likes = (is_voter & self.labels_).sum(axis=1)
+        return n_likes / is_voter.sum(axis=1)

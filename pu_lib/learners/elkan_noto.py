@@ -1,7 +1,7 @@
 """Elkan and Noto's weighting of unlabeled rows. Paper 2, section 3.2."""
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 from sklearn.utils import _safe_indexing as take_rows
@@ -19,19 +19,25 @@ from pu_lib.learners.support.wrapper import (
 
 
 def default_estimator() -> LogisticRegression:
+    """Return an unfitted logistic regression."""
     # A tight tolerance makes dense and sparse rows end at the same optimum.
     return LogisticRegression(solver="newton-cg", tol=1e-10, max_iter=200)
 
 
 def held_out_label_probability(estimator: BaseEstimator, X: Matrix, s: Array, random_state: Seed) -> Array:
-    """g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
+    """Return g(x) = P(s = 1 | x) for each row, from a model that did not see that row."""
     folds = shuffled_folds(X, s, random_state)
-    return cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")[:, 1]
+    chances = cross_val_predict(estimator, X, s.astype(int), cv=folds, method="predict_proba")
+    return chances[:, 1]
 
 
 def positive_weight(g: Array, c: float) -> Array:
-    """P(y = 1 | x, s = 0): the chance that an unlabeled row is a positive."""
-    return np.clip((1 - c) / c * g / np.maximum(1 - g, 1e-12), 0, 1)
+    """Return the chance that an unlabeled row is a positive, from its chance g of a label."""
+    # P(y = 1 | x, s = 0) = (1 - c) / c · g / (1 - g)
+    hidden_per_labelled = (1 - c) / c
+    chance_of_no_label = np.maximum(1 - g, 1e-12)
+    weight = hidden_per_labelled * g / chance_of_no_label
+    return np.clip(weight, 0, 1)
 
 
 class ElkanNoto(Wrapper):
@@ -86,26 +92,32 @@ class ElkanNoto(Wrapper):
         self.pos_label = pos_label
 
     def learn(self, X: Matrix, s: Array) -> None:
-        model = seeded_clone(
-            default_estimator() if self.estimator is None else self.estimator, self.random_state
-        )
+        given = default_estimator() if self.estimator is None else self.estimator
+        model = seeded_clone(given, self.random_state)
         require_probabilities_and_weights(model)
         self.label_frequency_ = self._label_frequency(model, X, s)
 
-        g = model.fit(X, s.astype(int)).predict_proba(take_rows(X, ~s))[:, 1]
+        # First learn g(x), the chance of a label. It gives each unlabeled row's chance w of being a positive.
+        model.fit(X, s.astype(int))
+        g = model.predict_proba(take_rows(X, ~s))[:, 1]
         w = positive_weight(g, self.label_frequency_)
-        P, U = np.flatnonzero(s), np.flatnonzero(~s)
-        rows = np.r_[P, U, U]
-        targets = np.repeat([True, True, False], [len(P), len(U), len(U)])
-        weights = np.r_[np.ones(len(P)), w, 1 - w]
-        self.estimator_ = fit_to_flags(seeded_clone(model, None), take_rows(X, rows), targets, weights)
+
+        # Then learn the classes. A labelled row is a positive of weight 1. An unlabeled row comes twice:
+        # as a positive of weight w, and as a negative of weight 1 - w.
+        labelled = np.flatnonzero(s)
+        unlabeled = np.flatnonzero(~s)
+        rows = np.concatenate([labelled, unlabeled, unlabeled])
+        as_positive = np.repeat([True, True, False], [len(labelled), len(unlabeled), len(unlabeled)])
+        weights = np.concatenate([np.ones(len(labelled)), w, 1 - w])
+        self.estimator_ = fit_to_flags(clone(model), take_rows(X, rows), as_positive, weights)
 
     def _label_frequency(self, model: BaseEstimator, X: Matrix, s: Array) -> float:
+        """Return c: as it was given, or else the mean of g over held-out labelled rows."""
         if self.label_frequency is not None:
             check_share("label_frequency", self.label_frequency, allow_zero=False)
             return float(self.label_frequency)
         g = held_out_label_probability(model, X, s, self.random_state)
-        # Even if every row were a positive, c would be the labelled share.
+        # c cannot be under the labelled share, which it would equal if every row were a positive.
         return float(max(g[s].mean(), s.mean()))
 
     def predict_proba(self, X: Matrix) -> Array:

@@ -10,16 +10,18 @@ from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def total_entropy(positives: Array | float, others: Array | float) -> Array:
-    """The entropy of a group's labels in bits, times the size of the group."""
+    """Return the entropy of a group's labels in bits, times the size of the group."""
 
     def n_log_n(n: Array | float) -> Array:
-        return n * np.log2(np.maximum(n, 1))
+        return n * np.log2(np.maximum(n, 1))  # 0·log 0 counts as 0
 
+    # With n = p + o rows: n·H = -p·log(p / n) - o·log(o / n) = n·log n - p·log p - o·log o
     return n_log_n(positives + others) - n_log_n(positives) - n_log_n(others)
 
 
 def gain_from_counts(in_positives: Array, in_others: Array, n_positives: float, n_others: float) -> Array:
-    """Information gain, given how many rows of each class have each feature."""
+    """Return each feature's information gain, given how many rows of each class have each feature."""
+    # The gain is the entropy of all rows, less that which is left once they are split by the feature.
     before = total_entropy(n_positives, n_others)
     with_feature = total_entropy(in_positives, in_others)
     without_feature = total_entropy(n_positives - in_positives, n_others - in_others)
@@ -28,7 +30,7 @@ def gain_from_counts(in_positives: Array, in_others: Array, n_positives: float, 
 
 
 def information_gain(X: Matrix, s: ArrayLike) -> Array:
-    """The bits that each column tells about s: a score function for ``SelectKBest``.
+    """Measure how many bits each column tells about s. This is a score function for ``SelectKBest``.
 
     Parameters
     ----------
@@ -55,8 +57,12 @@ def information_gain(X: Matrix, s: ArrayLike) -> Array:
     """
     with naming_text_columns(X):
         X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
-    first = labels == labels[0]
-    if len(np.unique(labels[~first])) > 1:
+    # The gain is the same whichever class is called positive, so take that of the first row.
+    in_first_class = labels == labels[0]
+    in_other_class = ~in_first_class
+    if len(np.unique(labels[in_other_class])) > 1:
         raise ValueError("Only binary classification is supported. s holds more than two labels.")
     present = presence(as_rows(X))
-    return gain_from_counts(present.T @ first, present.T @ ~first, first.sum(), (~first).sum())
+    counts_in_first = present.T @ in_first_class
+    counts_in_other = present.T @ in_other_class
+    return gain_from_counts(counts_in_first, counts_in_other, in_first_class.sum(), in_other_class.sum())

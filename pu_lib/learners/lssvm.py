@@ -10,18 +10,24 @@ from pu_lib.learners.support.degenerate import Health
 
 
 def solve_primal(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
-    """Set the gradient of equation 8 to zero: one unknown for each column."""
-    # The free intercept makes the fit pass through the weighted means, so centre on them.
-    mean_row, mean_target = X.T @ costs / costs.sum(), targets @ costs / costs.sum()
+    """Return w and b, by setting the gradient of equation 8 to zero. There is one unknown for each column."""
+    # The free intercept makes the fit pass through the weighted means x̄ and t̄, so centre on them.
+    total_cost = costs.sum()
+    mean_row = X.T @ costs / total_cost
+    mean_target = targets @ costs / total_cost
+
+    # (Σ c·(x - x̄)(x - x̄)ᵀ + I) w = Σ c·(t - t̄)·x. The sum is centred afterwards, so that X can stay sparse.
     system = safe_sparse_dot(X.T, X * costs[:, None], dense_output=True)
-    system -= np.outer(costs.sum() * mean_row, mean_row)
+    system -= np.outer(total_cost * mean_row, mean_row)
     system[np.diag_indices_from(system)] += 1
-    w = solve(system, X.T @ (costs * (targets - mean_target)), assume_a="pos")
-    return w, float(mean_target - mean_row @ w)
+    right_side = X.T @ (costs * (targets - mean_target))
+    w = solve(system, right_side, assume_a="pos")
+    b = float(mean_target - mean_row @ w)
+    return w, b
 
 
 def solve_dual(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
-    """Equations 15 and 16 joined into the one system that they should be: one unknown for each row.
+    """Return w and b, by solving equations 15 and 16 as one system. There is one unknown for each row.
 
     Parameters
     ----------
@@ -39,10 +45,22 @@ def solve_dual(X: Matrix, targets: Array, costs: Array) -> tuple[Array, float]:
     b : float
         The intercept.
     """
-    omega = np.outer(targets, targets) * safe_sparse_dot(X, X.T, dense_output=True)
-    system = np.block([[np.zeros((1, 1)), targets[None, :]], [targets[:, None], omega + np.diag(1 / costs)]])
-    solution = solve(system, np.r_[0, np.ones(len(targets))], assume_a="sym")
-    return X.T @ (solution[1:] * targets), float(solution[0])
+    # Ωᵢⱼ = tᵢ·tⱼ·(xᵢ·xⱼ)
+    dot_products = safe_sparse_dot(X, X.T, dense_output=True)
+    omega = np.outer(targets, targets) * dot_products
+
+    # ⎡ 0   tᵀ            ⎤ ⎡ b ⎤   ⎡ 0 ⎤
+    # ⎣ t   Ω + diag(1/c) ⎦ ⎣ a ⎦ = ⎣ 1 ⎦, where a holds one Lagrange multiplier for each row.
+    top = [np.zeros((1, 1)), targets[None, :]]
+    bottom = [targets[:, None], omega + np.diag(1 / costs)]
+    right_side = np.append(0, np.ones(len(targets)))
+    solution = solve(np.block([top, bottom]), right_side, assume_a="sym")
+    b = float(solution[0])
+    multipliers = solution[1:]
+
+    # w = Σ a·t·x
+    w = X.T @ (multipliers * targets)
+    return w, b
 
 
 class BiasedLSSVM(PUClassifier):
@@ -88,8 +106,11 @@ class BiasedLSSVM(PUClassifier):
     def learn(self, X: Matrix, s: Array) -> None:
         check_positive("c_pos", self.c_pos)
         check_positive("c_neg", self.c_neg)
-        targets, costs = np.where(s, 1.0, -1.0), np.where(s, float(self.c_pos), float(self.c_neg))
-        solver = solve_primal if X.shape[1] <= X.shape[0] else solve_dual
+        targets = np.where(s, 1.0, -1.0)
+        costs = np.where(s, float(self.c_pos), float(self.c_neg))
+        # Both forms give the same model, so solve the one with fewer unknowns.
+        n_rows, n_columns = X.shape
+        solver = solve_primal if n_columns <= n_rows else solve_dual
         self.coef_, self.intercept_ = solver(X, targets, costs)
 
     def score_rows(self, X: Matrix) -> Array:

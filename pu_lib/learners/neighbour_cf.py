@@ -8,7 +8,11 @@ from pu_lib.learners.support.degenerate import Health
 
 
 def neighbour_weights(overlap: Array, column_sizes: Array, n_positives: float, k: int) -> Array:
-    """The cosine of s with each column, kept for the k nearest columns and 0 for the others."""
+    """Return the cosine of s with each of the k nearest columns, and 0 for the other columns.
+
+    ``overlap`` is each column's dot product with s, and ``column_sizes`` its dot product with itself.
+    """
+    # cosine = s·x / (|s|·|x|), and an empty column gets 0.
     lengths = np.sqrt(column_sizes * n_positives)
     cosine = round_for_ties(overlap / np.where(lengths > 0, lengths, 1))
     nearest = best_columns(cosine, k)
@@ -56,7 +60,9 @@ class NeighbourCF(PUClassifier):
 
     def learn(self, X: Matrix, s: Array) -> None:
         check_count("n_neighbors", self.n_neighbors)
-        self.weights_ = neighbour_weights(X.T @ s, (X * X).sum(axis=0), s.sum(), self.n_neighbors)
+        overlap = X.T @ s
+        column_sizes = (X * X).sum(axis=0)
+        self.weights_ = neighbour_weights(overlap, column_sizes, s.sum(), self.n_neighbors)
 
     def score_rows(self, X: Matrix) -> Array:
         return X @ self.weights_

@@ -9,11 +9,18 @@ from pu_lib.learners.support.degenerate import Health, check_presence
 
 
 def first_negatives(X: Matrix, s: Array) -> Array:
-    """The unlabeled rows with the fewest (ideally none) of the features that mark positives."""
+    """Flag the unlabeled rows with the fewest positive features, which ideally is none.
+
+    A positive feature is one that is present in a greater share of the labelled rows than of the unlabeled.
+    """
     present = presence(X)
-    marks_positives = (present.T @ s) * (~s).sum() > (present.T @ ~s) * s.sum()
-    marks = present @ marks_positives
-    return ~s & (marks == marks[~s].min())
+    in_labelled = present.T @ s
+    in_unlabeled = present.T @ ~s
+    # The two shares are compared with their denominators multiplied out, so that equal shares tie exactly.
+    is_positive_feature = in_labelled * (~s).sum() > in_unlabeled * s.sum()
+    n_positive_features = present @ is_positive_feature
+    fewest = n_positive_features[~s].min()
+    return ~s & (n_positive_features == fewest)
 
 
 class PEBL(PUClassifier):
@@ -57,15 +64,20 @@ class PEBL(PUClassifier):
         self.pos_label = pos_label
 
     def learn(self, X: Matrix, s: Array) -> None:
-        negatives, moved = np.zeros_like(s), first_negatives(X, s)
-        while moved.any():
-            negatives |= moved
-            self.svm_ = SVC(kernel="rbf", C=self.C, class_weight=self.class_weight).fit(
-                X[s | negatives], s[s | negatives]
-            )
-            moved = ~s & ~negatives
-            if moved.any():
-                moved[moved] = ~self.svm_.predict(X[moved])
+        negatives = np.zeros_like(s)
+        new_negatives = first_negatives(X, s)
+        while new_negatives.any():
+            # Fit an SVM to the positives against all the negatives so far.
+            negatives |= new_negatives
+            decided = s | negatives
+            self.svm_ = SVC(kernel="rbf", C=self.C, class_weight=self.class_weight)
+            self.svm_.fit(X[decided], s[decided])
+
+            # The undecided rows that it calls negative join the negatives in the next round.
+            undecided = ~decided
+            new_negatives = np.zeros_like(s)
+            if undecided.any():
+                new_negatives[undecided] = ~self.svm_.predict(X[undecided])
         self.reliable_negatives_ = negatives
         self._fitted_on_dense = isinstance(X, np.ndarray)
         check_presence(self, X)

@@ -11,19 +11,21 @@ from pu_lib.learners.support.text_columns import naming_text_columns
 from pu_lib.learners.tice import tice_label_frequency
 
 METHODS = ("elkan_noto", "tice", "bbe")
-# Garg and others' δ, the chance that BBE's margin fails, and γ, by which it is widened.
-DELTA, GAMMA = 0.1, 0.01
+# Both numbers are those of Garg and others.
+DELTA = 0.1  # δ, the chance that BBE's allowance for sampling error is too small
+GAMMA = 0.01  # γ, the share by which that allowance is widened
 PRIOR_ADVICE = (
     "See whether prior_ is plausible: overlapping classes or few labels make its estimate too high."
 )
 
 
 def read_prior(prior: float | None, s: Array) -> float | None:
-    """Check a learner's ``prior`` against its labels."""
+    """Check a learner's ``prior`` against its labels, and return it as a float, or None if it is not given."""
     if prior is None:
         return None
     check_share("prior", prior, allow_zero=False)
-    if (prior * len(s) + 0.5) < s.sum():
+    n_positives = prior * len(s)
+    if n_positives + 0.5 < s.sum():  # half a row allows for a prior that was rounded
         raise ValueError(
             f"prior is {prior:.3g}, but {s.mean():.3g} of the rows are labelled positive already. "
             "It is the share of positives among all rows, labelled or not."
@@ -32,11 +34,21 @@ def read_prior(prior: float | None, s: Array) -> float | None:
 
 
 def share_at_or_above(scores: Array, thresholds: Array) -> Array:
-    return 1 - np.searchsorted(np.sort(scores), thresholds) / len(scores)
+    """Return, for each threshold, the share of the scores that reach it."""
+    n_below = np.searchsorted(np.sort(scores), thresholds)
+    return 1 - n_below / len(scores)
+
+
+def sampling_error(n_rows: int) -> float:
+    """Return how far a share that is measured on this many rows may be off: √(log(4/δ) / 2n)."""
+    return np.sqrt(np.log(4 / DELTA) / (2 * n_rows))
 
 
 def best_bin_share(positive_scores: Array, unlabeled_scores: Array) -> float:
-    """BBE: the share α of positives among the unlabeled, read off the purest bin of top scores.
+    """Estimate the share α of positives among the unlabeled rows, by best bin estimation (BBE).
+
+    A bin holds all rows whose score reaches a threshold. If only positives get there, the share of the
+    unlabeled rows in the bin is α times the share of the labelled rows in it.
 
     Parameters
     ----------
@@ -53,12 +65,22 @@ def best_bin_share(positive_scores: Array, unlabeled_scores: Array) -> float:
     S. Garg and others, "Mixture proportion estimation and PU learning: a modern approach", NeurIPS 2021.
     """
     thresholds = np.unique(positive_scores)
-    q_p, q_u = share_at_or_above(positive_scores, thresholds), share_at_or_above(unlabeled_scores, thresholds)
-    margin = (1 + GAMMA) * sum(
-        np.sqrt(np.log(4 / DELTA) / (2 * len(side))) for side in (positive_scores, unlabeled_scores)
-    )
-    best = np.argmin((q_u + margin) / q_p)
-    return float(min(q_u[best] / q_p[best], 1))
+    positives_in_bin = share_at_or_above(positive_scores, thresholds)  # the paper's q_p
+    unlabeled_in_bin = share_at_or_above(unlabeled_scores, thresholds)  # the paper's q_u
+
+    # Negatives in a bin raise q_u / q_p above α, so the best bin has the lowest ratio. A small bin can
+    # have a low ratio by luck, so each bin is judged with an allowance for sampling error.
+    allowance = (1 + GAMMA) * (sampling_error(len(positive_scores)) + sampling_error(len(unlabeled_scores)))
+    upper_bounds = (unlabeled_in_bin + allowance) / positives_in_bin
+    best = np.argmin(upper_bounds)
+    alpha = unlabeled_in_bin[best] / positives_in_bin[best]
+    return float(min(alpha, 1))
+
+
+def best_bin_prior(scores: Array, s: Array) -> float:
+    """Estimate the prior from held-out scores: the labelled share, plus BBE's share α of the other rows."""
+    alpha = best_bin_share(scores[s], scores[~s])
+    return float(s.mean() + alpha * (~s).mean())
 
 
 def estimate_prior(
@@ -104,10 +126,18 @@ def estimate_prior(
         raise ValueError(f"method must be one of {METHODS}, not {method!r}.")
     with naming_text_columns(X):
         X, labels = check_X_y(X, s, accept_sparse="csr", dtype=float)
-    X, (labelled, _) = as_rows(X), read_labels(labels, pos_label, min_positives=2)
+    X = as_rows(X)
+    labelled, _ = read_labels(labels, pos_label, min_positives=2)
+
+    # Two of the methods estimate the label frequency c. The prior follows from P(s = 1) = prior·c.
+    labelled_share = labelled.mean()
     if method == "tice":
-        return float(labelled.mean() / tice_label_frequency(X, labelled, random_state))
-    g = round_for_ties(held_out_label_probability(default_estimator(), X, labelled, random_state))
+        c = tice_label_frequency(X, labelled, random_state)
+        return float(labelled_share / c)
+
+    g = held_out_label_probability(default_estimator(), X, labelled, random_state)
+    g = round_for_ties(g)
     if method == "elkan_noto":
-        return float(labelled.mean() / max(g[labelled].mean(), labelled.mean()))
-    return float(labelled.mean() + best_bin_share(g[labelled], g[~labelled]) * (~labelled).mean())
+        c = max(g[labelled].mean(), labelled_share)  # a lower c would give a prior above 1
+        return float(labelled_share / c)
+    return best_bin_prior(g, labelled)

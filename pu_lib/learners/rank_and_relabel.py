@@ -8,7 +8,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from pu_lib._common import Array, Matrix, Seed, round_for_ties
 from pu_lib.learners.base import seeded_clone
-from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_share, read_prior
+from pu_lib.learners.prior import PRIOR_ADVICE, best_bin_prior, read_prior
 from pu_lib.learners.support.default_classifiers import default_classifiers
 from pu_lib.learners.support.degenerate import Health
 from pu_lib.learners.support.folds import Folds, shuffled_folds
@@ -21,18 +21,20 @@ RANKING_WEIGHT = 0.5
 def held_out_scores(estimator: BaseEstimator, X: Matrix, s: Array, folds: Folds) -> Array:
     """Score each row by a balanced classifier of labelled against unlabeled rows that did not see it."""
     scores = np.empty(len(s))
-    for seen, unseen in folds:
-        weights = RANKING_WEIGHT * compute_sample_weight("balanced", s[seen])
-        ranker = fit_to_flags(clone(estimator), take_rows(X, seen), s[seen], weights)
-        scores[unseen] = signed_scores(ranker, take_rows(X, unseen))
+    for training, held_out in folds:
+        weights = RANKING_WEIGHT * compute_sample_weight("balanced", s[training])
+        ranker = fit_to_flags(clone(estimator), take_rows(X, training), s[training], weights)
+        scores[held_out] = signed_scores(ranker, take_rows(X, held_out))
     return round_for_ties(scores)
 
 
 def relabel(scores: Array, s: Array, n_hidden: int) -> Array:
-    """Add the best-scored unlabeled rows to the positives, and leave at least one negative."""
-    unlabeled, labels = np.flatnonzero(~s), s.copy()
+    """Return new labels, in which the ``n_hidden`` best-scored unlabeled rows have joined the positives."""
+    unlabeled = np.flatnonzero(~s)
     best_first = unlabeled[np.argsort(-scores[unlabeled], kind="stable")]
-    labels[best_first[: min(n_hidden, len(unlabeled) - 1)]] = True
+    n_hidden = min(n_hidden, len(unlabeled) - 1)  # leave at least one negative
+    labels = s.copy()
+    labels[best_first[:n_hidden]] = True
     return labels
 
 
@@ -106,16 +108,22 @@ class RankAndRelabel(Wrapper):
             )
         given = default_classifiers(X, len(s)) if self.estimator is None else [self.estimator]
         candidates = [seeded_clone(estimator, self.random_state) for estimator in given]
+
+        # Step 1: rank the rows by each candidate, and keep the best ranking.
         folds = shuffled_folds(X, s, self.random_state)
         rankings = [held_out_scores(candidate, X, s, folds) for candidate in candidates]
         # Under SCAR, the AUC against s rises and falls with the AUC against the true classes.
-        best = int(np.argmax([round_for_ties(roc_auc_score(s, scores)) for scores in rankings]))
+        aucs = [round_for_ties(roc_auc_score(s, scores)) for scores in rankings]
+        best = int(np.argmax(aucs))
         scores = rankings[best]
 
-        if prior is None:
-            prior = s.mean() + best_bin_share(scores[s], scores[~s]) * (~s).mean()
-        self.prior_ = float(prior)
-        self.labels_ = relabel(scores, s, max(round(self.prior_ * len(s)) - s.sum(), 0))
+        # Step 2: the prior says how many positives are hidden among the unlabeled rows.
+        self.prior_ = best_bin_prior(scores, s) if prior is None else prior
+        n_positives = round(self.prior_ * len(s))
+        n_hidden = max(n_positives - s.sum(), 0)
+
+        # Step 3: call that many rows positive, and learn from the new labels.
+        self.labels_ = relabel(scores, s, n_hidden)
         self.estimator_ = fit_to_flags(candidates[best], X, self.labels_)
 
     def score_rows(self, X: Matrix) -> Array:

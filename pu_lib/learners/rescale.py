@@ -9,18 +9,29 @@ from sklearn.preprocessing import normalize
 from pu_lib._common import Array, Matrix, compact_csr, dense
 
 # Ours. A table is kept sparse if it is this wide and this empty, whichever container it came in.
-WIDE, MOSTLY_ZEROS = 200, 0.9
+WIDE = 200  # columns
+MOSTLY_ZEROS = 0.9
+# A knot is a value at which a column is measured. Values between two knots are placed by interpolation.
 N_KNOTS = {"range": 2, "rank": 101}  # the least and the greatest value, or every percentile
 
 
 def n_nonzero(X: Matrix) -> int:
+    """Count the entries of a dense or sparse table that are not 0."""
     return int((X != 0).sum())
 
 
+def is_wide_and_empty(X: Matrix) -> bool:
+    """Return whether a table has so many columns, and so many zeros, that it should be kept sparse."""
+    n_rows, n_columns = X.shape
+    return n_columns > WIDE and n_nonzero(X) < (1 - MOSTLY_ZEROS) * n_rows * n_columns
+
+
 def with_levels(knots: Array) -> tuple[Array, Array]:
-    """The distinct knots, and where each stands among them all, from 0 to 1. Equals share their mean."""
+    """Return the distinct knots, and where each stands among them all, from 0 to 1."""
     distinct, counts = np.unique(knots, return_counts=True)
-    return distinct, (counts.cumsum() - (counts + 1) / 2) / (len(knots) - 1)
+    mean_position = counts.cumsum() - (counts + 1) / 2  # equal knots share the mean of their positions
+    last_position = len(knots) - 1
+    return distinct, mean_position / last_position
 
 
 class Rescale(TransformerMixin, BaseEstimator):
@@ -42,35 +53,57 @@ class Rescale(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Matrix, y: object = None) -> Self:
         """Measure the columns of a checked array of floats, dense or CSR."""
-        self.sparse_ = X.shape[1] > WIDE and n_nonzero(X) < (1 - MOSTLY_ZEROS) * X.shape[0] * X.shape[1]
-        X = self._contained(X)
+        self.sparse_ = is_wide_and_empty(X)
+        X = self._in_own_format(X)
         if self.sparse_:
             largest = abs(X).max(axis=0).toarray().ravel()
             self.factors_ = np.divide(1, largest, out=np.zeros_like(largest), where=largest > 0)
         elif self.by != "spread":
-            knots = np.quantile(X, np.linspace(0, 1, N_KNOTS[self.by]), axis=0).T
-            self.knots_ = [with_levels(column) for column in knots]
-        Z = self._shaped(X)
-        self.mean_ = Z.mean(axis=0)
-        variances = (Z * Z).mean(axis=0) - self.mean_**2 if self.sparse_ else Z.var(axis=0)
-        if self.by != "spread":
-            self.scale_ = np.sqrt(variances.sum()) if variances.sum() > 1e-12 else 1
-        else:
-            self.scale_ = 1 if self.sparse_ else np.where(np.ptp(Z, axis=0) > 0, np.sqrt(variances), np.inf)
+            quantiles = np.linspace(0, 1, N_KNOTS[self.by])
+            knots_by_column = np.quantile(X, quantiles, axis=0).T
+            self.knots_ = [with_levels(knots) for knots in knots_by_column]
+        levelled = self._levelled(X)
+        self.mean_ = levelled.mean(axis=0)
+        self.scale_ = self._scale_of(levelled)
         return self
 
     def transform(self, X: Matrix) -> Matrix:
-        """The rescaled rows."""
-        Z = self._shaped(self._contained(X))
-        return (Z if self.sparse_ else Z - self.mean_) / self.scale_
+        """Return the rescaled rows."""
+        levelled = self._levelled(self._in_own_format(X))
+        centred = levelled if self.sparse_ else levelled - self.mean_
+        return centred / self.scale_
 
-    def _contained(self, X: Matrix) -> Matrix:
+    def _in_own_format(self, X: Matrix) -> Matrix:
+        """Return X as a sparse or a dense array, whichever ``fit`` chose."""
         return compact_csr(X) if self.sparse_ else np.ascontiguousarray(dense(X))
 
-    def _shaped(self, X: Matrix) -> Matrix:
+    def _levelled(self, X: Matrix) -> Matrix:
+        """Return X with its values brought to sizes from 0 to 1. "spread" leaves a dense table as it is."""
         if self.sparse_:
             X = compact_csr(X * self.factors_)
-            return compact_csr(normalize(X.sign() * abs(X).sqrt())) if self.by == "rank" else X
+            if self.by != "rank":
+                return X
+            square_roots = X.sign() * abs(X).sqrt()
+            return compact_csr(normalize(square_roots))
         if self.by == "spread":
             return X
-        return np.column_stack([np.interp(x, *knots) for x, knots in zip(X.T, self.knots_, strict=True)])
+        columns = []
+        for column, (knots, levels) in zip(X.T, self.knots_, strict=True):
+            columns.append(np.interp(column, knots, levels))
+        return np.column_stack(columns)
+
+    def _scale_of(self, levelled: Matrix) -> Array | float:
+        """Return what to divide by: one number for each column, or one for the whole table."""
+        if self.sparse_:
+            mean_squares = (levelled * levelled).mean(axis=0)
+            variances = mean_squares - self.mean_**2
+        else:
+            variances = levelled.var(axis=0)
+
+        if self.by != "spread":
+            total_variance = variances.sum()
+            return np.sqrt(total_variance) if total_variance > 1e-12 else 1
+        if self.sparse_:
+            return 1
+        varies = np.ptp(levelled, axis=0) > 0
+        return np.where(varies, np.sqrt(variances), np.inf)  # a constant column becomes 0

@@ -13,7 +13,7 @@ from pu_lib.learners.support.wrapper import Wrapper, fit_to_flags, signed_scores
 
 
 def reliable_from_log_odds(log_odds: Array, unlabeled: Array) -> Array:
-    """P(1|row) is below 0.5 exactly where the log-odds are below 0."""
+    """Flag the unlabeled rows whose log-odds are below 0, which is where P(1|row) is below 0.5."""
     reliable = unlabeled & (round_for_ties(log_odds) < 0)
     if not reliable.any():
         warn("Naive Bayes found no reliable negative, so all unlabeled rows serve.", DegenerateFitWarning)
@@ -24,7 +24,8 @@ def reliable_from_log_odds(log_odds: Array, unlabeled: Array) -> Array:
 def find_reliable_negatives(X: Matrix, s: Array) -> Array:
     """Algorithm 1: flag the unlabeled rows that naive Bayes, fitted on P against U, calls negative."""
     log_joint = BernoulliNB(alpha=1).fit(X, s).predict_joint_log_proba(X)
-    return reliable_from_log_odds(log_joint[:, 1] - log_joint[:, 0], ~s)
+    log_odds = log_joint[:, 1] - log_joint[:, 0]
+    return reliable_from_log_odds(log_odds, ~s)
 
 
 class TwoStep(Wrapper):
@@ -80,8 +81,12 @@ class TwoStep(Wrapper):
     def learn(self, X: Matrix, s: Array) -> None:
         given = BiasedLSSVM(1, 1) if self.estimator is None else self.estimator
         second_step = seeded_clone(given, self.random_state)
+
+        # Step 1: naive Bayes finds the reliable negatives.
         numbers = AsNumbers(second_step).fit(X, s).transform(X)
         self.reliable_negatives_ = find_reliable_negatives(numbers, s)
+
+        # Step 2: learn from them and the positives, and leave out the other unlabeled rows.
         kept = s | self.reliable_negatives_
         self.estimator_ = fit_to_flags(second_step, take_rows(X, kept), s[kept])
         check_presence(self, numbers)

@@ -1,5 +1,6 @@
 """What every learner promises."""
 
+import code
 import pickle
 import warnings
 
@@ -18,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import pu_lib
 from pu_lib import (
     NNPU,
     PEBL,
@@ -283,3 +285,16 @@ def test_a_text_column_is_named_with_its_cure(learner):
 def test_text_is_named_in_any_container(read, rows, name):
     with pytest.raises(ValueError, match=f"Column {name} of X holds text"):
         read(rows, s)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [name for name in pu_lib.__all__ if "learners" in getattr(getattr(pu_lib, name), "__module__", "")],
+)
+def test_an_example_runs_when_it_is_pasted_at_the_plain_prompt(name, capsys):
+    """Unlike doctest, the prompt ends a block at its first blank line, and only there."""
+    lines = [line.strip() for line in getattr(pu_lib, name).__doc__.splitlines()]
+    console = code.InteractiveConsole()
+    waits_for_more = [console.push(line[4:]) for line in lines if line.startswith((">>>", "..."))]
+    assert not waits_for_more[-1]
+    assert capsys.readouterr().err == ""

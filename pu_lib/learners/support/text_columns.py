@@ -12,14 +12,16 @@ from pu_lib._common import Matrix
 ABOUT_TEXT = re.compile(r"could not convert string|Cannot cast \w+ dtype to float|arrays of bytes/strings")
 
 
-def first_words(X: Matrix) -> dict[object, str]:
-    """For each column that has one, the first text that is no number."""
-    words = {}
-    for name, column in pd.DataFrame(X).select_dtypes(exclude=["number", "bool"]).astype(object).items():
+def first_texts(X: Matrix) -> dict[object, str]:
+    """Return, for each column that has one, the first text that cannot be read as a number."""
+    other_columns = pd.DataFrame(X).select_dtypes(exclude=["number", "bool"]).astype(object)
+    examples = {}
+    for name, column in other_columns.items():
         texts = column[[isinstance(value, str) for value in column]]
-        if len(unreadable := texts[pd.to_numeric(texts, errors="coerce").isna()]):
-            words[name] = str(unreadable.iloc[0])
-    return words
+        unreadable = texts[pd.to_numeric(texts, errors="coerce").isna()]
+        if len(unreadable):
+            examples[name] = str(unreadable.iloc[0])
+    return examples
 
 
 @contextmanager
@@ -28,11 +30,15 @@ def naming_text_columns(X: Matrix) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if not (ABOUT_TEXT.search(str(error)) and (words := first_words(X))):
+        if not ABOUT_TEXT.search(str(error)):
+            raise
+        examples = first_texts(X)
+        if not examples:
             raise
         # A pipeline may read some of the text columns. The error then quotes the one that it cannot.
-        name = next((name for name in words if repr(words[name]) in str(error)), next(iter(words)))
+        quoted = [name for name, text in examples.items() if repr(text) in str(error)]
+        name = quoted[0] if quoted else next(iter(examples))
         raise ValueError(
-            f"Column {name!r} of X holds text, such as {words[name][:40]!r}, where numbers are needed. "
+            f"Column {name!r} of X holds text, such as {examples[name][:40]!r}, where numbers are needed. "
             "Drop that column, or turn it into numbers, as pandas.get_dummies and OneHotEncoder do."
         ) from error

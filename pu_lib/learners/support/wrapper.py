@@ -21,21 +21,24 @@ from pu_lib.learners.support.text_columns import naming_text_columns
 
 
 def weight_argument(estimator: BaseEstimator) -> str | None:
-    """The name under which ``estimator.fit`` takes sample weights, if it does."""
+    """Return the name under which ``estimator.fit`` takes sample weights, or None if it takes none."""
     if isinstance(estimator, Pipeline):
         name, last_step = estimator.steps[-1]
         inner = weight_argument(last_step)
-        return inner and f"{name}__{inner}"
+        return None if inner is None else f"{name}__{inner}"
     if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
         return weight_argument(estimator.estimator)  # a search hands on whatever its fit is given
     if isinstance(estimator, VotingClassifier | VotingRegressor | StackingClassifier | StackingRegressor):
-        members = [*dict(estimator.estimators).values(), getattr(estimator, "final_estimator", None)]
+        # A vote or a stack hands the weights to all its members, so each of them must take them.
+        members = [member for _, member in estimator.estimators]
+        members.append(getattr(estimator, "final_estimator", None))
         names = {weight_argument(member) for member in members if member not in (None, "drop")}
         return "sample_weight" if names == {"sample_weight"} else None
     return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None
 
 
 def require_probabilities_and_weights(estimator: BaseEstimator) -> None:
+    """Refuse an estimator that gives no probabilities, or takes no sample weights."""
     if not (hasattr(estimator, "predict_proba") and weight_argument(estimator)):
         raise ValueError(f"estimator needs predict_proba and sample_weight, and {estimator!r} lacks one.")
 
@@ -54,24 +57,26 @@ def fit_to_flags(
 
 
 def signed_scores(estimator: BaseEstimator, X: Matrix) -> Array:
-    """The finest score that a fitted estimator offers, above 0 where it says positive."""
+    """Return the finest score that a fitted estimator offers, which is above 0 where it says positive."""
     if hasattr(estimator, "decision_function"):
         return estimator.decision_function(X)
     if hasattr(estimator, "predict_proba"):
         return estimator.predict_proba(X)[:, 1] - 0.5
-    return estimator.predict(X) - (0.5 if is_classifier(estimator) else 0)
+    threshold = 0.5 if is_classifier(estimator) else 0  # halfway between the targets of fit_to_flags
+    return estimator.predict(X) - threshold
 
 
 def probabilities(estimator: BaseEstimator, X: Matrix) -> Array:
+    """Return the estimator's ``predict_proba``, with a clear error if a column holds text."""
     with naming_text_columns(X):
         return estimator.predict_proba(X)
 
 
 def holds_objects(X: Matrix) -> bool:
-    """Whether the rows hold text or anything else that is no number."""
+    """Return whether the rows hold text or anything else that is no number."""
     if isinstance(X, list | tuple) and any(isinstance(row, str) for row in X):
         return True  # as an array, each document would take the room of the longest
-    return np.asarray(X).dtype.kind in "OSU"
+    return np.asarray(X).dtype.kind in "OSU"  # objects, bytes or text
 
 
 class Wrapper(PUClassifier):
@@ -94,10 +99,11 @@ class Wrapper(PUClassifier):
         return self._pass_on(X, reset=False)
 
     def _pass_on(self, X: Matrix, reset: bool) -> Matrix:
-        if issparse(X) or not (hasattr(X, "columns") or holds_objects(X)):
-            options = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
-            return as_rows(validate_data(self, X, reset=reset, **options))
-        return validate_data(self, X, reset=reset, skip_check_array=True)
+        """Check the columns of X. Return a DataFrame or text as it came, and other rows as floats."""
+        if not issparse(X) and (hasattr(X, "columns") or holds_objects(X)):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=float, ensure_all_finite=False)
+        return as_rows(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
