@@ -100,6 +100,16 @@ def put_in_place(draft: Path, target: Path) -> None:
     draft.replace(target)
 
 
+def write_safely(path: Path, content: bytes) -> None:
+    """Write a file by way of a draft beside it, so that a failure leaves the old file whole."""
+    target = Path(os.path.realpath(path))  # through a symbolic link, not over it
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        draft = Path(scratch) / target.name
+        draft.write_bytes(content)
+        with uninterrupted():
+            put_in_place(draft, target)
+
+
 def save(frame: pd.DataFrame, path: Path) -> None:
     """Write .xlsx, or else CSV with the byte-order mark that Excel needs. A failure leaves an old file whole."""
     target = Path(os.path.realpath(path))  # through a symbolic link, not over it

@@ -48,6 +48,8 @@ def grade(options: argparse.Namespace) -> int:
         raise ValueError("Name the folder or the zip of submissions. With make, that is SUBMISSIONS=PATH.")
     if options.column and not options.gradebook:
         raise ValueError("--column names a column of the gradebook, so it needs --gradebook.")
+    if options.new_download and not options.gradebook:
+        raise ValueError("--new-download is about the gradebook's download, so it needs --gradebook.")
     grade(
         Path(options.submissions).expanduser(),
         source_folder(options),
@@ -57,6 +59,7 @@ def grade(options: argparse.Namespace) -> int:
         export_file=options.gradebook and options.gradebook.expanduser(),
         column=options.column,
         with_feedback=options.feedback,
+        is_new_download=options.new_download,
     )
     return 0
 
@@ -93,6 +96,11 @@ def add_commands(commands: Any) -> None:
         "--feedback",
         action="store_true",
         help="also write feedback.zip, and Moodle's comments, for the platform",
+    )
+    grading.add_argument(
+        "--new-download",
+        action="store_true",
+        help="the worksheet or the zip is a new download and not a copy, though its content is as before",
     )
     grading.add_argument(
         "--no-sandbox",

@@ -15,7 +15,7 @@ from pu_study.course.handouts.sources import read_source
 from pu_study.course.sandbox.kernel import Kernels, Outcome
 from pu_study.course.sandbox.verdicts import verdict_of
 
-DATE = '"Monday, 1 March 2027, 9:15 AM"'
+DATE = '"Monday, 2 March 2026, 9:15 AM"'
 ENGLISH = (
     "Identifier,Full name,Status,Group,Grade,Maximum Grade,Grade can be changed,Sent,Graded,Feedback comments"
 )
@@ -125,7 +125,7 @@ class Quiz:
         }
 
     def table(self, name):
-        with (self.out / name).open(encoding="utf-8", newline="") as file:
+        with (self.out / name).open(encoding="utf-8-sig", newline="") as file:
             return list(csv.reader(file))
 
     def column(self, title, name="gradebook.csv"):

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 from course_tools import enter, unzipped, write_zip
-from quiz import ENGLISH, GERMAN, folder_of, worksheet
+from quiz import ENGLISH, GERMAN, canvas, folder_of, question, worksheet
 
 RIGHT = "Feedback on one\ncheck_one: 4 of 4\ntotal: 4 of 4\n"
 WRONG = "Feedback on one\ncheck_one: 0 of 4 (It is not <b>1</b>)\ntotal: 0 of 4\n"
@@ -66,7 +66,24 @@ def test_moodles_comments_stay_text_and_keep_what_the_instructor_wrote_there(qui
     )
     ours = "Feedback on one<br>check_one: 0 of 4 (It is not &lt;b&gt;1&lt;/b&gt;)<br>total: 0 of 4"
     quiz.grade(files, export, "--feedback")
-    assert quiz.column(title, "import_one.csv") == [ours, f'See "me"<br>{ours}']
+    assert quiz.column(title, "import_one.csv") == [ours]
+    assert title not in quiz.table("import_one_marks_only.csv")[0] and "comment in Moodle stays" in quiz.said
+
+
+@pytest.mark.parametrize("export", [None, canvas((1, "Ann", "", ""), (2, "Bob", "", ""))])
+def test_feedback_is_held_back_with_a_mark_that_is_not_sure(quiz, export):
+    quiz.write_source("one", question("why"))
+    quiz.grade(files := {"ann_1_8_one.ipynb": quiz.answer(), "bob_2_9_one.ipynb": quiz.answer()})
+    enter(quiz.out / "written.xlsx", {("ann (1)", "why"): (2, "")})
+    quiz.grade(files, export, "--feedback")
+    assert list(unzipped(quiz.out / "feedback.zip")) == ["ann_1_8_one.ipynb"]
+    assert "Held back with the mark: bob (2)" in quiz.said
+
+
+def test_feedback_is_held_back_from_a_locked_row_and_from_one_with_another_name(quiz):
+    files = {f"{folder_of(name, id_)}/one.ipynb": quiz.answer() for id_, name in enumerate("ABC", 1)}
+    quiz.grade(files, worksheet((1, "A"), (2, "B"), (3, "D")).replace("Yes", "No", 1), "--feedback")
+    assert list(unzipped(quiz.out / "feedback.zip")) == [f"{folder_of('B', 2)}/feedback.txt"]
 
 
 def test_a_worksheet_with_no_comments_column_says_so(quiz):

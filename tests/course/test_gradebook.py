@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pu_study.course.platforms.columns import choose_assignment, choose_columns
-from pu_study.course.platforms.exports import Export, Table, read_export, read_table
-from pu_study.course.platforms.gradebook import fill
+from pu_study.course.platforms.destination import match_with_gradebook
+from pu_study.course.platforms.exports import Export, read_export
+from pu_study.course.platforms.gradebook import ColumnFiller
+from pu_study.course.platforms.history import History
 from pu_study.course.platforms.names import Student
-from pu_study.course.platforms.roster import find_rows
 from pu_study.course.platforms.submissions import Marked, Submission
+from pu_study.course.platforms.table import Table, read_table
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Assignment A: neighbours (8),Current Score
 ,,,,,Manual Posting,Manual Posting,
@@ -43,10 +45,13 @@ def filled(tmp_path):
             for id_, total in totals.items()
         }
         handed_in = [Submission(one, name, file=True) for one in students for name in assignments]
-        roster, notes = find_rows(students, export), []
-        for name, column in choose_columns(export, handed_in, SOURCES, title).items():
+        columns, notes = choose_columns(export, handed_in, SOURCES, title), []
+        destination = match_with_gradebook(
+            handed_in, export, tmp_path / "export.csv", columns, History(tmp_path), is_new_download=False
+        )
+        for name in columns:
             reports = [Marked(Submission(one, name), total, "") for one, total in students.items()]
-            notes += fill(export, column, SOURCES[name], reports, roster, with_comments=False).notes
+            notes += ColumnFiller(destination, SOURCES[name], with_comments=False).fill(reports).notes
         return export.table.to_bytes().decode(encoding), "\n".join(notes)
 
     return run
@@ -66,9 +71,9 @@ def test_only_marks_change_and_the_missing_are_listed(filled, export, encoding, 
     ]
 
 
-def test_a_true_zero_is_written_and_a_replaced_mark_is_reported(filled):
+def test_a_true_zero_is_written_and_another_mark_that_stays_is_reported(filled):
     text, notes = filled(CANVAS.format("12.00", "", "20.00"), {"1": 14, "2": 0, "3": 20})
-    assert text == CANVAS.format("14", "0", "20.00") and notes.count("replaced") == 1
+    assert text == CANVAS.format("12.00", "0", "20.00") and notes.count("stays") == 1
 
 
 def test_the_unmarked_the_excused_and_the_locked_keep_what_they_had(filled):

@@ -1,4 +1,4 @@
-"""What an instructor made with 98d0c2e or 126117c: a private source, a Moodle class, and both sheets of marks."""
+"""What an instructor made with each release after the first: a private source, a class, and both sheets of marks."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ from pu_study.cli import main
 COMMAND = "import os, sys, pu_study.cli as c; assert c.__file__.startswith(os.getcwd()); sys.exit(c.main())"
 
 
-@pytest.mark.parametrize("commit", ["98d0c2e", "126117c"])
+@pytest.mark.parametrize("commit", ["98d0c2e", "126117c", "a12abfc"])
 def test_its_source_submissions_marks_overrides_and_comments_are_kept(commit, tmp_path, capsys):
     release = files_of(commit, ["pu_study", "pu_lib", "notebooks/assignments"], tmp_path / "release")
     (private := tmp_path / "private").mkdir()

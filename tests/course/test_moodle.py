@@ -1,91 +1,121 @@
-"""Marks and comments arrive whole, by the rules of Moodle's import."""
+"""Marks and comments arrive by the rules of Moodle's import, and harm nothing that a teacher entered."""
 
-import html
-import os
 import re
-import time
 from datetime import datetime
 
 import pytest
-from course_tools import A, enter, shared_case
-from quiz import ENGLISH, GERMAN, folder_of, worksheet
+from course_tools import A, shared_case, unzipped
+from made_up_moodle import class_of_three
+from quiz import folder_of, worksheet
 
-from pu_study.course.platforms.exports import read_export
-from pu_study.course.platforms.moodle import with_feedback
-
-ANN = f"{folder_of('Ann', 1)}/one.ipynb"
-RIGHT = "Feedback on one<br>check_one: 4 of 4<br>total: 4 of 4"
+RIGHT = "Feedback on one<br>check_one: 4 of 4<br>total: 4 of 4 (100 of 100 in the gradebook)"
+LINK = 'Read <a href="https://example.org">these notes</a>:<ul><li>k&lt;n</li></ul>'
 
 
-class Record:
-    """One student's grade, as mod/assign/feedback/offline treats it."""
-
-    def __init__(self, comment=""):
-        self.grade, self.comment, self.modified = None, comment, time.time() * bool(comment)
-
-    def take(self, quiz):
-        *_, grade, _, _, _, modified, comment = quiz.table("import_one.csv")[1]
-        if self.modified > datetime.fromisoformat(modified).timestamp() + 60:
-            return
-        if not self.modified or float(grade) != (self.grade or 0):
-            self.grade = round(float(grade), 5)
-        self.comment, self.modified = comment, time.time()
-
-    @property
-    def text(self):
-        return html.unescape(re.sub("<[^>]*>?", "", self.comment))
-
-    def worksheet(self):
-        grade = "" if self.grade is None else f"{self.grade:.2f}"
-        return worksheet((1, "Ann", "", grade, f'"{self.text}"'))
+@pytest.fixture(params=["en", "de"])
+def moodle(request, quiz):
+    return class_of_three(quiz, language=request.param)
 
 
-@pytest.mark.parametrize("header", [ENGLISH, GERMAN], ids=["en", "de"])
-def test_a_corrected_mark_arrives_with_the_same_worksheet(quiz, header):
-    record, export = Record(), worksheet((1, "Ann"), header=header)
-    quiz.grade({ANN: quiz.answer()}, export, "--feedback")
-    record.take(quiz)
-    assert record.grade == 4
-    enter(quiz.out / "overrides.xlsx", {("Ann (1)", "total"): (3, "")})
-    quiz.grade({ANN: quiz.answer()}, export, "--feedback")
-    record.take(quiz)
-    assert record.grade == 3 and re.search(r"to import by \d\d:\d\d", quiz.said)
+def test_a_round_arrives_and_the_next_run_says_so_and_has_nothing_to_import(moodle):
+    assert "arrived" not in moodle.round().partition("Import first")[0]
+    assert moodle.grades == [100, 0, None] and moodle["Ann"].comment == RIGHT
+    assert "total: 0 of 4" in moodle["Bob"].feedback_file
+    said = moodle.round()
+    assert "2 of 2 exported marks have arrived" in said and "nothing to import" in said
+    assert moodle.grades == [100, 0, None]
 
 
-@pytest.mark.parametrize(("minutes", "grade"), [(10, 4), (65, None)])
-def test_marks_arrive_after_the_feedback_and_a_teachers_work_after_the_hour_is_safe(quiz, minutes, grade):
-    record = Record()
-    quiz.grade({ANN: quiz.answer()}, record.worksheet(), "--feedback")
-    record.modified = time.time() + 60 * minutes
-    record.take(quiz)
-    assert record.grade == grade
+def test_a_mark_given_after_the_download_stays_and_the_next_run_names_it(moodle):
+    moodle.download_worksheet()
+    downloaded = moodle.now.astimezone()
+    moodle.teacher_enters("Ann", 88, "Well argued.")
+    assert f"{downloaded:%Y-%m-%d %H:%M:%S %Z (%z)}" in moodle.mark()
+    moodle.import_marks()
+    assert moodle.grades == [88, 0, None] and moodle["Ann"].comment == "Well argued."
+
+    said = moodle.round()
+    assert "1 of 2 exported" in said and "Not arrived: Ann (1) has 88.00, and we exported 100" in said
+    assert moodle.grades == [88, 0, None] and moodle["Ann"].comment == "Well argued."
 
 
-@pytest.mark.parametrize(("minutes", "is_written"), [(50, True), (61, False)])
-def test_an_old_worksheet_gives_no_import(quiz, minutes, is_written):
-    quiz.grade({ANN: quiz.answer()}, worksheet((1, "Ann")))
-    os.utime(export := quiz.home / "export.csv", (saved := time.time() - 60 * minutes, saved))
-    assert quiz.grade({ANN: quiz.answer()}, None, "--gradebook", export) == {"Ann (1)": ("4",)}
-    assert (quiz.out / "import_one.csv").exists() == is_written != ("Download a fresh one" in quiz.said)
+@pytest.mark.parametrize("resave", [bytes, lambda content: b"\xef\xbb\xbf" + content.replace(b"\r", b"")])
+def test_a_copy_of_the_worksheet_does_not_renew_its_date(moodle, resave):
+    moodle.download_worksheet()
+    assert "same content" not in moodle.mark() + moodle.mark()
+    moodle.teacher_enters("Ann", 88)
+    moodle.save(moodle.worksheet, resave(moodle.worksheet.read_bytes()))
+    assert "keeps that earlier time" in moodle.mark()
+    moodle.import_marks()
+    assert moodle.grades == [88, 0, None]
 
 
-def test_a_zero_arrives_after_a_comment_and_the_comment_stays_whole(quiz):
-    record = Record("You need k&lt;n here, &amp; no more.")
-    quiz.grade({ANN: quiz.answer("return 0")}, record.worksheet(), "--feedback")
-    record.take(quiz)
-    assert record.grade == 0 and quiz.column("Grade") == ["0"]
-    assert record.text.startswith("You need k<n here, & no more.Feedback on one")
+def test_the_instructor_can_say_that_the_same_content_is_a_new_download(moodle):
+    moodle.download_worksheet()
+    moodle.mark()
+    moodle.download_worksheet()
+    said = moodle.mark("--new-download")
+    assert f"{moodle.now:%H:%M:%S}" in said and "0 of 2 exported" in said and "same content" not in said
+    assert f"{moodle.now:%H:%M:%S}" in moodle.mark()
 
 
-@pytest.mark.parametrize("added", ["", " Come and see me."])
-def test_only_feedback_that_has_changed_is_said_to_be_replaced(quiz, added):
-    record = Record("Mind k&lt;n.")
-    for body, is_replaced in ("return 0", False), ("return 0", False), ("return 1", True):
-        quiz.grade({ANN: quiz.answer(body)}, record.worksheet(), "--feedback")
-        assert ("Earlier feedback was replaced" in quiz.said) == is_replaced
-        record.take(quiz)
-        record.comment += added * (added.strip() not in record.comment)
-    assert record.comment == f"Mind k&lt;n.{added.strip()}<br>{RIGHT}"
+def test_a_rerun_with_the_same_worksheet_is_written_and_says_when_it_will_be_skipped(moodle):
+    warning = "already gave a different import file"
+    assert warning not in moodle.round() + moodle.mark()
+    moodle.override("Ann (1)", 3)
+    assert warning in moodle.mark() and moodle.quiz.table("import_one.csv")[1][3] == "75"
+    moodle.import_marks()
+    assert moodle.grades == [100, 0, None]
+
+    said = moodle.round()
+    assert "Not arrived: Ann (1) has 100.00, and we exported 75" in said and warning not in said
+    assert moodle.grades == [75, 0, None] and "Earlier feedback was replaced: Ann (1)" in said
+    assert moodle["Ann"].comment.count("Feedback on") == 1 and "total: 3 of 4" in moodle["Ann"].comment
+
+
+def test_an_old_worksheet_is_not_refused_and_marks_skipped_after_the_feedback_are_named(moodle):
+    moodle.download_worksheet()
+    moodle.wait(24 * 60)
+    moodle.mark()
+    moodle.upload_feedback()
+    moodle.import_marks()
+    assert moodle.grades == [None, None, None]
+    assert "Not arrived: Bob (2) has no mark, and we exported 0" in moodle.round()
+    assert moodle.grades == [100, 0, None]
+
+
+@pytest.mark.parametrize("comment", [LINK, '<p> <img src="proof.png"></p>'], ids=["link", "picture"])
+def test_a_teachers_comment_stays_whole_and_the_mark_arrives_by_the_second_file(moodle, comment):
+    moodle.teacher_enters("Bob", comment=comment)
+    assert "import_one_marks_only.csv" in moodle.round()
+    assert moodle.grades == [100, 0, None]
+    assert [moodle["Ann"].comment, moodle["Bob"].comment] == [RIGHT, comment]
+    assert "check_one: 0 of 4" in moodle["Bob"].feedback_file
+    moodle.round()
+    assert not (moodle.quiz.out / "import_one_marks_only.csv").exists()
+
+
+@pytest.mark.parametrize("edited", [LINK + RIGHT, RIGHT + LINK, RIGHT.replace("<br>", LINK, 1)])
+def test_what_a_teacher_adds_to_our_comment_stays_too(moodle, edited):
+    moodle.round()
+    moodle.teacher_enters("Ann", comment=edited)
+    moodle.override("Ann (1)", 3)
+    moodle.round()
+    assert (moodle["Ann"].grade, moodle["Ann"].comment) == (75, edited)
+
+
+def test_a_link_that_a_teacher_puts_on_our_own_words_stays(moodle):
+    moodle.round()
+    moodle.teacher_enters("Ann", comment=(linked := RIGHT.replace("check_one", "<a href='x'>check_one</a>")))
+    moodle.round()
+    assert moodle["Ann"].comment == linked
+
+
+def test_a_damaged_history_is_refused_and_left_as_it_is(moodle):
+    moodle.round()
+    (history := moodle.quiz.out / "history.json").write_text("{")
+    assert moodle.quiz.run("grade", moodle.zip, "--gradebook", moodle.worksheet) == 1
+    assert "history.json cannot be read" in moodle.quiz.warned and history.read_text() == "{"
 
 
 @pytest.mark.parametrize(
@@ -99,24 +129,33 @@ def test_anonymous_grading_is_said_and_students_go_by_their_numbers(quiz, header
 
 
 @pytest.mark.parametrize(
-    ("listing", "name", "marked"),
-    [("individual", "individual", 6), ("individual", "individual_graded", 6), ("group", "group", 7),
-     ("anonymous", "anonymous", 2)],
+    ("listing", "name", "n_imported"),
+    [("individual", "individual", 6), ("group", "group", 7),
+     ("group, no folders", "group", 7), ("anonymous", "anonymous", 2), ("individual", "individual_graded", 0)],
 )  # fmt: skip
-def test_the_files_that_moodle_wrote(quiz, listing, name, marked):
+def test_the_files_that_moodle_wrote(quiz, listing, name, n_imported):
     names = shared_case("moodle/zip_names.txt").read_text("utf-8").split(f"# {listing}\n")[1].split("\n\n")[0]
     files = {path.replace(A, "one"): quiz.answer() for path in names.splitlines()}
     quiz.grade(files, shared_case(f"moodle/worksheet_{name}.csv").read_text("utf-8"), "--feedback")
     dates = quiz.column("Last modified (grade)", "import_one.csv")
-    assert len(dates) == marked and all(datetime.fromisoformat(date).tzinfo for date in dates)
+    assert len(dates) == n_imported and all(datetime.fromisoformat(date).tzinfo for date in dates)
     assert " -  -" not in quiz.said and ("Moodle is hiding" in quiz.said) == (name == "anonymous")
+    assert quiz.said.count("Somebody else's mark") == (4 if name == "individual_graded" else 0)
+    assert "old zip" not in quiz.said
 
 
-def test_feedback_as_moodle_gave_it_back_is_known_again():
-    export = read_export(shared_case("moodle/worksheet_individual_graded.csv"))
-    comment = export.table.get(2, export.comments)
-    feedback = re.sub(r"(?=check_|best_k|fair_number|total:|See  lesson)", "\n", comment)
-    assert with_feedback(comment, feedback) == (
-        html.escape(feedback, quote=False).replace("\n", "<br>"),
-        False,
-    )
+def test_the_teachers_comment_that_moodle_wrote_is_in_no_import(quiz):
+    export = shared_case("moodle/worksheet_teacher_comment.csv").read_text("utf-8")
+    folders = folder_of("Student Six, Jr.", 33), folder_of("Student Same", 32)
+    quiz.grade({f"{folder}/one.ipynb": quiz.answer() for folder in folders}, export, "--feedback")
+    assert quiz.column("Identifier", "import_one.csv") == ["Participant 32"]
+    header, row = quiz.table("import_one_marks_only.csv")
+    assert row[0] == "Participant 33" and "Feedback comments" not in header
+    assert len(unzipped(quiz.out / "feedback.zip")) == 2
+
+
+def test_feedback_as_moodle_gave_it_back_is_known_again(quiz):
+    files = {f"{folder_of('Ann', 1)}/one.ipynb": quiz.answer("return 0")}
+    comment = "Feedback on onecheck_one: 0 of 4 (It is not <b>1</b>)total: 0 of 4"
+    quiz.grade(files, worksheet((1, "Ann", "", "0.00", comment)), "--feedback")
+    assert not re.search("stays|replaced", quiz.said) and "nothing to import" in quiz.said

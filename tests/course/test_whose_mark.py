@@ -9,7 +9,7 @@ from quiz import ENGLISH, GERMAN, canvas, folder_of, question, worksheet
 def test_every_member_of_a_moodle_group_gets_its_mark(quiz, header, grade):
     export = worksheet(
         (1, "Ann", "Larks"), (2, "Bob", "Larks"), (3, "Cem", "R&D_owls"), (4, "Dee", "Default group"),
-        (5, "Eve", "Default group"), (6, "Fay", "Wrens"), header=header,
+        (6, "Fay", "Wrens"), header=header,
     )  # fmt: skip
     files = {
         f"{folder_of('Larks', 3)}/one.ipynb": quiz.answer(),
@@ -21,7 +21,7 @@ def test_every_member_of_a_moodle_group_gets_its_mark(quiz, header, grade):
         "Ramp;D owls (6)": ("0",),
         "Default group": ("4",),
     }
-    assert quiz.column(grade) == ["4", "4", "0", "4", "4", ""]
+    assert quiz.column(grade) == ["4", "4", "0", "4", ""]
 
 
 def test_a_group_that_is_not_clearly_in_the_worksheet_gives_nobody_a_mark(quiz):
@@ -94,7 +94,7 @@ def test_canvas_imports_hold_only_this_runs_marks_though_folders_fill_several_co
         "login2/one.ipynb": quiz.answer(), "login3/one.ipynb": b"broken", "login4/one.ipynb": quiz.answer(),
     }  # fmt: skip
     quiz.grade(
-        files, canvas((1, "Ann", "", ""), (2, "Bob", "1", "2"), (3, "Cem", "3", ""), (4, "Dee", "EX", ""))
+        files, canvas((1, "Ann", "", ""), (2, "Bob", "", "2"), (3, "Cem", "3", ""), (4, "Dee", "EX", ""))
     )
     who = ["Student", "ID", "SIS Login ID", "Section"]
     assert quiz.table("import_one.csv") == [

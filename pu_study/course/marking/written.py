@@ -19,7 +19,7 @@ LONGEST_SUFFIX = 10
 INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")
 
 
-def plain(text: str, limit: int) -> str:
+def printable(text: str, limit: int) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text)[:limit]
 
 
@@ -55,7 +55,7 @@ class Folder:
             return "a damaged picture"
         return self.keep_as_new(image, mimetypes.guess_extension(kind) or ".img")
 
-    def document(self, file: HandedIn) -> str:
+    def save_document(self, file: HandedIn) -> str:
         name = file.name or file.upload.path[-1]
         try:
             return (
@@ -118,7 +118,7 @@ def written_answers(submission: Submission, source: Source, folder: Folder) -> l
             strays = [cell for cells in beside.values() for cell in cells if not cell.is_code] + strays
         pieces += [f"[added elsewhere]\n{folder.shown(cell)}" for cell in strays]
         linked = [one for one in submission.documents if is_blank or one.name in "".join(pieces)]
-        pieces += [f"[file {folder.document(one)}]" for one in linked]
-        text = plain("\n\n".join(dict.fromkeys(pieces)), LONGEST_ANSWER)
-        answers.append(Answer(question, text, plain(own[0].text if own else "", LONGEST_ANSWER), copy))
+        pieces += [f"[file {folder.save_document(one)}]" for one in linked]
+        text = printable("\n\n".join(dict.fromkeys(pieces)), LONGEST_ANSWER)
+        answers.append(Answer(question, text, printable(own[0].text if own else "", LONGEST_ANSWER), copy))
     return answers

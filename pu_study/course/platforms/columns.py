@@ -32,7 +32,9 @@ def best_of(scores: Mapping[Key, int]) -> Key | None:
 
 
 def column_for(assignment: str, export: Export) -> int | None:
-    return best_of({column: likeness(title, assignment) for column, (title, _) in export.marks.items()})
+    return best_of(
+        {column: likeness(title, assignment) for column, (title, _) in export.mark_columns.items()}
+    )
 
 
 def handed_in(submissions: list[Submission], assignments: Collection[str]) -> Counter[str]:
@@ -64,8 +66,12 @@ def keep_to_assignment(
     Unless the one that is due was named, an assignment that most of the class handed in too is still marked.
     """
     counts, students = handed_in(submissions, assignments), {one.student for one in submissions}
+    uploaded = {one.student: one.uploaded for one in submissions}
     strays = {name for name in assignments if name != due and (is_named or counts[name] <= len(students) / 2)}
-    for_due = {student: Submission(student, due, flags=["missing"]) for student in students}
+    for_due = {
+        student: Submission(student, due, flags=["missing"], uploaded=uploaded[student])
+        for student in students
+    }
     for_due |= {one.student: one for one in submissions if one.assignment == due}
     for stray in submissions:
         if stray.assignment in strays and not stray.is_missing:
@@ -88,7 +94,7 @@ def choose_columns(
     counts = handed_in(submissions, assignments)
     if not counts:
         return {}
-    headers = {column: export.table.get(0, column) for column in export.marks}
+    headers = {column: export.table.get(0, column) for column in export.mark_columns}
     advice = f"Name one with --column: {', '.join(map(repr, headers.values())) or 'but the export has none'}."
     columns = {name: column for name in counts if (column := column_for(name, export)) is not None}
     most = [name for name, count in counts.items() if count == max(counts.values())]
@@ -106,11 +112,15 @@ def choose_columns(
         )
 
     if title is not None:
-        fitting = [at for at in headers if words(title) in (words(headers[at]), words(export.marks[at][0]))]
+        fitting = [
+            at for at in headers if words(title) in (words(headers[at]), words(export.mark_columns[at][0]))
+        ]
     elif due in columns:
         fitting = [columns[due]]
     else:
-        is_anothers = any(likeness(named, name) for named, _ in export.marks.values() for name in assignments)
+        is_anothers = any(
+            likeness(named, name) for named, _ in export.mark_columns.values() for name in assignments
+        )
         fitting = [] if is_anothers else list(headers)
     if len(fitting) != 1:
         raise ValueError(f"The gradebook has no one column for {title or due!r}. {advice}")

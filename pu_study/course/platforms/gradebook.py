@@ -1,115 +1,236 @@
-"""Filling in a platform's gradebook, and saying who is left over."""
+"""Filling in one column of a platform's gradebook: which marks go in, and which stay as they are."""
 
-import copy
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from math import isnan
 
 from pu_study.course.handouts.sources import Source
 from pu_study.course.platforms import moodle
-from pu_study.course.platforms.exports import Export, Table, as_number
-from pu_study.course.platforms.roster import Roster
+from pu_study.course.platforms.destination import Destination
+from pu_study.course.platforms.exports import as_number
+from pu_study.course.platforms.history import CellHistory
+from pu_study.course.platforms.names import Student
 from pu_study.course.platforms.submissions import Marked
+
+EXCUSED = ("ex", "excused")
+NO_MARK = ("", "-")
 
 
 @dataclass
-class Filled:
-    """The rows that have a mark from this run, and what the instructor should know."""
+class FilledColumn:
+    """What came of filling in a column.
+
+    ``rows`` go into the import file. ``rows_without_comment`` go into a second one, since a teacher's comment
+    stands there. ``held_back`` are the students whose mark is not given, and so neither is their feedback.
+    """
 
     rows: list[int] = field(default_factory=list)
+    rows_without_comment: list[int] = field(default_factory=list)
+    n_unchanged: int = 0
+    held_back: set[Student] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 
 
-def maximum_of(export: Export, column: int) -> tuple[float, str]:
-    """Its value, which is 0 if the export gives none, and the decimal sign."""
-    title, text = export.marks[column]
-    number = as_number(text or "0")
-    # Canvas writes two decimals, so a spreadsheet made this, and may have meant a thousand.
-    if number is None or (export.platform == "Canvas" and re.fullmatch(r"\d{1,3}[.,]\d{3}", text)):
-        raise ValueError(
-            f"The maximum of {title!r} is {text!r}, which is unclear. Download the export again."
-        )
-    return number
-
-
 def scaled(total: float, out_of: float, maximum: float) -> float:
-    return round(total * maximum / out_of if maximum and out_of else total, 2)
+    """Return a total as a mark out of the gradebook's maximum, to the two decimals that platforms show."""
+    if maximum and out_of:
+        total = total * maximum / out_of
+    return round(total, 2)
 
 
-def add_comment(export: Export, row: int, report: Marked) -> list[str]:
-    assert export.comments is not None
-    comment, replaces = moodle.with_feedback(export.table.get(row, export.comments), report.for_student)
-    export.table.put(row, export.comments, comment)
-    return [f"Earlier feedback was replaced: {export.who(row)}"] if replaces else []
+def is_replaced_by_override(cell: CellHistory, teachers_mark: str, overrides: dict[str, float]) -> bool:
+    """Say whether an override was entered after a run named the teacher's mark. Record the mark if it is new.
+
+    An override that was there before is no decision about this mark, since the instructor had not seen it.
+    """
+    if cell.teachers_mark != teachers_mark:
+        cell.teachers_mark = teachers_mark
+        cell.earlier_overrides = dict(overrides)
+        cell.exported = []
+        return False
+    # An override that was emptied is forgotten, so that entering it again counts.
+    cell.earlier_overrides = {
+        part: mark for part, mark in cell.earlier_overrides.items() if part in overrides
+    }
+    return overrides != cell.earlier_overrides
 
 
-def fill(
-    export: Export,
-    column: int,
-    source: Source,
-    reports: Sequence[Marked],
-    roster: Roster,
-    *,
-    with_comments: bool,
-) -> Filled:
-    """``reports`` are of those who handed in, or have a mark."""
-    table, filled, (maximum, point) = export.table, Filled(), maximum_of(export, column)
-    claims = Counter(row for one in reports for row in roster.rows[one.submission.student])
-    notes = []
-    for report in reports:
-        student = report.submission.student
-        if student in roster.under_other_name:
-            notes.append(
-                f"Not given to {export.who(roster.under_other_name[student])}, another name: {student.label}"
-            )
-        elif not roster.rows[student]:
-            notes.append(f"Not in the gradebook, or not clearly: {student.label}")
-        value = scaled(report.total, source.out_of, maximum)
-        mark = f"{value:.15g}".replace(".", point)
-        for row in roster.rows[student]:
-            before, who = table.get(row, column), export.who(row)
-            if claims[row] > 1:
-                notes.append(f"Left as it was, since several submissions fit {who}: {student.label}")
-            elif isnan(value):
-                notes.append(f"Not fully marked, so left {f'at {before}' if before else 'empty'}: {who}")
-            elif row in export.locked or before.casefold() in ("ex", "excused"):
-                notes.append(f"{'Locked' if row in export.locked else 'Excused'}, so not given {mark}: {who}")
+class ColumnFiller:
+    """Writes one assignment's marks into the export's table, and into the history."""
+
+    def __init__(self, destination: Destination, source: Source, *, with_comments: bool) -> None:
+        self.destination = destination
+        self.export = destination.export
+        self.source = source
+        self.column = destination.columns[source.name]
+        self.maximum = self.export.maximum(self.column)
+        self.comments_column = self.export.comments_column if with_comments else None
+        self.filled = FilledColumn()
+
+    def history_of(self, row: int) -> CellHistory:
+        column = f"{self.source.name} on {self.export.column_id(self.column)}"
+        return self.destination.history.cell(column, self.export.students[row])
+
+    def as_text(self, mark: float) -> str:
+        return f"{mark:.15g}".replace(".", self.export.decimal_sign(self.column))
+
+    def mark_in(self, row: int) -> str:
+        """Return the mark that the gradebook has in a row, as it is written there."""
+        text = self.export.table.get(row, self.column)
+        return "" if text in NO_MARK else text
+
+    def check_arrivals(self) -> list[str]:
+        """Return lines that say which marks of earlier runs are in the gradebook. Call this before ``fill``."""
+        n_arrived = 0
+        not_arrived = []
+        for row in self.export.students:
+            cell = self.history_of(row)
+            if not cell.can_be_checked_in(self.destination.download):
+                continue
+            ours, present = cell.exported[-1], self.mark_in(row)
+            if as_number(present) == ours:
+                n_arrived += 1
             else:
-                filled.rows.append(row)
-                if (as_number(before) or [None])[0] != value:
-                    table.put(row, column, mark)
-                    notes += [f"{before} was replaced by {mark}: {who}"] * bool(before)
-                notes += add_comment(export, row, report) if with_comments else []
+                not_arrived.append(
+                    f"Not arrived: {self.export.who(row)} has {present or 'no mark'}, "
+                    f"and we exported {self.as_text(ours)}"
+                )
+        n_exported = n_arrived + len(not_arrived)
+        if not n_exported:
+            return []
+        summary = f"{n_arrived} of {n_exported} exported marks have arrived in {self.export.platform}."
+        return [f"{self.source.name}: {summary}", *not_arrived]
 
-    absent = [
-        row for row in export.students if row not in claims and row not in roster.under_other_name.values()
-    ]
-    notes += [f"No submission: {export.who(row)}" for row in absent]
-    filled.notes = [f"{source.name}: {len(filled.rows)} marks are in the column {table.get(0, column)!r}."]
-    if maximum and source.out_of and maximum != source.out_of:
-        filled.notes.append(
-            f"Scaled from {source.out_of:g} marks to the gradebook's {export.marks[column][1]}."
-        )
-    if not maximum:
-        filled.notes.append(f"The column has no maximum, so the marks are out of {source.out_of:g}.")
-    filled.notes += sorted(notes)
-    if absent and any(one.submission.student.platform == "Canvas" for one in reports):
-        filled.notes.append(
-            "If they worked in groups, anybody with no submission may be a member with no file: "
-            "Canvas puts one member's id on a group's file."
-        )
-    return filled
+    def fill(self, reports: Sequence[Marked]) -> FilledColumn:
+        """Fill in the column. ``reports`` are those of the students who handed in, or who have a total."""
+        roster = self.destination.roster
+        n_claims = Counter(row for report in reports for row in roster.rows[report.submission.student])
+        for report in reports:
+            self.fill_rows_of(report, n_claims)
 
+        accounted_for = {*n_claims, *roster.under_other_name.values()}
+        absent = [row for row in self.export.students if row not in accounted_for]
+        self.filled.notes += [f"No submission: {self.export.who(row)}" for row in absent]
 
-def for_import(
-    export: Export, column: int, rows: list[int], until: datetime, *, with_comments: bool
-) -> Table:
-    """Only this run's marks. An import takes every cell that it is given, an old or an empty one too."""
-    table = copy.deepcopy(export.table)
-    if export.platform == "Moodle":
-        moodle.make_it_arrive(export, table, rows, maximum_of(export, column)[1], until)
-    comments = [export.comments] if with_comments and export.comments is not None else []
-    return table.only([0, *sorted(rows)], sorted([*export.read_only, column, *comments]))
+        self.filled.notes = [*self.summary(), *sorted(self.filled.notes)]
+        if absent and any(report.submission.student.platform == "Canvas" for report in reports):
+            self.filled.notes.append(
+                "If they worked in groups, anybody with no submission may be a member with no file: "
+                "Canvas puts one member's id on a group's file."
+            )
+        return self.filled
+
+    def fill_rows_of(self, report: Marked, n_claims: Counter[int]) -> None:
+        """Give a submission's mark to its student, or to each member of its group."""
+        student, roster = report.submission.student, self.destination.roster
+        if student in roster.under_other_name:
+            other = self.export.who(roster.under_other_name[student])
+            self.hold_back(student, f"Not given to {other}, another name: {student.label}")
+        elif not roster.rows[student]:
+            self.filled.notes.append(f"Not in the gradebook, or not clearly: {student.label}")
+
+        mark = scaled(report.total, self.source.out_of, self.maximum)
+        for row in roster.rows[student]:
+            who, present = self.export.who(row), self.mark_in(row)
+            if n_claims[row] > 1:
+                self.hold_back(
+                    student, f"Left as it was, since several submissions fit {who}: {student.label}"
+                )
+            elif isnan(mark):
+                state = f"at {present}" if present else "empty"
+                self.hold_back(student, f"Not fully marked, so left {state}: {who}")
+            elif row in self.export.locked:
+                self.hold_back(student, f"Locked, so not given {self.as_text(mark)}: {who}")
+            elif present.casefold() in EXCUSED:
+                self.hold_back(student, f"Excused, so not given {self.as_text(mark)}: {who}")
+            elif self.must_keep_present_mark(row, mark, report.overrides):
+                self.hold_back(
+                    student,
+                    f"Somebody else's mark of {present} stays, and ours is {self.as_text(mark)}: {who}. "
+                    "To replace it, enter a new override now.",
+                )
+            else:
+                self.give(row, mark, report.for_student)
+
+    def hold_back(self, student: Student, note: str) -> None:
+        self.filled.held_back.add(student)
+        self.filled.notes.append(note)
+
+    def must_keep_present_mark(self, row: int, mark: float, overrides: dict[str, float]) -> bool:
+        """Say whether the row holds a teacher's different mark, which no later override replaces."""
+        cell, present = self.history_of(row), self.mark_in(row)
+        value = as_number(present)
+        if value is not None and value in cell.exported:
+            # This mark of ours has arrived. If one that we exported before it returns, a teacher typed it.
+            cell.exported = cell.exported[cell.exported.index(value) :]
+        elif present and value != mark:
+            return not is_replaced_by_override(cell, present, overrides)
+        cell.teachers_mark = ""
+        cell.earlier_overrides = {}
+        return False
+
+    def give(self, row: int, mark: float, feedback: str) -> None:
+        """Write a mark and its feedback into a row, and choose the import file that the row goes in."""
+        cell, present, who = self.history_of(row), self.mark_in(row), self.export.who(row)
+        is_present = as_number(present) == mark
+        if not is_present:
+            self.export.table.put(row, self.column, self.as_text(mark))
+            if present:
+                self.filled.notes.append(f"{present} was replaced by {self.as_text(mark)}: {who}")
+        # An import of another mark may have been made since the download. Then this one must be sent again.
+        is_mark_new = not is_present or any(earlier != mark for earlier in cell.exported)
+        cell.add_export(mark, self.destination.download)
+
+        keeps_comment = self.has_teachers_comment(row, feedback)
+        is_comment_new = not keeps_comment and self.write_comment(row, feedback)
+        if keeps_comment:
+            self.filled.notes.append(f"The comment in Moodle stays, so our feedback is only in a file: {who}")
+
+        if not is_mark_new and not is_comment_new:
+            self.filled.n_unchanged += 1
+        elif keeps_comment:
+            self.filled.rows_without_comment.append(row)
+        else:
+            self.filled.rows.append(row)
+
+    def has_teachers_comment(self, row: int, feedback: str) -> bool:
+        """Say whether the row has a comment that is not just feedback of ours.
+
+        Moodle exports a comment as plain text, so any such comment may hold a link or a list that we cannot see.
+        """
+        if self.comments_column is None or self.export.table.is_empty(row, self.comments_column):
+            return False
+        comment = self.export.table.get(row, self.comments_column)
+        ours = [moodle.comment_digest(feedback), *self.history_of(row).comments]
+        return moodle.comment_digest(comment) not in ours
+
+    def write_comment(self, row: int, feedback: str) -> bool:
+        """Write the feedback as the row's comment, if comments are wanted. Return whether Moodle needs it."""
+        if self.comments_column is None:
+            return False
+        present = self.export.table.get(row, self.comments_column)
+        self.export.table.put(row, self.comments_column, moodle.as_html(feedback))
+
+        cell, new = self.history_of(row), moodle.comment_digest(feedback)
+        is_present = moodle.comment_digest(present) == new
+        if present and not is_present:
+            self.filled.notes.append(f"Earlier feedback was replaced: {self.export.who(row)}")
+        is_latest_export = cell.comments[-1:] in ([], [new])
+        cell.comments = [earlier for earlier in cell.comments if earlier != new] + [new]
+        return not (is_present and is_latest_export)
+
+    def summary(self) -> list[str]:
+        """Return the first lines of the notes: how many marks were given, and out of what."""
+        filled, out_of = self.filled, self.source.out_of
+        n_marks = len(filled.rows) + len(filled.rows_without_comment) + filled.n_unchanged
+        title = self.export.table.get(0, self.column)
+        lines = [f"{self.source.name}: {n_marks} marks are in the column {title!r}."]
+        if filled.n_unchanged:
+            lines.append(f"{self.export.platform} has {filled.n_unchanged} of them already.")
+        if not self.maximum:
+            lines.append(f"The column has no maximum, so the marks are out of {out_of:g}.")
+        elif out_of and self.maximum != out_of:
+            maximum = self.export.mark_columns[self.column].maximum
+            lines.append(f"Scaled from {out_of:g} marks to the gradebook's {maximum}.")
+        return lines

@@ -38,6 +38,11 @@ class Student:
     def is_hidden_by_canvas(self) -> bool:
         return self.platform == "Canvas" and self.id.startswith("anon_")
 
+    @property
+    def is_default_group(self) -> bool:
+        """Say whether this is the folder that Moodle makes for all who are in no group. It has no id."""
+        return self.platform == "Moodle" and not self.id.isdigit()
+
 
 @dataclass(frozen=True)
 class HandedIn:

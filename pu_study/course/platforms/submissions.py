@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from pu_study.course.handouts.cells import (
@@ -44,6 +45,8 @@ class Submission:
     unmarked: list[HandedIn] = field(default_factory=list)
     later: list[HandedIn] = field(default_factory=list)
     is_in_doubt: bool = False
+    uploaded: datetime | None = None
+    is_outdated: bool = False
 
     @property
     def files(self) -> list[HandedIn]:
@@ -61,6 +64,7 @@ class Marked:
     submission: Submission
     total: float
     for_student: str
+    overrides: dict[str, float] = field(default_factory=dict)
 
 
 def share_found(notebook: Notebook, source: Source) -> float:
@@ -196,12 +200,24 @@ class Pile:
 
     student: Student
     documents: list[HandedIn]
+    uploaded: datetime | None
     copies: dict[str, list[Submission]] = field(default_factory=dict)
     loose: list[HandedIn] = field(default_factory=list)
 
 
+def last_upload_date(files: list[HandedIn]) -> datetime | None:
+    """Return the date of a student's newest upload, if the download tells it."""
+    dates = []
+    for file in files:
+        is_folder = not file.upload.path[-1]
+        is_typed_text = "_assignsubmission_onlinetext" in file.given_name  # Moodle dates it by the download
+        if file.upload.date and not is_folder and not is_typed_text:
+            dates.append(file.upload.date)
+    return max(dates, default=None)
+
+
 def sort_files(student: Student, files: list[HandedIn], sources: Mapping[str, Source]) -> Pile:
-    pile = Pile(student, [file for file in files if DOCUMENT.search(file.name)])
+    pile = Pile(student, [file for file in files if DOCUMENT.search(file.name)], last_upload_date(files))
     for file in files:
         if NOTEBOOK.search(file.name):
             submission = open_submission(student, file, sources)
@@ -239,7 +255,7 @@ def submissions_in(pile: Pile, due: set[str], sources: Mapping[str, Source]) -> 
     unknown = [copies[0] for name, copies in pile.copies.items() if name not in sources]
     found = [replace(one, unmarked=one.files) for one in unknown]
     found += [submission_for(sources[name], pile, due) for name in due]
-    return [replace(one, documents=pile.documents) for one in found]
+    return [replace(one, documents=pile.documents, uploaded=pile.uploaded) for one in found]
 
 
 def find_submissions(

@@ -7,7 +7,8 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -19,6 +20,7 @@ MAX_ZIPPED_FILES = 20_000
 UNFIT_FOR_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, RuntimeError)
 UTF8_FLAG = 0x800
+FIRST_YEAR_OF_A_ZIP = 1980  # what a zip says for a file with no date
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Upload:
     path: tuple[str, ...]
     size: int
     opener: Callable[[], IO[bytes]]
+    date: datetime | None = None
 
     def read(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
@@ -37,6 +40,22 @@ class Upload:
                 return file.read(self.size)
         except (OSError, *ZIP_ERRORS) as error:
             raise ValueError(f"it is damaged, locked or gone: {error}") from None
+
+
+def safe_name(name: str) -> str:
+    """Return a name with an underscore for each character that some system refuses in a file's name."""
+    return UNFIT_FOR_A_NAME.sub("_", name)
+
+
+def date_in_zip(member: ZipInfo) -> datetime | None:
+    """Return the date of a file in a zip, which names no time zone, or None if the zip gives it none."""
+    year, month, day, hour, minute, _ = member.date_time
+    if year <= FIRST_YEAR_OF_A_ZIP:
+        return None
+    try:
+        return datetime(year, month, day, hour, minute)
+    except ValueError:
+        return None
 
 
 def is_litter(path: tuple[str, ...]) -> bool:
@@ -77,7 +96,8 @@ class Zips:
                 warnings.warn(f"{name!r} points outside its zip, and is left out.", stacklevel=1)
                 continue
             names = [UNFIT_FOR_A_NAME.sub("_", part) for part in re.split("/+", name) if part != "."]
-            found.append(Upload((*prefix, *names), member.file_size, partial(open_member, archive, member)))
+            opener = partial(open_member, archive, member)
+            found.append(Upload((*prefix, *names), member.file_size, opener, date_in_zip(member)))
         return found
 
     def opened(self, uploads: list[Upload]) -> Iterator[Upload]:
@@ -89,7 +109,8 @@ class Zips:
                     inside = self.members(io.BytesIO(upload.read()), upload.path)
                 except (ValueError, *ZIP_ERRORS) as error:
                     warnings.warn(f"{'/'.join(upload.path)} cannot be opened: {error}", stacklevel=1)
-            yield from inside or [upload]
+            # A file in a student's own zip was uploaded when that zip was.
+            yield from [replace(file, date=upload.date) for file in inside] or [upload]
 
 
 def files_in(folder: Path, leave_out: Path | None) -> list[Upload]:
@@ -102,6 +123,7 @@ def files_in(folder: Path, leave_out: Path | None) -> list[Upload]:
             path.relative_to(folder).parts + ("",) * path.is_dir(),
             path.stat().st_size,
             partial(io.FileIO, path),
+            datetime.fromtimestamp(path.stat().st_mtime).replace(second=0, microsecond=0),
         )
         for path in paths
         if path.is_dir() or path.is_file()
