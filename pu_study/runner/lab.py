@@ -18,27 +18,33 @@ START_PAGE = SOURCE / "notebooks" / "start_here.md"
 START_NOTEBOOK = "start_here.ipynb"
 
 
+def write_as_notebook(page: Path, target: Path) -> None:
+    """Write a Markdown page as a notebook of one cell."""
+    cell = nbformat.v4.new_markdown_cell(page.read_text("utf-8"), id="start")
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": kernel})
+    nbformat.write(notebook, target)
+
+
 def copy_missing_notebooks(work: Path) -> None:
+    """Copy the lessons, pages and assignments into ``work``. A copy that is already there is left alone."""
     folder = SOURCE / "notebooks"
-    others = (
-        path
-        for pattern in ("*.md", "assignments/*.ipynb", "assignments/*.md")
-        for path in folder.glob(pattern)
-    )
-    for path in [*source_notebooks(), WORKED_PROJECT, *others]:
+    originals = [*source_notebooks(), WORKED_PROJECT]
+    for pattern in "*.md", "assignments/*.ipynb", "assignments/*.md":
+        originals.extend(folder.glob(pattern))
+    for path in originals:
         copy = work / (START_NOTEBOOK if path == START_PAGE else path.relative_to(folder))
         if copy.exists():
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
         if path == START_PAGE:
-            page = nbformat.v4.new_markdown_cell(path.read_text("utf-8"), id="start")
-            kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-            nbformat.write(nbformat.v4.new_notebook(cells=[page], metadata={"kernelspec": kernel}), copy)
+            write_as_notebook(path, copy)
         else:
             shutil.copyfile(path, copy)
 
 
 def open_lab(jupyter_options: Sequence[str]) -> int:
+    """Run JupyterLab on the user's copies until it is closed, and return its exit status."""
     work = home() / "work"
     copy_missing_notebooks(work)
     print(f"Your copies are in {work}. Delete one to get it afresh.", flush=True)
@@ -48,8 +54,9 @@ def open_lab(jupyter_options: Sequence[str]) -> int:
         "ContentsManager.pre_save_hook": "pu_study.runner.notebook_files.save_without_widgets",
     }
     # Jupyter refuses a setting that is given twice.
-    ours = [f"--{name}={value}" for name, value in settings.items() if name not in " ".join(jupyter_options)]
-    command = [sys.executable, "-m", "jupyterlab", *ours, *jupyter_options]
+    users_options = " ".join(jupyter_options)
+    our_options = [f"--{name}={value}" for name, value in settings.items() if name not in users_options]
+    command = [sys.executable, "-m", "jupyterlab", *our_options, *jupyter_options]
     with Popen(command, cwd=work, env=os.environ | variables) as lab:
         while True:
             try:

@@ -1,7 +1,8 @@
 """Making sure that no process or folder outlives a run, however it ends.
 
 The runner holds a lock on its scratch folder, which the system frees even after SIGKILL. Run as a
-program, this file stands between the runner and a kernel, and ends the kernel's family once the lock is free.
+program, this file stands between the runner and a kernel, and ends the kernel and its child
+processes once the lock is free.
 """
 
 import os
@@ -24,6 +25,7 @@ POLL_SECONDS = 0.2
 
 
 def is_abandoned(scratch: Path) -> bool:
+    """Return whether the run that made a scratch folder has ended, which frees the folder's lock."""
     try:
         with FileLock(scratch / "lock", timeout=0):
             return True
@@ -32,6 +34,7 @@ def is_abandoned(scratch: Path) -> bool:
 
 
 def remove_dead_runs(parent: Path) -> None:
+    """Delete the scratch folders that killed runs have left behind."""
     for scratch in parent.glob(f"{PREFIX}*"):
         if not (scratch / "lock").exists():
             time.sleep(POLL_SECONDS)  # another run may have made it this instant
@@ -42,7 +45,11 @@ def remove_dead_runs(parent: Path) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
-    """Ctrl-C and SIGTERM only free the lock, and are raised at the end: asyncio cannot take them in mid-step."""
+    """Make a locked folder for one run's temporary files, and delete it at the end of the ``with`` block.
+
+    Inside the block, Ctrl-C and SIGTERM only free the lock, which ends the kernels. They are raised when
+    the block ends, because asyncio cannot take them in the middle of a step.
+    """
     parent.mkdir(parents=True, exist_ok=True)
     remove_dead_runs(parent)
     with tempfile.TemporaryDirectory(prefix=PREFIX, dir=parent, ignore_cleanup_errors=True) as scratch:
@@ -52,14 +59,17 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 def supervise(scratch: Path, command: Sequence[str]) -> None:
+    """Start a kernel, wait until it or the runner ends, and then end every process that the kernel started."""
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: None)  # they are meant for the kernel, which shares our group
     # On POSIX a kernel watches the process that is named here, and only if that is its parent.
     parent = {} if sys.platform == "win32" else {"JPY_PARENT_PID": str(os.getpid())}
     kernel = subprocess.Popen(command, env=os.environ | parent, close_fds=False)
+
     while kernel.poll() is None and not is_abandoned(scratch):
         with suppress(subprocess.TimeoutExpired):
             kernel.wait(POLL_SECONDS)
+
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/T", "/F", "/PID", str(kernel.pid)], capture_output=True)
     elif os.getpgrp() == os.getpid():  # Jupyter starts each kernel in a group of its own

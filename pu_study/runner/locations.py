@@ -10,9 +10,10 @@ WORKED_PROJECT = SOURCE / "notebooks" / "worked_project.ipynb"  # it has no stan
 
 
 def home() -> Path:
-    """The folder that holds ``build/`` and ``work/``: the checkout, or else the current folder."""
+    """Return the folder that holds ``build/`` and ``work/``: the checkout, or else the current folder."""
     return CHECKOUT or Path.cwd()
 
 
 def source_notebooks() -> list[Path]:
+    """Return the files of the numbered lessons and their appendices, in order."""
     return sorted((SOURCE / "notebooks").glob("[0-9][0-9]_*.ipynb"))
