@@ -27,10 +27,10 @@ def write_as_notebook(page: Path, target: Path) -> None:
 
 
 def copy_missing_notebooks(work: Path) -> None:
-    """Copy the lessons, pages and assignments into ``work``. A copy that is already there is left alone."""
+    """Copy the lessons, pages, pictures and assignments into ``work``. A copy that is already there is left alone."""
     folder = SOURCE / "notebooks"
     originals = [*source_notebooks(), WORKED_PROJECT]
-    for pattern in "*.md", "assignments/*.ipynb", "assignments/*.md":
+    for pattern in "*.md", "*.png", "assignments/*.ipynb", "assignments/*.md":
         originals.extend(folder.glob(pattern))
     for path in originals:
         copy = work / (START_NOTEBOOK if path == START_PAGE else path.relative_to(folder))
