@@ -67,7 +67,7 @@ def summary(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def against_pulearn() -> pd.DataFrame:
-    """Notebook 12's tasks whose classes barely overlap."""
+    """Lesson 12's tasks whose classes barely overlap."""
     runs = [
         {"dataset": name} | run
         for name, c, seed in product(TASKS, LABEL_FREQUENCIES, SEEDS)
