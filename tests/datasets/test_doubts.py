@@ -115,6 +115,11 @@ PLAIN = {
         "",
         EVERY_PAIR,
     ),
+    "each user's own numbers of orders": (
+        {"user": user, "title": item, "order_id": noise(7)},
+        "",
+        EVERY_PAIR,
+    ),
     "titles and loans": (
         {"user": user, "title": item, "loan_id": row, "basket_id": user * 9 + row % 2},
         "",

@@ -60,20 +60,30 @@ def is_flag(column: pd.Series) -> bool:
     return has_both_answers(column) and column.iloc[0].isalpha()
 
 
+def part_of_unknown_id(ids: pd.Series, titles: pd.Series, users: pd.Series) -> str:
+    """Say what a column such as ``hotel_id`` is to the titles: their "twin", their "own" ids, a "rival", or "none"."""
+    n_ids, n_titles = ids.nunique(), titles.nunique()
+    is_shared = not has_one_each(ids, users)  # an item is shared between users, and a loan or an order is not
+    if not is_title_of(titles, ids):
+        may_be_headlines = is_named(titles.name, "title")
+        return "rival" if is_shared and may_be_headlines else "none"
+    if n_ids <= n_titles:
+        return "twin"
+    if not is_shared:
+        cannot_tell = users.nunique() == 1 and n_ids < len(ids)
+        return "rival" if cannot_tell else "none"
+    # A few hotels may share a name. If most titles have several ids, those may be a library's copies.
+    few_share_a_title = n_ids < 1.5 * n_titles
+    return "own" if few_share_a_title and is_named(titles.name, ".*(title|name)") else "rival"
+
+
 def with_unknown_ids(title: str, unknown_ids: list[str], rows: pd.DataFrame, user: str) -> list[str]:
     """Give the candidates for the item, where the only known name is a title, beside ids such as ``hotel_id``."""
-    titles, n_titles = rows[title], rows[title].nunique()
-    rivals, own_ids = [], []
-    for name in unknown_ids:
-        ids, n_ids = rows[name], rows[name].nunique()
-        # An order's number belongs to one user. An item is shared, or at least comes again.
-        is_shared = not has_one_each(ids, rows[user])
-        if not is_title_of(titles, ids):
-            if is_shared and is_named(title, "title"):  # the titles may be the headlines of reviews
-                rivals.append(name)
-        elif n_titles < n_ids < len(rows):  # two hotels have one name, or a library has two copies
-            is_mostly_one_to_one = n_ids < 1.5 * n_titles
-            (own_ids if is_shared and is_mostly_one_to_one else rivals).append(name)
-        elif n_ids == n_titles:  # the titles tell the items apart just as their ids do
-            return [title]
-    return own_ids if len(own_ids) == 1 else [title, *own_ids, *rivals]
+    parts = {name: part_of_unknown_id(rows[name], rows[title], rows[user]) for name in unknown_ids}
+    own_ids = [name for name in parts if parts[name] == "own"]
+    rivals = [name for name in parts if parts[name] == "rival"]
+    if len(own_ids) == 1:
+        return own_ids
+    if "twin" in parts.values() and not own_ids:  # the titles tell the items apart just as their ids do
+        return [title]
+    return [title, *own_ids, *rivals]

@@ -13,7 +13,13 @@ import numpy as np
 import pandas as pd
 
 from pu_lib._common import option
-from pu_lib.datasets.tables.column_names import chosen_columns, id_columns_by_name, names_an_id
+from pu_lib.datasets.tables.column_names import (
+    LOG_WORDS,
+    chosen_columns,
+    id_columns_by_name,
+    is_named,
+    names_an_id,
+)
 from pu_lib.datasets.tables.dates import parse_times
 from pu_lib.datasets.tables.doubts import Candidates, Doubt, choice_among, refusal_for
 from pu_lib.datasets.tables.errors import TableError, shortened
@@ -79,7 +85,8 @@ class ColumnFinder:
         """Give columns such as ``hotel_id``, if the only columns named like items hold no ids."""
         if "item" in self.chosen or any(map(names_an_id, self.by_name["item"])):
             return []
-        return [name for name in self.free if names_an_id(name) and name not in self.by_name["user"]]
+        ids = [name for name in self.free if names_an_id(name) and not id_columns_by_name("user", [name])]
+        return [name for name in ids if not is_named(name, f"({LOG_WORDS})id")]
 
     def screened(self, could_play: Callable[[str, list[str]], bool]) -> list[str]:
         """Give the free columns that pass a quick test on their first cells. Only those are read whole."""

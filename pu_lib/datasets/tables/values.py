@@ -55,7 +55,9 @@ def texts_of(column: pd.Series) -> list[str]:
 
 def rows_where(column: pd.Series, holds: Callable[[str], object]) -> Array:
     """Tell for each row whether ``holds`` is true of its text."""
-    by_text = np.array([bool(holds(text)) for text in texts_of(column)], dtype=bool)
+    by_text = np.fromiter(map(bool, map(holds, texts_of(column))), dtype=bool)
+    if not by_text.any():  # the usual case, which needs no look at the rows
+        return np.zeros(len(column), dtype=bool)
     return by_text[column.cat.codes]
 
 
