@@ -198,6 +198,15 @@ def test_compare_prints_a_row_for_each_method(movies, capsys, by, n_splits, monk
     assert (rows["gap_low"] < rows["gap_high"])[1:].all() and f"Testing {expected['users']} users" in err
 
 
+def test_times_that_are_plain_steps_are_compared_with_no_half_life(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("pu_study.commands.compare.BUDGET", 2)
+    rows = np.random.default_rng(0).integers(1, [80, 40, 52], size=(1500, 3))
+    pd.DataFrame(rows, columns=["user", "item", "time"]).to_csv(tmp_path / "weeks.csv", index=False)
+    assert main(["compare", str(tmp_path / "weeks.csv"), "--by", "date"]) == 0
+    out, err = capsys.readouterr()
+    assert table(out)["method"].tolist()[:2] == ["popularity", "cf"] and "half_life" not in err
+
+
 def shuffle_times(path):
     rows = pd.read_csv(path)
     rows.assign(timestamp=10**9 + np.random.default_rng(0).permutation(len(rows)) * 10**4).to_csv(
