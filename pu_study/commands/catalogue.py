@@ -24,22 +24,32 @@ ITEM_OPTIONS = {
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
+    """The likes, with whatever a table of items added to them."""
+
     likes: Interactions
     features: pd.DataFrame | None
     titles: pd.Series | None
 
     @property
     def items(self) -> pd.Index:
-        return (
-            self.likes.items
-            if self.features is None
-            else self.likes.items.union(self.features.index, sort=False)
-        )
+        """Every item that can be listed: those that somebody likes, and those that have features."""
+        if self.features is None:
+            return self.likes.items
+        return self.likes.items.union(self.features.index, sort=False)
+
+    def most_liked_first(self) -> pd.Index:
+        """Give the items in order of their number of likes."""
+        n_likes = pd.Series(self.likes.matrix.sum(axis=0), self.likes.items)
+        n_likes = n_likes.reindex(self.items, fill_value=0)
+        return n_likes.sort_values(ascending=False, kind="stable").index
 
     def names(self, items: pd.Index | pd.Series) -> pd.Series:
-        """Each item's title, or its id if it has none."""
+        """Give each item's title, or its id if it has none."""
         ids = pd.Series(np.asarray(items), np.asarray(items), dtype=object)
-        return ids if self.titles is None else ids.map(self.titles).replace("", None).fillna(ids)
+        if self.titles is None:
+            return ids
+        titles = ids.map(self.titles).replace("", None)
+        return titles.fillna(ids)
 
 
 def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
@@ -60,19 +70,23 @@ def add_catalogue_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogue:
-    features = titles = None
-    given = {name: value for name in ITEM_OPTIONS if (value := getattr(options, f"items_{name}")) is not None}
-    if options.items:
-        with printing_summaries():
-            table = read_items(options.items, known_items=likes.items, **given)
-        # With no features, an item that nobody likes has nothing to be recommended for.
-        features, titles = table.features if table.features.shape[1] else None, table.titles
-    elif given:
-        raise ValueError(f"--items-{min(given).replace('_', '-')} needs --items, the table of items.")
-    return Catalogue(likes, features, titles)
+    """Read the table of items, if there is one, and join it to the likes."""
+    settings = {name: getattr(options, f"items_{name}") for name in ITEM_OPTIONS}
+    given = {name: value for name, value in settings.items() if value is not None}
+    if not options.items:
+        if given:
+            raise ValueError(f"--items-{min(given).replace('_', '-')} needs --items, the table of items.")
+        return Catalogue(likes, features=None, titles=None)
+
+    with printing_summaries():
+        table = read_items(options.items, known_items=likes.items, **given)
+    # With no features, an item that nobody likes has nothing to be recommended for.
+    has_features = table.features.shape[1] > 0
+    return Catalogue(likes, table.features if has_features else None, table.titles)
 
 
 def print_csv(table: pd.DataFrame) -> None:
+    """Print a table as CSV in UTF-8, whatever the terminal's encoding."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     table.to_csv(sys.stdout, index=False, lineterminator="\n")

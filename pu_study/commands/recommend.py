@@ -1,4 +1,4 @@
-"""``pu-lib recommend``."""
+"""``pu-lib recommend``: lists for the users of a user's own table, or for somebody new."""
 
 import argparse
 import sys
@@ -28,23 +28,21 @@ N_NEAR_MATCHES = 5
 
 
 def flag(name: str) -> str:
+    """Give the command's option for a keyword: ``--c-pos`` for ``c_pos``."""
     return "--" + name.replace("_", "-")
 
 
 def liked_item(typed: str, catalogue: Catalogue, options: argparse.Namespace) -> str:
-    """An id, or else a title that only one item has."""
+    """Find the item that ``--like`` means: an id, or else a title that only one item has."""
     if typed in catalogue.items:
         return typed
-    counts = pd.Series(catalogue.likes.matrix.sum(axis=0), catalogue.likes.items).reindex(
-        catalogue.items, fill_value=0
-    )
-    names = catalogue.names(counts.sort_values(ascending=False, kind="stable").index)
+    names = catalogue.names(catalogue.most_liked_first())
     near = names[matching_titles(typed, names, N_NEAR_MATCHES)]
     if catalogue.titles is not None:
-        exact = names[names == typed]
-        same = (
-            exact if len(exact) else near[[closeness(typed, name) == closeness(name, name) for name in near]]
-        )
+        same = names[names == typed]
+        if same.empty:
+            # "the matrix" is as close to "Matrix, The (1999)" as that title is to itself.
+            same = near[[closeness(typed, name) == closeness(name, name) for name in near]]
         if len(same) == 1:
             return same.index[0]
         if len(same) > 1:
@@ -55,79 +53,87 @@ def liked_item(typed: str, catalogue: Catalogue, options: argparse.Namespace) ->
 
 
 def listed(names: pd.Series) -> str:
-    return " or ".join(
-        repr(name) if name == item else f"{name!r} (id {item})" for item, name in names.items()
-    )
+    """Write items for a message, each by its title and its id."""
+    labels = [repr(name) if name == item else f"{name!r} (id {item})" for item, name in names.items()]
+    return " or ".join(labels)
 
 
 def uses_time(options: argparse.Namespace) -> bool:
     return options.by in ("time", "date") or options.half_life is not None
 
 
+def searches_costs(options: argparse.Namespace) -> bool:
+    return options.c_pos is None or options.c_neg is None
+
+
 def warn_of_idle_flags(options: argparse.Namespace) -> None:
-    """The model itself warns of a weight that has nothing to act on."""
-    is_searched = options.c_pos is None or options.c_neg is None
-    # The flags that a search prints are added to the same command, and that should not warn.
-    may_lean = is_searched or options.popularity_weight is not None or options.like
-    has_effect = {
-        "strength_column": (
-            is_searched or options.strength_power is not None,
-            "a search or --strength-power",
-        ),
-        "half_life": (may_lean, "--popularity-weight"),
-        "time_column": (uses_time(options), "--by date, --by time or --half-life"),
-        "time_format": (uses_time(options), "--by date, --by time or --half-life"),
-        "by": (may_lean, "a search, which giving both costs skips"),
-    }
-    for name, (has_one, needs) in has_effect.items():
-        if getattr(options, name) is not None and not has_one:
+    """Warn of each option that the others leave with no effect. The model does so for its own weights."""
+
+    def warn_if_given(name: str, needs: str) -> None:
+        if getattr(options, name) is not None:
             warnings.warn(f"{flag(name)} has no effect without {needs}.", stacklevel=1)
+
+    if not searches_costs(options) and options.strength_power is None:
+        warn_if_given("strength_column", "a search or --strength-power")
+    if not uses_time(options):
+        warn_if_given("time_column", "--by date, --by time or --half-life")
+        warn_if_given("time_format", "--by date, --by time or --half-life")
+    # The flags that a search prints are added to the same command, and that should not warn.
+    may_lean = searches_costs(options) or options.popularity_weight is not None or options.like
+    if not may_lean:
+        warn_if_given("half_life", "--popularity-weight")
+        warn_if_given("by", "a search, which giving both costs skips")
 
 
 def with_most_liked(catalogue: Catalogue, n: int) -> Catalogue:
-    likes, kept, features = catalogue.likes, catalogue.likes.most_liked(n), catalogue.features
+    """Keep the n most liked items, and say how much of the data that is."""
+    likes = catalogue.likes
+    kept = likes.most_liked(n)
+    share_kept = kept.matrix.nnz / likes.matrix.nnz
+    message = f"Kept the {len(kept.items):,} most liked of {len(likes.items):,} items, "
+    message += f"which hold {share_kept:.1%} of the likes."
     n_emptied = np.count_nonzero(kept.matrix.sum(axis=1) == 0)
-    print(
-        f"Kept the {len(kept.items):,} most liked of {len(likes.items):,} items, which hold "
-        f"{kept.matrix.nnz / likes.matrix.nnz:.1%} of the likes."
-        + (f" The {n_emptied:,} users who like none of them get the most liked." if n_emptied else ""),
-        file=sys.stderr,
-    )
-    return Catalogue(
-        kept, None if features is None else features.reindex(kept.items, fill_value=0), catalogue.titles
-    )
+    if n_emptied:
+        message += f" The {n_emptied:,} users who like none of them get the most liked."
+    print(message, file=sys.stderr)
+
+    features = catalogue.features
+    if features is not None:
+        features = features.reindex(kept.items, fill_value=0)
+    return Catalogue(kept, features, catalogue.titles)
 
 
 def check_request(options: argparse.Namespace, catalogue: Catalogue) -> None:
-    """Before the long work: are the users known, and will their lists fit the output?"""
+    """Check, before the long work, that the users are known and that their lists will fit the output."""
     likes = catalogue.likes
     rows = likes.rows_of(options.user)
     n_without = 0 if likes.log is None else likes.log["user"].nunique() - len(likes.users)
     if n_without and not (options.user or options.like):
         print(f"{n_without:,} of the users have no like, and get no list.", file=sys.stderr)
-    if options.output:
-        unrated = len(catalogue.items) - (likes.matrix + likes.dislikes).sum(axis=1)[rows]
-        n_rows = np.minimum([len(catalogue.items)] if options.like else unrated, options.n).sum()
-        texts = [
-            *(() if options.like else likes.users[rows]),
-            *catalogue.items,
-            *catalogue.names(catalogue.items),
-        ]
-        spreadsheet.check_output(options.output, [], n_rows=int(n_rows), texts=texts)
+    if not options.output:
+        return
+
+    if options.like:
+        users, n_rated = [], np.zeros(1)
+    else:
+        users, n_rated = list(likes.users[rows]), (likes.matrix + likes.dislikes).sum(axis=1)[rows]
+    list_lengths = np.minimum(len(catalogue.items) - n_rated, options.n)
+    texts = [*users, *catalogue.items, *catalogue.names(catalogue.items)]
+    spreadsheet.check_output(options.output, [], n_rows=int(list_lengths.sum()), texts=texts)
 
 
 def fit(options: argparse.Namespace, catalogue: Catalogue) -> LSSVMRecommender:
+    """Fit the model, and print the options that would skip its search."""
     settings = {name: getattr(options, name) for name in [*SETTINGS, "by", "memory_limit_gb"]}
     if options.like:  # the fitted users' weight need not be searched
         settings["popularity_weight"] = options.popularity_weight or 0
     model = LSSVMRecommender(**settings).fit(catalogue.likes, catalogue.features)
+
     print(f"Costs: c_pos={model.c_pos_:g}, c_neg={model.c_neg_:g}.", file=sys.stderr)
     if model.best_params_:
         flags = " ".join(f"{flag(name)} {value:.12g}" for name, value in model.best_params_.items())
         print(f"To skip the search next time, add: {flags}", file=sys.stderr)
-    elif (
-        None in (options.c_pos, options.c_neg) and options.strength_column and options.strength_power is None
-    ):
+    elif searches_costs(options) and options.strength_column and options.strength_power is None:
         warnings.warn(
             "Nothing was searched, so the strengths are not used. Set --strength-power.", stacklevel=1
         )
@@ -135,27 +141,33 @@ def fit(options: argparse.Namespace, catalogue: Catalogue) -> LSSVMRecommender:
 
 
 def list_for_newcomer(model: LSSVMRecommender, liked: list[str], options: argparse.Namespace) -> pd.DataFrame:
-    if (weight := options.popularity_weight) is None:
+    """Make the list for somebody who is not in the table, and who likes these items."""
+    weight = options.popularity_weight
+    if weight is None:
         weight = "auto"
         print(
             "With few likes the list leans on popularity, which finds the most likes on average. "
             "For more of the same, add --popularity-weight 0.",
             file=sys.stderr,
         )
-    listed = model.recommend_new(liked, options.n, weight, why=options.why)
-    listed.insert(0, "user", "new")
-    return listed
+    found = model.recommend_new(liked, options.n, weight, why=options.why)
+    found.insert(0, "user", "new")
+    return found
 
 
-def in_words(lists: pd.DataFrame, catalogue: Catalogue, popularity: str) -> list[str]:
+def reasons_in_words(lists: pd.DataFrame, catalogue: Catalogue, popularity: str) -> list[str]:
+    """Write each row's reasons as one text: the titles of the likes, after popularity if that counts for more."""
     names = catalogue.names(catalogue.items).to_dict()
-    return [
-        "; ".join([popularity] * is_popular + [names[item] for item in likes])
-        for likes, is_popular in zip(lists["because"], lists["mostly_popular"], strict=True)
-    ]
+    texts = []
+    for likes, is_mostly_popular in zip(lists["because"], lists["mostly_popular"], strict=True):
+        reasons = [popularity] if is_mostly_popular else []
+        reasons += [names[item] for item in likes]
+        texts.append("; ".join(reasons))
+    return texts
 
 
 def recommend(options: argparse.Namespace) -> int:
+    """Read the table, fit the model, and print or save the lists."""
     if options.output:
         spreadsheet.check_output(options.output, [options.file, options.items])
     catalogue = read_catalogue(options, read_likes(options, need_time=uses_time(options)))
@@ -172,13 +184,14 @@ def recommend(options: argparse.Namespace) -> int:
         found = list_for_newcomer(model, liked, options)
     else:
         found = model.recommend(options.user, options.n, why=options.why)
-    lists = found[["user", "rank", "item"]].assign(score=found["score"].round(8) + 0)
+
+    scores = found["score"].round(8) + 0  # adding 0 turns -0.0 into 0.0
+    lists = found[["user", "rank", "item"]].assign(score=scores)
     if options.items:
         lists["title"] = catalogue.names(lists["item"]).to_numpy()
     if options.why:
-        lists["because"] = in_words(
-            found, catalogue, "recent popularity" if model.half_life_ else "popularity"
-        )
+        popularity = "recent popularity" if model.half_life_ else "popularity"
+        lists["because"] = reasons_in_words(found, catalogue, popularity)
     if options.output:
         spreadsheet.save(lists, options.output)
         print(f"Wrote {len(lists):,} rows to {options.output}.", file=sys.stderr)
@@ -188,6 +201,7 @@ def recommend(options: argparse.Namespace) -> int:
 
 
 def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the command and its options to the parser."""
     command = commands.add_parser("recommend", help="recommend from your own table of users and items")
     command.set_defaults(run=recommend)
     for_whom = command.add_mutually_exclusive_group()
