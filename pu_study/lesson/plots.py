@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -18,11 +19,11 @@ from pu_study.lesson.style import BLACK, BLUE, GREY, RED, as_text, look
 
 
 def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:
-    """Plots side by side, one for each title."""
+    """Make a figure with plots side by side, one for each title."""
     width = 6.4 if len(titles) == 1 else min(4.6 * len(titles), 10)
     figure, axes = plt.subplots(1, len(titles), figsize=(width, height), squeeze=False, **options)
     for ax, title in zip(axes[0], titles, strict=True):
-        ax.set_title(look(title)[0])
+        ax.set_title(look(title).label)
     return figure, list(axes[0])
 
 
@@ -37,9 +38,13 @@ def curves(
     bars: bool = False,
     **labels: Any,
 ) -> None:
-    """A line for each value of ``hue``. Its interval is a band, or ``bars`` side by side where bands would blend."""
-    for position, (key, line) in enumerate(frame.groupby(hue, sort=False)):
-        (label, colour, marker), line = look(key, position), line.sort_values(x)
+    """Draw a line of ``y`` against ``x`` for each value of the column ``hue``.
+
+    A line's interval is a band. Where bands would blend, ``bars`` draws the intervals side by side.
+    """
+    for position, (key, rows) in enumerate(frame.groupby(hue, sort=False)):
+        label, colour, marker = look(key, position)
+        line = rows.sort_values(x)
         ax.plot(
             line[x],
             line[y],
@@ -49,6 +54,7 @@ def curves(
             label=label,
         )
         if bars:
+            # Each line's bars are shifted a little along the logarithmic axis.
             beside = line[x] * 1.07 ** (position - 1)
             ax.vlines(beside, line[f"{y}_low"], line[f"{y}_high"], color=colour, linewidth=1)
         elif f"{y}_low" in line:
@@ -64,13 +70,13 @@ def curves(
 
 
 def level(ax: Axes, method: str, value: float) -> None:
-    """A baseline that has no setting, as a dashed line."""
+    """Draw a baseline that has no setting, as a dashed horizontal line."""
     label, colour, _ = look(method)
     ax.axhline(value, color=colour, linestyle="--", label=label)
 
 
 def sweep(ax: Axes, summary: pd.DataFrame, y: str, **labels: Any) -> None:
-    """Each method against its setting, with popularity as a level."""
+    """Draw each method's ``y`` against its setting, with popularity as a dashed line."""
     is_baseline = summary["method"] == "popularity"
     curves(ax, summary[~is_baseline], "setting", y, log_x=True, **labels)
     for value in summary.loc[is_baseline, y]:
@@ -78,19 +84,18 @@ def sweep(ax: Axes, summary: pd.DataFrame, y: str, **labels: Any) -> None:
 
 
 def legend(figure: Figure, columns: int = 4) -> None:
-    """One legend under all panels."""
-    entries = {
-        label: handle
-        for ax in figure.axes
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
+    """Put one legend under all panels, in which each label appears once."""
+    entries: dict[str, Artist] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns, frameon=False)
 
 
 def dots(
     ax: Axes, frame: pd.DataFrame, x: str, rows: str = "method", printed: str | None = None, **labels: Any
 ) -> None:
-    """A dot and its interval for each row. ``printed`` names a column of a paper's values."""
+    """Draw a dot and its interval for each row. ``printed`` names a column of a paper's values."""
     for position, row in enumerate(frame.to_dict("records")):
         _, colour, marker = look(row[rows])
         ax.plot(row[x], position, color=colour, marker=marker)
@@ -106,11 +111,12 @@ def dots(
             markersize=9,
             label="Printed in the paper",
         )
-    ax.set_yticks(range(len(frame)), [look(key)[0] for key in frame[rows]])
+    ax.set_yticks(range(len(frame)), [look(key).label for key in frame[rows]])
     ax.set(ylim=(len(frame) - 0.5, -0.5), **labels)
 
 
 def heat_map(ax: Axes, frame: pd.DataFrame, x: str, y: str, value: str, **labels: Any) -> None:
+    """Draw ``value`` as a grid of coloured numbers, with ``x`` across and ``y`` upwards."""
     grid = frame.pivot(index=y, columns=x, values=value).sort_index(ascending=False)
     sns.heatmap(grid, ax=ax, annot=True, fmt=".3f", cmap="cividis", cbar=False, annot_kws={"size": 9})
     ax.tick_params(axis="y", labelrotation=0)
@@ -118,7 +124,7 @@ def heat_map(ax: Axes, frame: pd.DataFrame, x: str, y: str, value: str, **labels
 
 
 def bars(ax: Axes, values: pd.Series, **labels: Any) -> None:
-    """A bar for each name in the index, top to bottom."""
+    """Draw a bar for each name in the index, from top to bottom."""
     ax.barh(range(len(values)), values, color=BLUE)
     ax.set_yticks(range(len(values)), [as_text(name) for name in values.index])
     ax.set(ylim=(len(values) - 0.5, -0.5), **labels)
@@ -127,9 +133,9 @@ def bars(ax: Axes, values: pd.Series, **labels: Any) -> None:
 def cells(
     ax: Axes, table: pd.DataFrame, shades: ArrayLike | None = None, fmt: str = "g", **labels: Any
 ) -> None:
-    """A small table, with its numbers. ``shades`` colours the cells: blue above 0, and orange under it."""
+    """Draw a small table with its numbers. ``shades`` colours the cells: blue above 0, and orange under it."""
     values = table.to_numpy(float) if shades is None else np.asarray(shades, dtype=float)
-    limit = 1.6 * np.abs(values).max()
+    limit = 1.6 * np.abs(values).max()  # keeps the darkest cell light enough for black text
     colours = LinearSegmentedColormap.from_list("", [RED, "#F2F2F2", BLUE])
     shaded = pd.DataFrame(values, table.index, table.columns)
     options = {
@@ -145,7 +151,7 @@ def cells(
 
 
 def pu_points(ax: Axes, X: Array, s: Array) -> None:
-    """Generated points in the plane: labelled positives, and unlabeled points."""
+    """Draw generated points in the plane: labelled positives, and unlabeled points."""
     if not s.all():
         ax.scatter(
             X[~s, 0], X[~s, 1], s=14, facecolors="none", edgecolors=GREY, label="Unlabeled (generated)"
@@ -156,8 +162,11 @@ def pu_points(ax: Axes, X: Array, s: Array) -> None:
 
 def boundary(ax: Axes, model: Any) -> None:
     """Shade where a fitted classifier says "positive", within the plot's present limits."""
-    x, y = np.meshgrid(np.linspace(*ax.get_xlim(), 120), np.linspace(*ax.get_ylim(), 120))
-    scores = model.decision_function(np.c_[x.ravel(), y.ravel()]).reshape(x.shape)
+    across = np.linspace(*ax.get_xlim(), 120)
+    upwards = np.linspace(*ax.get_ylim(), 120)
+    x, y = np.meshgrid(across, upwards)
+    grid_points = np.column_stack([x.ravel(), y.ravel()])
+    scores = model.decision_function(grid_points).reshape(x.shape)
     if scores.max() > 0:
         ax.contourf(x, y, scores, levels=[0, scores.max() + 1], colors=[BLUE], alpha=0.1)
     if scores.min() < 0 < scores.max():
@@ -167,8 +176,9 @@ def boundary(ax: Axes, model: Any) -> None:
 def curves_by(
     frame: pd.DataFrame, panel: str, x: str, y: str, columns: int = 4, sharey: bool = True, **options: Any
 ) -> Figure:
-    """A panel of ``curves`` for each value of the column ``panel``, over one legend."""
-    figure, axes = panels(names := frame[panel].unique(), height=4, sharey=sharey)
+    """Draw a panel of ``curves`` for each value of the column ``panel``, over one legend."""
+    names = frame[panel].unique()
+    figure, axes = panels(names, height=4, sharey=sharey)
     for ax, name in zip(axes, names, strict=True):
         curves(ax, frame[frame[panel] == name], x, y, **options)
     legend(figure, columns)
@@ -176,9 +186,13 @@ def curves_by(
 
 
 def dots_by(frame: pd.DataFrame, panel: str, x: str, sharex: bool = True, **labels: Any) -> Figure:
-    """A panel of ``dots`` for each value of the column ``panel``. The methods are in the frame's order."""
-    methods, names = frame["method"].unique(), frame[panel].unique()
+    """Draw a panel of ``dots`` for each value of the column ``panel``, with methods in the frame's order."""
+    methods = frame["method"].unique()
+    names = frame[panel].unique()
     figure, axes = panels(names, height=1.1 + 0.3 * len(methods), sharex=sharex, sharey=True)
     for ax, name in zip(axes, names, strict=True):
-        dots(ax, frame[frame[panel] == name].set_index("method").reindex(methods).reset_index(), x, **labels)
+        rows = frame[frame[panel] == name]
+        # The panels share their labels, so a method that this one lacks gets an empty row.
+        every_method = rows.set_index("method").reindex(methods).reset_index()
+        dots(ax, every_method, x, **labels)
     return figure

@@ -19,8 +19,11 @@ Outputs = list[dict[str, Any]]
 
 
 class Stream(io.TextIOBase):
+    """Stands in for stdout or stderr, and adds what is written to a list of a notebook's outputs."""
+
     def __init__(self, name: str, outputs: Outputs) -> None:
-        self.name, self.outputs = name, outputs
+        self.name = name
+        self.outputs = outputs
 
     def write(self, text: str) -> int:
         if not self.outputs or self.outputs[-1].get("name") != self.name:
@@ -39,12 +42,14 @@ def collecting(outputs: Outputs) -> Iterator[None]:
 
     def collect(message: dict[str, Any]) -> None:
         shown = message["content"]
-        if message["msg_type"] == "display_data" and not shown.get("transient"):  # as a progress bar is
+        is_temporary = shown.get("transient")  # as a progress bar is
+        if message["msg_type"] == "display_data" and not is_temporary:
             outputs.append(
                 {"output_type": "display_data", "data": shown["data"], "metadata": shown["metadata"]}
             )
 
-    publisher, open_before = get_ipython().display_pub, set(plt.get_fignums())
+    open_before = set(plt.get_fignums())
+    publisher = get_ipython().display_pub
     publisher.register_hook(collect)
     try:
         with redirect_stdout(Stream("stdout", outputs)), redirect_stderr(Stream("stderr", outputs)):
@@ -58,35 +63,47 @@ def collecting(outputs: Outputs) -> Iterator[None]:
 
 
 def error_output(error: BaseException) -> dict[str, Any]:
+    """Return an error in the form of a notebook's output."""
     lines = "".join(traceback.format_exception(error)).splitlines()
     return {"output_type": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": lines}
 
 
 def spread(slider: widgets.SelectionSlider, most: int) -> list[Any]:
-    """At most ``most`` of a slider's values, or three: both ends, the present one, and evenly between."""
+    """Choose up to ``most`` of a slider's values, evenly spaced.
+
+    Both ends and the present value are always among them, even if ``most`` is under three.
+    """
     places = np.linspace(0, len(slider.options) - 1, max(most, 3)).round().astype(int)
     if slider.index not in places:
-        places[1 + abs(places[1:-1] - slider.index).argmin()] = slider.index
+        inner_places = places[1:-1]
+        nearest = 1 + abs(inner_places - slider.index).argmin()
+        places[nearest] = slider.index
     return [slider.options[place] for place in sorted(set(places))]
 
 
 class Knobs(widgets.VBox):
+    """A column of sliders, with the picture that they control as its last child."""
+
     _ipython_display_ = None  # ipywidgets 7 has this in place of the method below
     _draw: Callable[..., None]
 
     def frames(self, most: int) -> dict[str, Any]:
-        """For the static book: the sliders, and what is shown at their positions, such as "0-3".
+        """Draw the picture at each position of the sliders, for the book, which has no kernel.
 
+        A frame's key gives each slider's step, as in "0-3".
         Steps are left out until there are about ``most`` frames.
         """
-        sliders, frames = self.children[:-1], {}
-        steps = {slider.description: spread(slider, int(most ** (1 / len(sliders)))) for slider in sliders}
+        sliders = self.children[:-1]
+        steps_per_slider = int(most ** (1 / len(sliders)))
+        steps = {slider.description: spread(slider, steps_per_slider) for slider in sliders}
+        frames = {}
         for chosen in product(*map(enumerate, steps.values())):
             places, values = zip(*chosen, strict=True)
             outputs: Outputs = []
             with collecting(outputs):
                 self._draw(**dict(zip(steps, values, strict=True)))
-            frames["-".join(map(str, places))] = [one for one in outputs if one.get("name") != "stderr"]
+            key = "-".join(map(str, places))
+            frames[key] = [one for one in outputs if one.get("name") != "stderr"]
         return {
             "frames": frames,
             "labels": [(name, list(map(str, values))) for name, values in steps.items()],
@@ -95,6 +112,7 @@ class Knobs(widgets.VBox):
         }
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """Offer the live widget, and the present picture for a viewer that cannot show widgets."""
         outputs = list(self.children[-1].outputs)
         pictures = [output["data"] for output in outputs if "image/png" in output.get("data", {})]
         for_any_viewer = {"image/png": pictures[0]["image/png"]} if pictures else {}
@@ -103,7 +121,7 @@ class Knobs(widgets.VBox):
 
 
 def knobs(draw: Callable[..., None], **choices: tuple[Sequence[Any], Any]) -> widgets.Widget:
-    """A slider for each argument of ``draw``, given as (its values, the one to start at)."""
+    """Make a slider for each argument of ``draw``, given as (its values, the one to start at)."""
     sliders = {
         name: widgets.SelectionSlider(
             description=name,

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -12,10 +13,19 @@ from matplotlib.figure import Figure
 from pu_study.lesson.fonts import fonts_for
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ as well.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
-GREY, BLACK, BROWN = "#888888", "#000000", "#8C6D31"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#888888"
+BLACK = "#000000"
+BROWN = "#8C6D31"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BROWN, BLACK]
+MARKERS = "os^vDP"
 
+# Each method's label, colour and marker.
 METHODS = {
     "cf": ("Neighbours (CF)", ORANGE, "s"),
     "cf_blend": ("Neighbours + popularity", ORANGE, "D"),
@@ -85,18 +95,29 @@ METHODS = {
 DATASETS = {"delicious": "Delicious", "lastfm": "Last.fm", "movielens": "MovieLens"}
 
 
+class Look(NamedTuple):
+    label: str
+    colour: str
+    marker: str
+
+
 def as_text(name: object) -> str:
     """Keep matplotlib from reading what lies between two dollar signs as a formula."""
     return str(name).replace("$", r"\$")
 
 
-def look(key: object, position: int = 0) -> tuple[str, str, str]:
-    """(label, colour, marker) of a method. Anything else takes the palette in order."""
-    fallback = DATASETS.get(str(key), as_text(key)), PALETTE[position % len(PALETTE)], "os^vDP"[position % 6]
-    return METHODS.get(str(key), fallback)
+def look(key: object, position: int = 0) -> Look:
+    """Return how a method is drawn. Any other key takes the colour and the marker at ``position``."""
+    if str(key) in METHODS:
+        return Look(*METHODS[str(key)])
+    label = DATASETS.get(str(key), as_text(key))
+    colour = PALETTE[position % len(PALETTE)]
+    marker = MARKERS[position % len(MARKERS)]
+    return Look(label, colour, marker)
 
 
 def apply() -> None:
+    """Set the look of all later figures and tables."""
     sns.set_theme(
         style="whitegrid",
         palette=PALETTE,
@@ -117,10 +138,12 @@ def apply() -> None:
 
 
 def stamp(figure: Figure, text: str) -> None:
+    """Write ``text`` across the whole figure, in large pale letters."""
     figure.text(0.5, 0.5, text, size=40, color=RED, alpha=0.25, ha="center", va="center", rotation=20)
 
 
 def save(figure: Figure, stem: Path) -> None:
+    """Write the figure as PNG and PDF, without the dates and versions that would differ between runs."""
     with fonts_for(figure):
         figure.savefig(stem.with_suffix(".png"), dpi=130, metadata={"Software": None})
         with plt.rc_context({"figure.constrained_layout.use": False}):
@@ -131,6 +154,7 @@ def save(figure: Figure, stem: Path) -> None:
 
 
 def show(figure: Figure, alt: str = "") -> None:
+    """Show the figure in the notebook, with ``alt`` for those who cannot see it, and close it."""
     picture = io.BytesIO()  # display(figure) would draw it twice, in order to crop it
     with fonts_for(figure) as boxes:
         figure.savefig(picture, format="png")
