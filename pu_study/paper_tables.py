@@ -3,6 +3,7 @@
 import pandas as pd
 
 from pu_study import intervals
+from pu_study.lesson import Study
 from pu_study.paper1 import protocol as paper1
 from pu_study.paper1.methods import PAPER_SETTINGS
 
@@ -28,6 +29,19 @@ def thakkar(sweeps: pd.DataFrame, printed: pd.DataFrame, dataset: str) -> pd.Dat
     )
     rows = settings.merge(sweeps[sweeps["dataset"] == dataset])
     return beside_printed(rows.drop(columns=["setting", "users"]), printed, dataset)
+
+
+def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
+    """Table I or II in the paper's own layout, with a printed column and one of ours for each method."""
+    measures = {"precision": "Precision", "recall": "Recall", "f": "F"}
+    columns: dict[tuple[str, str], dict[tuple[str, str], float]] = {}
+    for row in table.dropna(subset="paper_precision").to_dict("records"):
+        method = Study.label(row["method"])
+        for measure, name in measures.items():
+            place = f"Top {row['n']}", name
+            columns.setdefault((method, "Printed"), {})[place] = row[f"paper_{measure}"]
+            columns.setdefault((method, "Ours"), {})[place] = row[measure]
+    return pd.DataFrame(columns)
 
 
 def herrebout(runs: pd.DataFrame, printed: pd.DataFrame, metric: str) -> pd.DataFrame:
