@@ -25,11 +25,35 @@ def test_the_results_support_the_findings_on_paper_1():
     )
     contest = pd.DataFrame(rows("modern_recommenders")).set_index(["method", "dataset"])
     assert (contest.loc["lssvm_paper", "ndcg10_low"] > 1.2 * contest.loc["popularity", "ndcg10_high"]).all()
-    assert contest.loc[["als", "ease"], "minus_lssvm"].drop("delicious", level=1).abs().max() < 0.01
+    assert (
+        max(each["share"] for rival in ("als", "ease") for each in rows("contest_gaps", rival=rival)) < 0.05
+    )
     assert (contest.loc["cf", "ndcg10"] > contest.loc["lssvm_paper", "ndcg10"] + 0.01).all()
-    assert max(gain["gain_high"] for gain in rows("two_costs_hold_out")) < 0.01
-    for _, cells in pd.DataFrame(rows("thakkar_closest")).groupby("dataset"):
-        assert sum((cells[x] - cells[f"paper_{x}"]).abs().mean() for x in ("precision", "recall")) / 2 < 0.08
+
+
+def test_one_group_comes_close_to_table_1_and_none_explains_table_2():
+    distances = {each["group"]: each["distance"] for each in rows("thakkar_groups")}
+    assert distances["Echo users with 20 to 35 pages"] < distances["20 users drawn at random"] / 4
+    assert RENDER["row"]("thakkar_random_groups")["share_as_near"] > 0.05
+
+
+def test_the_weight_of_a_like_adds_little_to_the_lssvm_and_what_the_readme_says_to_als():
+    assert [each["share"] < 0.05 for each in rows("second_cost_gaps")] == [True] * 3
+    cases = [("delicious", False), ("delicious", True), ("lastfm", False)]
+    plain, scaled, lastfm = found = [RENDER["als_weight"](*case) for case in cases]
+    assert {each["verdict"] for each in found} == {"real (one search)"}
+    assert (
+        f"from {plain['tuned']:.2f} to {plain['plain']:.2f} on Delicious, or to {scaled['plain']:.2f}"
+        in README
+    )
+    assert f"On Last.fm it falls from {lastfm['tuned']:.2f} to {lastfm['plain']:.2f}" in README
+
+
+def test_the_readme_counts_the_lessons_and_its_links_lead_somewhere():
+    numbers = {path.name[:2] for path in (CHECKOUT / "notebooks").glob("[0-9][0-9]_*.ipynb")}
+    assert len(numbers) == 17 and "seventeen lessons" in README
+    links = re.findall(r"\]\(([^)#]+)", README)
+    assert [link for link in links if not (CHECKOUT / link).exists()] == []
 
 
 def test_the_results_support_the_other_findings():

@@ -7,6 +7,8 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from pu_study.intervals import judge_gap
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
@@ -31,6 +33,14 @@ def gap(record: dict[str, Any], column: str, sign: int = 1) -> str:
     return f"{round(sign * record[column], 3) + 0:+.3f} ± {margin:.3f}".replace("-", "−")
 
 
+def als_weight(dataset: str, scaled: bool) -> dict[str, Any]:
+    """ALS's mean score at a weight of 1 and at its tuned weight, and the verdict on the gap."""
+    scores = pd.DataFrame(rows("tuned_als_weight_users", dataset=dataset, scaled=scaled))
+    by_user = scores.pivot(index="user", columns="method", values="ndcg10")
+    plain, tuned = by_user["als_weight_1"], by_user["als_tuned_weight"]
+    return {"plain": plain.mean(), "tuned": tuned.mean(), **judge_gap(tuned, plain)}
+
+
 def pages() -> dict[Path, str]:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE),
@@ -38,7 +48,7 @@ def pages() -> dict[Path, str]:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.globals.update(rows=rows, row=row, gap=gap)
+    templates.globals.update(rows=rows, row=row, gap=gap, als_weight=als_weight)
     templates.filters.update(f=lambda number, digits=3: f"{number:,.{digits}f}", json=json.loads)
     return {
         ROOT / "docs" / f"{name}.md": templates.get_template(f"{name}.md.jinja").render()
