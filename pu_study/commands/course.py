@@ -8,15 +8,19 @@ from typing import Any
 from pu_lib._common import CHECKOUT
 from pu_study.commands.arguments import count
 
-PUBLIC = CHECKOUT and CHECKOUT / "notebooks" / "assignments"
+# The public assignments, which only a checkout of the repository has.
+PUBLIC = CHECKOUT / "notebooks" / "assignments" if CHECKOUT else None
 
 
 def require_teach_extra() -> None:
-    if lacking := [name for name in ("nbgrader", "cloudpickle", "psutil") if find_spec(name) is None]:
-        raise RuntimeError(f"This command needs {lacking[0]}. Install pu-lib with its `teach` extra.")
+    """Refuse to go on if a package that only instructors need is not installed."""
+    for name in "nbgrader", "cloudpickle", "psutil":
+        if find_spec(name) is None:
+            raise RuntimeError(f"This command needs {name}. Install pu-lib with its `teach` extra.")
 
 
 def source_folder(options: argparse.Namespace) -> Path:
+    """Return the folder of the notebooks with solutions: --source, or else the public ones."""
     if options.source:
         return options.source.expanduser().resolve()
     if PUBLIC is None:
@@ -28,6 +32,7 @@ def source_folder(options: argparse.Namespace) -> Path:
 
 
 def assignments(options: argparse.Namespace) -> int:
+    """Run ``pu-lib assignments``, which writes the students' version of each source."""
     require_teach_extra()
     from pu_study.course.release import release
 
@@ -35,11 +40,13 @@ def assignments(options: argparse.Namespace) -> int:
     # Only the public sources with their own seed may replace the committed versions.
     is_public = source.parent == PUBLIC and source.name == "source" and options.seed is None
     default = source.parent if is_public else Path("build", "assignments")
-    release(source, (options.out or default).expanduser(), options.seed, options.seconds)
+    out = options.out or default
+    release(source, out.expanduser(), options.seed, options.seconds)
     return 0
 
 
 def grade(options: argparse.Namespace) -> int:
+    """Run ``pu-lib grade``, which marks a class."""
     require_teach_extra()
     from pu_study.course.grade import grade
     from pu_study.course.sandbox.kernel import Kernels
@@ -50,13 +57,15 @@ def grade(options: argparse.Namespace) -> int:
         raise ValueError("--column names a column of the gradebook, so it needs --gradebook.")
     if options.new_download and not options.gradebook:
         raise ValueError("--new-download is about the gradebook's download, so it needs --gradebook.")
+    out = options.out or Path("marks")
+    export_file = options.gradebook.expanduser() if options.gradebook else None
     grade(
         Path(options.submissions).expanduser(),
         source_folder(options),
-        (options.out or Path("marks")).expanduser(),
+        out.expanduser(),
         options.seed,
         Kernels(options.seconds, is_confined=not options.no_sandbox),
-        export_file=options.gradebook and options.gradebook.expanduser(),
+        export_file=export_file,
         column=options.column,
         with_feedback=options.feedback,
         is_new_download=options.new_download,
@@ -64,9 +73,25 @@ def grade(options: argparse.Namespace) -> int:
     return 0
 
 
+def add_shared_options(command: argparse.ArgumentParser, default_out: str) -> None:
+    """Add the options that releasing and marking both take."""
+    command.add_argument("--source", type=Path, metavar="DIR", help="the notebooks with solutions")
+    command.add_argument("--seed", type=int, metavar="N", help="replaces the SEED of each source")
+    command.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (default: {default_out})")
+    command.add_argument(
+        "--seconds",
+        type=count,
+        default=30,
+        metavar="N",
+        help="time allowed for each statement or check (default: 30)",
+    )
+
+
 def add_commands(commands: Any) -> None:
     releasing = commands.add_parser("assignments", help="write the students' versions of the assignments")
     releasing.set_defaults(run=assignments)
+    add_shared_options(releasing, default_out="build/assignments")
+
     grading = commands.add_parser("grade", help="mark submissions, with the students' code in a sandbox")
     grading.set_defaults(run=grade)
     grading.add_argument(
@@ -74,17 +99,7 @@ def add_commands(commands: Any) -> None:
         metavar="SUBMISSIONS",
         help="the zip from Canvas or Moodle, or a folder for each student",
     )
-    for command, out in (releasing, "build/assignments"), (grading, "marks"):
-        command.add_argument("--source", type=Path, metavar="DIR", help="the notebooks with solutions")
-        command.add_argument("--seed", type=int, metavar="N", help="replaces the SEED of each source")
-        command.add_argument("--out", type=Path, metavar="DIR", help=f"where to write (default: {out})")
-        command.add_argument(
-            "--seconds",
-            type=count,
-            default=30,
-            metavar="N",
-            help="time allowed for each cell (default: 30)",
-        )
+    add_shared_options(grading, default_out="marks")
     grading.add_argument(
         "--gradebook",
         type=Path,

@@ -4,8 +4,8 @@ import base64
 import hashlib
 import mimetypes
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from pu_study.course.handouts.cells import Cell, Notebook, is_from, origins, resembles
@@ -17,108 +17,181 @@ HANDED_IN = "handed_in"
 LONGEST_ANSWER = 30_000  # a cell of Excel holds 32,767 characters
 LONGEST_SUFFIX = 10
 INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64,([A-Za-z0-9+/=]+)")
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str, limit: int) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text)[:limit]
+    """Return a text without the characters that a spreadsheet refuses, and cut to ``limit`` characters."""
+    return UNPRINTABLE.sub("", text)[:limit]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """``in_its_cell`` is the part of the text that stands where it was asked for. ``notebook`` is the kept copy."""
+    """A student's answer to a written question."""
 
     question: Part
-    text: str
-    in_its_cell: str
-    notebook: str
+    text: str  # all that the instructor should read
+    in_its_cell: str  # the part that stands in the cell where it was asked for
+    notebook: str  # the path of our copy of the student's notebook
 
 
 class Folder:
-    """Where the marker finds a student's files. Names that it returns lead from the folder of the marks."""
+    """The folder in which the instructor finds one student's files. Its paths lead from the folder of the marks."""
 
     def __init__(self, out: Path, student: str) -> None:
-        self.out, self.path = out, Path(HANDED_IN, student)
+        self.out = out
+        self.path = Path(HANDED_IN, student)
 
-    def keep(self, name: str, content: bytes) -> str:
+    def save(self, name: str, content: bytes) -> str:
+        """Save a file, and return its path."""
         (self.out / self.path).mkdir(parents=True, exist_ok=True)
         (self.out / self.path / name).write_bytes(content)
         return (self.path / name).as_posix()
 
-    def keep_as_new(self, content: bytes, suffix: str) -> str:
-        """Named after its content, so that another picture makes another answer."""
-        return self.keep(hashlib.sha256(content).hexdigest()[:12] + suffix, content)
+    def save_by_content(self, content: bytes, suffix: str) -> str:
+        """Save a file under a digest of its content, so that an answer with another picture has another text."""
+        digest = hashlib.sha256(content).hexdigest()[:12]
+        return self.save(digest + suffix, content)
 
-    def picture(self, kind: str, content: str) -> str:
+    def save_picture(self, media_type: str, content: str) -> str:
+        """Save a picture from a notebook, and return its path. It is in base64, unless it is SVG."""
         try:
             image = content.encode() if "<svg" in content else base64.b64decode(content)
         except ValueError:
             return "a damaged picture"
-        return self.keep_as_new(image, mimetypes.guess_extension(kind) or ".img")
+        return self.save_by_content(image, mimetypes.guess_extension(media_type) or ".img")
 
     def save_document(self, file: HandedIn) -> str:
-        name = file.name or file.upload.path[-1]
+        """Save an uploaded file. Return its name with its path, or with the reason why it cannot be read."""
+        name = file.display_name
+        suffix = Path(name).suffix.lower()[:LONGEST_SUFFIX]
         try:
-            return (
-                f"{name}: {self.keep_as_new(file.upload.read(), Path(name).suffix.lower()[:LONGEST_SUFFIX])}"
-            )
+            path = self.save_by_content(file.upload.read(), suffix)
         except ValueError as error:
             return f"{name}: {error}"
+        return f"{name}: {path}"
 
-    def shown(self, cell: Cell) -> str:
-        text = INLINE_PICTURE.sub(lambda match: self.picture(match[1], match[2]), cell.text)
-        return "\n".join([text, *(f"[picture: {self.picture(*one)}]" for one in cell.pictures)]).strip()
+    def text_with_pictures(self, cell: Cell) -> str:
+        """Save a cell's pictures, and return its text with their paths."""
+        text = INLINE_PICTURE.sub(lambda match: self.save_picture(match[1], match[2]), cell.text)
+        lines = [text]
+        for media_type, content in cell.pictures:
+            lines.append(f"[picture: {self.save_picture(media_type, content)}]")
+        return "\n".join(lines).strip()
 
 
-def additions(notebook: Notebook, source: Source) -> tuple[dict[str, list[Cell]], list[Cell]]:
-    """What the student added beside each question, and the text that they added anywhere else."""
-    beside, elsewhere = defaultdict(list), []
-    following = dict(zip(map(id, source.parts), source.parts[1:], strict=False))
-    tasks = {name for part in source.parts for name in part.defines}
+@dataclass
+class Additions:
+    """The cells that a student added: those beside each question, and the text cells anywhere else."""
+
+    beside: dict[str, list[Cell]] = field(default_factory=dict)
+    elsewhere: list[Cell] = field(default_factory=list)
+
+    def text_cells_beside_any_question(self) -> list[Cell]:
+        return [cell for cells in self.beside.values() for cell in cells if not cell.is_code]
+
+
+def question_beside(part: Part, source: Source) -> Part | None:
+    """Return the question that a cell added after this part would answer: the part itself, or the next one."""
+    if part.is_question:
+        return part
+    for earlier, later in pairwise(source.parts):
+        if earlier is part and later.is_question:
+            return later
+    return None
+
+
+def without_given_text(cell: Cell, part: Part) -> Cell:
+    """Return a given text cell with only the lines that the student typed into it."""
+    lines = cell.text.replace(part.handed_out, "").splitlines()
+    added_lines = [line for line in lines if line.strip() not in part.handed_out]
+    return replace(cell, text="\n".join(added_lines))
+
+
+def find_additions(notebook: Notebook, source: Source) -> Additions:
+    """Return what the student wrote outside the cells for answers, in new cells or in given text."""
+    names_of_tasks = {name for part in source.parts for name in part.defines}
     is_same_source = is_from(notebook, source)
-    question: Part | None = None
+    additions = Additions()
+    question = None  # the one that the present cell stands beside
     for cell, part in zip(notebook.cells, origins(notebook, source), strict=True):
-        if part:
-            after = following.get(id(part))
-            question = part if part.is_question else after if after and after.is_question else None
-            # From another source, a given text may differ with no help from the student.
-            is_added_to = part.handed_out in cell.text or (question and not resembles(cell, part))
-            if part.is_answer or part.is_code or not (is_same_source or is_added_to):
+        if part:  # the cell was in the handout
+            question = question_beside(part, source)
+            if part.is_answer or part.is_code:
                 continue
-            lines = cell.text.replace(part.handed_out, "").splitlines()
-            cell = replace(
-                cell, text="\n".join(line for line in lines if line.strip() not in part.handed_out)
-            )
+            # In a handout from another source, a given text may differ though the student typed nothing.
+            # So it counts only if ours is whole in it, or if it stands beside a question and is quite unlike ours.
+            has_given_text = part.handed_out in cell.text
+            is_typed_over = question is not None and not resembles(cell, part)
+            if not (is_same_source or has_given_text or is_typed_over):
+                continue
+            cell = without_given_text(cell, part)
+
         if not cell.text.strip() and not cell.pictures:
             continue
-        if question and not (cell.is_code and defined_in(cell.text) & tasks):
-            beside[question.name].append(cell)
+        answers_a_task = cell.is_code and bool(defined_in(cell.text) & names_of_tasks)
+        if question and not answers_a_task:
+            additions.beside.setdefault(question.name, []).append(cell)
         elif not cell.is_code:
-            elsewhere.append(cell)
-    return beside, elsewhere
+            additions.elsewhere.append(cell)
+    return additions
+
+
+def answer_text(
+    question: Part,
+    own_cells: list[Cell],
+    additions: Additions,
+    documents: list[HandedIn],
+    folder: Folder,
+    *,
+    is_last_question: bool,
+) -> str:
+    """Return all that may be the student's answer to a question, with a note on where each piece was found."""
+    pieces = []
+    for cell in own_cells:
+        text = folder.text_with_pictures(cell)
+        is_as_handed_out = text.split() == question.handed_out.split()
+        if text and not is_as_handed_out:
+            pieces.append(text)
+    for cell in additions.beside.get(question.name, []):
+        pieces.append(f"[added nearby]\n{folder.text_with_pictures(cell)}")
+
+    # A question with no answer gets all that might be one. Otherwise stray text goes to the last question.
+    is_blank = not pieces
+    stray_cells = []
+    if is_blank:
+        pieces.append(question.handed_out if own_cells else "[its cell is gone]")
+        stray_cells = additions.text_cells_beside_any_question() + additions.elsewhere
+    elif is_last_question:
+        stray_cells = additions.elsewhere
+    for cell in stray_cells:
+        pieces.append(f"[added elsewhere]\n{folder.text_with_pictures(cell)}")
+
+    text_so_far = "".join(pieces)
+    for document in documents:
+        if is_blank or document.name in text_so_far:
+            pieces.append(f"[file {folder.save_document(document)}]")
+
+    distinct_pieces = dict.fromkeys(pieces)
+    return printable("\n\n".join(distinct_pieces), LONGEST_ANSWER)
 
 
 def written_answers(submission: Submission, source: Source, folder: Folder) -> list[Answer]:
+    """Return the answer to each of the source's questions. The notebook and its pictures are saved in the folder."""
     notebook, file = submission.notebook, submission.file
     if notebook is None or file is None:
         return []
-    copy = folder.keep(f"{source.name}.ipynb", file.upload.read())
-    beside, elsewhere = additions(notebook, source)
-    came_from, answers = origins(notebook, source), []
+    saved_notebook = folder.save(f"{source.name}.ipynb", file.upload.read())
+    additions = find_additions(notebook, source)
+    came_from = origins(notebook, source)
+
+    answers = []
     for question in source.questions:
-        own = [cell for cell, part in zip(notebook.cells, came_from, strict=True) if part is question]
-        pieces = [
-            text for text in map(folder.shown, own) if text.split() not in ([], question.handed_out.split())
-        ]
-        pieces += [f"[added nearby]\n{folder.shown(cell)}" for cell in beside[question.name]]
-        # A question with no answer gets all that might be one. Otherwise stray text goes to the last question.
-        is_blank = not pieces
-        strays = elsewhere if is_blank or question is source.questions[-1] else []
-        if is_blank:
-            pieces = [question.handed_out if own else "[its cell is gone]"]
-            strays = [cell for cells in beside.values() for cell in cells if not cell.is_code] + strays
-        pieces += [f"[added elsewhere]\n{folder.shown(cell)}" for cell in strays]
-        linked = [one for one in submission.documents if is_blank or one.name in "".join(pieces)]
-        pieces += [f"[file {folder.save_document(one)}]" for one in linked]
-        text = printable("\n\n".join(dict.fromkeys(pieces)), LONGEST_ANSWER)
-        answers.append(Answer(question, text, printable(own[0].text if own else "", LONGEST_ANSWER), copy))
+        own_cells = [cell for cell, part in zip(notebook.cells, came_from, strict=True) if part is question]
+        is_last = question is source.questions[-1]
+        text = answer_text(
+            question, own_cells, additions, submission.documents, folder, is_last_question=is_last
+        )
+        in_its_cell = printable(own_cells[0].text, LONGEST_ANSWER) if own_cells else ""
+        answers.append(Answer(question, text, in_its_cell, saved_notebook))
     return answers

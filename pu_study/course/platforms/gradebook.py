@@ -88,7 +88,8 @@ class ColumnFiller:
             cell = self.history_of(row)
             if not cell.can_be_checked_in(self.destination.download):
                 continue
-            ours, present = cell.exported[-1], self.mark_in(row)
+            ours = cell.exported[-1]
+            present = self.mark_in(row)
             if as_number(present) == ours:
                 n_arrived += 1
             else:
@@ -132,7 +133,8 @@ class ColumnFiller:
 
         mark = scaled(report.total, self.source.out_of, self.maximum)
         for row in roster.rows[student]:
-            who, present = self.export.who(row), self.mark_in(row)
+            who = self.export.who(row)
+            present = self.mark_in(row)
             if n_claims[row] > 1:
                 self.hold_back(
                     student, f"Left as it was, since several submissions fit {who}: {student.label}"
@@ -159,7 +161,8 @@ class ColumnFiller:
 
     def must_keep_present_mark(self, row: int, mark: float, overrides: dict[str, float]) -> bool:
         """Say whether the row holds a teacher's different mark, which no later override replaces."""
-        cell, present = self.history_of(row), self.mark_in(row)
+        cell = self.history_of(row)
+        present = self.mark_in(row)
         value = as_number(present)
         if value is not None and value in cell.exported:
             # This mark of ours has arrived. If one that we exported before it returns, a teacher typed it.
@@ -172,7 +175,9 @@ class ColumnFiller:
 
     def give(self, row: int, mark: float, feedback: str) -> None:
         """Write a mark and its feedback into a row, and choose the import file that the row goes in."""
-        cell, present, who = self.history_of(row), self.mark_in(row), self.export.who(row)
+        cell = self.history_of(row)
+        present = self.mark_in(row)
+        who = self.export.who(row)
         is_present = as_number(present) == mark
         if not is_present:
             self.export.table.put(row, self.column, self.as_text(mark))
@@ -212,7 +217,8 @@ class ColumnFiller:
         present = self.export.table.get(row, self.comments_column)
         self.export.table.put(row, self.comments_column, moodle.as_html(feedback))
 
-        cell, new = self.history_of(row), moodle.comment_digest(feedback)
+        cell = self.history_of(row)
+        new = moodle.comment_digest(feedback)
         is_present = moodle.comment_digest(present) == new
         if present and not is_present:
             self.filled.notes.append(f"Earlier feedback was replaced: {self.export.who(row)}")

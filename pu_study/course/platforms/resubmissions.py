@@ -34,7 +34,8 @@ def possible_times(text: str) -> list[datetime]:
     if not clocks:
         return []
     clock = clocks[-1]
-    hour, minute = int(clock[1]), int(clock[2])
+    hour = int(clock[1])
+    minute = int(clock[2])
     if AFTERNOON.search(text):
         hour = hour % 12 + 12
     elif MORNING.search(text):

@@ -7,50 +7,39 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from pu_study.course.handouts.cells import (
-    Notebook,
-    has_the_checks_of,
-    is_as_given,
-    is_from,
-    origins,
-    read_notebook,
-)
-from pu_study.course.handouts.program import attempts_at
-from pu_study.course.handouts.sources import Source, defined_in, seed_in
-from pu_study.course.platforms.names import NOTEBOOK, WORK, HandedIn, Student, by_student, words
+from pu_study.course.handouts.cells import Notebook, has_the_checks_of, is_from, read_notebook
+from pu_study.course.handouts.sources import Source, seed_in
+from pu_study.course.platforms.copies import CopyRank, is_untouched, rank_copy, upload_order
+from pu_study.course.platforms.names import NOTEBOOK, OTHER_WORK, HandedIn, Student, list_names
+from pu_study.course.platforms.owners import files_by_student
+from pu_study.course.platforms.recognition import assignment_by_cells, assignment_by_name, assignments_in_path
 from pu_study.course.platforms.uploads import list_uploads
 
-# What Canvas, and a browser, add to the name of a second file.
-COPY_NUMBER = re.compile(r"(?:-| ?\(|_)(\d{1,2})\)?$")
-# A lesson or a scrap may define one of the functions. An assignment with no tags left still has a third of its cells.
-LEAST_SHARE = 0.25
 PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg)$", re.IGNORECASE)
 DOCUMENT = re.compile(rf"{PICTURE.pattern}|\.(pdf|docx?|odt)$", re.IGNORECASE)
 
 
 @dataclass
 class Submission:
-    """``notebook`` is None if it cannot be marked. ``assignment`` is the file's name if it fits none.
-
-    ``unmarked`` holds the files that may be work on this assignment, and were not marked. ``later`` holds those
-    of them that came after the notebook. With ``is_in_doubt``, its marks for code count only once they are entered.
-    """
+    """What one student, or one group, handed in for one assignment."""
 
     student: Student
-    assignment: str
-    notebook: Notebook | None = None
-    file: HandedIn | None = None
-    documents: list[HandedIn] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
-    unmarked: list[HandedIn] = field(default_factory=list)
-    later: list[HandedIn] = field(default_factory=list)
-    is_in_doubt: bool = False
-    uploaded: datetime | None = None
-    is_outdated: bool = False
+    assignment: str  # or the file's name, if it fits no assignment
+    notebook: Notebook | None = None  # None if there is nothing that can be marked
+    file: HandedIn | None = None  # the upload that was chosen as the answer
+    documents: list[HandedIn] = field(default_factory=list)  # the student's pictures, PDFs and the like
+    flags: list[str] = field(default_factory=list)  # what the instructor should know, each as "kind: details"
+    unmarked: list[HandedIn] = field(default_factory=list)  # files that may be work, and were not marked
+    later: list[HandedIn] = field(default_factory=list)  # those of them that came after the notebook
+    is_in_doubt: bool = False  # its marks for code count only once the instructor enters them
+    uploaded: datetime | None = None  # the date of the student's newest file
+    is_outdated: bool = False  # the platform has newer work, so no total is given
 
     @property
     def files(self) -> list[HandedIn]:
-        return [*filter(None, [self.file]), *self.unmarked]
+        """The chosen upload, and then the other files that may be work."""
+        chosen = [self.file] if self.file else []
+        return chosen + self.unmarked
 
     @property
     def is_missing(self) -> bool:
@@ -59,203 +48,197 @@ class Submission:
 
 @dataclass
 class Marked:
-    """What goes back to the platform for a submission. ``total`` is NaN unless all of it is sure."""
+    """What goes back to the platform for a submission."""
 
     submission: Submission
-    total: float
-    for_student: str
-    overrides: dict[str, float] = field(default_factory=dict)
-
-
-def share_found(notebook: Notebook, source: Source) -> float:
-    """The share of a source's answer cells that the notebook has, by their tags or by what they define."""
-    tags = {cell.name for cell in notebook.cells}
-    defined = {name for cell in notebook.cells if cell.is_code for name in defined_in(cell.text)}
-    answers = [part for part in source.parts if part.is_answer or part.is_check]
-    return sum(part.name in tags or bool(part.defines & defined) for part in answers) / max(len(answers), 1)
-
-
-def open_submission(student: Student, file: HandedIn, sources: Mapping[str, Source]) -> Submission:
-    stem = NOTEBOOK.sub("", file.name)
-    named = stem if stem in sources or COPY_NUMBER.sub("", stem) not in sources else COPY_NUMBER.sub("", stem)
-    submission = Submission(student, named, file=file)
-    try:
-        notebook = read_notebook(file.upload.read())
-    except ValueError as error:
-        submission.flags.append(f"broken: not a readable notebook ({error})")
-        return submission
-
-    fits = {
-        name: (share_found(notebook, source), notebook.fingerprint == source.fingerprint, name == named)
-        for name, source in sources.items()
-    }
-    best = max(fits, key=fits.__getitem__)
-    if named in sources and fits[named][0] == 0 and fits[best][0] < LEAST_SHARE:
-        submission.flags.append("broken: it has none of this assignment's cells")
-        return submission
-    if (fits[best][0] < LEAST_SHARE and best != named) or list(fits.values()).count(fits[best]) > 1:
-        submission.flags.append("renamed: it fits no one assignment")
-        return submission
-
-    source, submission.assignment, submission.notebook = sources[best], best, notebook
-    if best != (named if student.platform else stem):
-        submission.flags.append(f"renamed: handed in as {file.name}")
-    if not is_from(notebook, source):
-        submission.is_in_doubt = not has_the_checks_of(notebook, source)
-        checks = "whose checks may differ: see --source" if submission.is_in_doubt else "with the same checks"
-        submission.flags.append(f"other source: it was released from another source or version, {checks}")
-    theirs = seed_in([cell.text for cell in notebook.cells])
-    ours = seed_in([part.text for part in source.parts])
-    if theirs not in (ours, None):
-        submission.flags.append(f"other seed: it has {theirs}, and was marked with {ours}")
-    submission.flags += ["late"] * file.is_late
-    return submission
-
-
-def has_answers(notebook: Notebook, source: Source) -> bool:
-    came_from = origins(notebook, source)
-    return any(attempts_at(part, notebook.cells, came_from) for part in source.parts if part.is_answer)
-
-
-def is_untouched(notebook: Notebook | None, source: Source) -> bool:
-    return notebook is not None and all(
-        (part and is_as_given(cell, part)) or not (cell.text.strip() or cell.pictures)
-        for cell, part in zip(notebook.cells, origins(notebook, source), strict=True)
-    )
-
-
-def lateness(file: HandedIn, student: Student) -> tuple[int, int]:
-    """Greater for a platform's later upload."""
-    number = COPY_NUMBER.search(Path(NOTEBOOK.sub(".ipynb", file.name)).stem) if student.platform else None
-    return file.file_id, int(number[1]) if number else 0
-
-
-def choose_copy(copies: list[Submission], source: Source) -> Submission:
-    """An untouched copy comes last, even after a broken one: marking it would give a 0 that may be wrong."""
-
-    def rank(copy: Submission) -> tuple[int, ...]:
-        assert copy.file
-        return (
-            not is_untouched(copy.notebook, source),
-            bool(copy.notebook and has_answers(copy.notebook, source)),
-            not copy.notebook or has_answers(copy.notebook, source),
-            bool(copy.notebook and share_found(copy.notebook, source) >= LEAST_SHARE),
-            *lateness(copy.file, copy.student),
-            NOTEBOOK.sub("", copy.file.name) == source.name,
-            -len(copy.file.upload.path),
-        )
-
-    chosen, *others = sorted(copies, key=rank, reverse=True)
-    files = [copy.file for copy in (chosen, *others) if copy.file]
-    names = [file.name for file in files]
-    if any(rank(other) == rank(chosen) and other.notebook != chosen.notebook for other in others):
-        flag = f"several copies: which of {', '.join(names)} counts is unclear, so keep one"
-        return Submission(chosen.student, chosen.assignment, flags=[flag], unmarked=files)
-    if others:
-        chosen.flags.append(f"several copies: {names[0]} counts, and not {', '.join(names[1:])}")
-    chosen.unmarked = [copy.file for copy in copies if copy.file and not copy.notebook]
-    return chosen
-
-
-def named_by(file: HandedIn, assignments: Collection[str]) -> set[str]:
-    return {name for name in assignments if f" {words(name)} " in f" {words(' '.join(file.upload.path))} "}
-
-
-def listed(files: list[HandedIn]) -> str:
-    return ", ".join(file.name or file.upload.path[-1] for file in files)
-
-
-def note_other_work(submission: Submission, files: list[HandedIn], source: Source) -> None:
-    """Keep and flag those of the files, none of them a notebook that can be marked, which may be the work."""
-    student, marked = submission.student, submission.file
-    if not submission.notebook or not marked:
-        submission.unmarked += files
-        if files and submission.is_missing:
-            submission.flags = [f"no notebook: handed in {listed(files)}"]
-        return
-    later = [
-        file
-        for file in submission.unmarked + files
-        if lateness(file, student) > lateness(marked, student) and not PICTURE.search(file.name)
-    ]
-    submission.unmarked += [
-        file for file in files if file in later or WORK.search(file.name) or NOTEBOOK.search(file.name)
-    ]
-    code = [file for file in submission.unmarked if not DOCUMENT.search(file.name)]
-    if code and is_untouched(submission.notebook, source):
-        submission.notebook = None
-        submission.flags.append(
-            f"no notebook: {marked.name} is untouched, and the work may be in {listed(code)}"
-        )
-    elif later:
-        submission.later, submission.is_in_doubt = later, True
-        submission.flags.append(
-            f"later upload: {listed(later)} cannot be marked, and came after {marked.name}"
-        )
+    total: float  # NaN unless all of it is sure
+    for_student: str  # the feedback
+    overrides: dict[str, float] = field(
+        default_factory=dict
+    )  # the instructor's mark for each overridden part
 
 
 @dataclass
-class Pile:
-    """One student's files: their notebooks by assignment, and the files that are no assignment's notebook."""
+class StudentFiles:
+    """All of one student's files, sorted by what they are."""
 
     student: Student
     documents: list[HandedIn]
     uploaded: datetime | None
+    # Each notebook as a possible submission, under its assignment, or under its own name if it fits none.
     copies: dict[str, list[Submission]] = field(default_factory=dict)
-    loose: list[HandedIn] = field(default_factory=list)
+    # All files but the notebooks that belong to an assignment.
+    other_files: list[HandedIn] = field(default_factory=list)
+
+
+def open_notebook(student: Student, file: HandedIn, sources: Mapping[str, Source]) -> Submission:
+    """Read one uploaded notebook as a submission, for the assignment that its cells show."""
+    named = assignment_by_name(file, sources)
+    try:
+        notebook = read_notebook(file.upload.read())
+    except ValueError as error:
+        return Submission(student, named, file=file, flags=[f"broken: not a readable notebook ({error})"])
+    try:
+        assignment = assignment_by_cells(notebook, named, sources)
+    except ValueError as flag:
+        return Submission(student, named, file=file, flags=[str(flag)])
+
+    submission = Submission(student, assignment, notebook, file)
+    # On a platform, a number at the end of the name may be the platform's own doing.
+    students_name = named if student.platform else NOTEBOOK.sub("", file.name)
+    if students_name != assignment:
+        submission.flags.append(f"renamed: handed in as {file.name}")
+    flag_other_handout(submission, notebook, sources[assignment])
+    if file.is_late:
+        submission.flags.append("late")
+    return submission
+
+
+def flag_other_handout(submission: Submission, notebook: Notebook, source: Source) -> None:
+    """Flag a notebook that was released from another source, or with another seed, than it is marked with."""
+    if not is_from(notebook, source):
+        submission.is_in_doubt = not has_the_checks_of(notebook, source)
+        checks = "whose checks may differ: see --source" if submission.is_in_doubt else "with the same checks"
+        submission.flags.append(f"other source: it was released from another source or version, {checks}")
+
+    their_seed = seed_in([cell.text for cell in notebook.cells])
+    our_seed = seed_in([part.text for part in source.parts])
+    if their_seed is not None and their_seed != our_seed:
+        submission.flags.append(f"other seed: it has {their_seed}, and was marked with {our_seed}")
+
+
+def choose_copy(copies: list[Submission], source: Source) -> Submission:
+    """Return the one of a student's copies of an assignment that is marked.
+
+    It is the copy with the highest rank: ``CopyRank`` lists the rules, in their order. If two different
+    notebooks share that rank, none is chosen, and the instructor is asked.
+    """
+
+    def rank(copy: Submission) -> CopyRank:
+        assert copy.file  # each copy was read from a file
+        return rank_copy(copy.notebook, copy.file, copy.student, source)
+
+    best_first = sorted(copies, key=rank, reverse=True)
+    best, others = best_first[0], best_first[1:]
+    files = [copy.file for copy in best_first if copy.file]
+
+    tied = [copy for copy in others if rank(copy) == rank(best)]
+    if any(copy.notebook != best.notebook for copy in tied):
+        flag = f"several copies: which of {list_names(files)} counts is unclear, so keep one"
+        return Submission(best.student, best.assignment, flags=[flag], unmarked=files)
+
+    if others:
+        best.flags.append(f"several copies: {files[0].name} counts, and not {list_names(files[1:])}")
+    # A copy that cannot be read is kept for the instructor, since it may be the real work.
+    best.unmarked = [copy.file for copy in copies if copy.file and copy.notebook is None]
+    return best
+
+
+def flag_other_work(submission: Submission, other_files: list[HandedIn], source: Source) -> None:
+    """Keep those of the other files that may be the work, and withhold the marks if one of them may matter."""
+    student, chosen = submission.student, submission.file
+    if not submission.notebook or not chosen:
+        submission.unmarked += other_files
+        if other_files and submission.is_missing:
+            submission.flags = [f"no notebook: handed in {list_names(other_files)}"]
+        return
+
+    # A later picture belongs to a written answer. Any other later file may be meant to replace the notebook.
+    later = []
+    for file in submission.unmarked + other_files:
+        is_later = upload_order(file, student) > upload_order(chosen, student)
+        if is_later and not PICTURE.search(file.name):
+            later.append(file)
+    for file in other_files:
+        if file in later or OTHER_WORK.search(file.name) or NOTEBOOK.search(file.name):
+            submission.unmarked.append(file)
+
+    may_hold_code = [file for file in submission.unmarked if not DOCUMENT.search(file.name)]
+    if may_hold_code and is_untouched(submission.notebook, source):
+        submission.notebook = None
+        submission.flags.append(
+            f"no notebook: {chosen.name} is untouched, and the work may be in {list_names(may_hold_code)}"
+        )
+    elif later:
+        submission.later = later
+        submission.is_in_doubt = True
+        submission.flags.append(
+            f"later upload: {list_names(later)} cannot be marked, and came after {chosen.name}"
+        )
 
 
 def last_upload_date(files: list[HandedIn]) -> datetime | None:
     """Return the date of a student's newest upload, if the download tells it."""
     dates = []
     for file in files:
-        is_folder = not file.upload.path[-1]
         is_typed_text = "_assignsubmission_onlinetext" in file.given_name  # Moodle dates it by the download
-        if file.upload.date and not is_folder and not is_typed_text:
+        if file.upload.date and not file.upload.is_folder and not is_typed_text:
             dates.append(file.upload.date)
     return max(dates, default=None)
 
 
-def sort_files(student: Student, files: list[HandedIn], sources: Mapping[str, Source]) -> Pile:
-    pile = Pile(student, [file for file in files if DOCUMENT.search(file.name)], last_upload_date(files))
+def sort_files(student: Student, files: list[HandedIn], sources: Mapping[str, Source]) -> StudentFiles:
+    """Open each of a student's notebooks, and set apart the files that are no assignment's notebook."""
+    documents = [file for file in files if DOCUMENT.search(file.name)]
+    sorted_files = StudentFiles(student, documents, last_upload_date(files))
     for file in files:
         if NOTEBOOK.search(file.name):
-            submission = open_submission(student, file, sources)
-            pile.copies.setdefault(submission.assignment, []).append(submission)
-            if submission.assignment in sources:
-                continue
-        if file.upload.path[-1]:
-            pile.loose.append(file)
-    return pile
+            copy = open_notebook(student, file, sources)
+            sorted_files.copies.setdefault(copy.assignment, []).append(copy)
+            if copy.assignment not in sources:
+                sorted_files.other_files.append(file)
+        elif not file.upload.is_folder:
+            sorted_files.other_files.append(file)
+    return sorted_files
 
 
-def assignments_due(piles: list[Pile], assignments: Collection[str]) -> set[str]:
-    """With no notebook to tell, a platform's files are for the assignment that they name, or for the only one."""
-    if due := {name for pile in piles for name in pile.copies if name in assignments}:
+def assignments_due(whole_class: list[StudentFiles], assignments: Collection[str]) -> set[str]:
+    """Return the assignments for which anybody handed in a notebook.
+
+    If there is none, a platform's files are for the only assignment, or else for those that they name.
+    """
+    due = {name for files in whole_class for name in files.copies if name in assignments}
+    if due:
         return due
-    files = [file for pile in piles if pile.student.platform for file in pile.loose]
-    if files and len(assignments) == 1:
+    from_platform = [file for files in whole_class if files.student.platform for file in files.other_files]
+    if from_platform and len(assignments) == 1:
         return set(assignments)
-    return {name for file in files for name in named_by(file, assignments)}
+    return {name for file in from_platform for name in assignments_in_path(file, assignments)}
 
 
-def submission_for(source: Source, pile: Pile, due: set[str]) -> Submission:
-    if source.name in pile.copies:
-        submission = choose_copy(pile.copies[source.name], source)
+def submission_for(source: Source, files: StudentFiles, due: set[str]) -> Submission:
+    """Return a student's submission for one assignment, which is flagged as missing if there is none."""
+    if source.name in files.copies:
+        submission = choose_copy(files.copies[source.name], source)
     else:
-        submission = Submission(pile.student, source.name, flags=["missing"])
-    # A file that names no assignment goes with the student's notebooks, or else may be for any.
-    unnamed_go_to = due & pile.copies.keys() or due
-    files = [file for file in pile.loose if source.name in (named_by(file, due) or unnamed_go_to)]
-    note_other_work(submission, files, source)
+        submission = Submission(files.student, source.name, flags=["missing"])
+
+    # A file that names no assignment goes with the student's notebooks. If there are none, it may be for any.
+    with_notebook = due & files.copies.keys()
+    default_assignments = with_notebook or due
+    related = []
+    for file in files.other_files:
+        its_assignments = assignments_in_path(file, due) or default_assignments
+        if source.name in its_assignments:
+            related.append(file)
+    flag_other_work(submission, related, source)
     return submission
 
 
-def submissions_in(pile: Pile, due: set[str], sources: Mapping[str, Source]) -> list[Submission]:
-    unknown = [copies[0] for name, copies in pile.copies.items() if name not in sources]
-    found = [replace(one, unmarked=one.files) for one in unknown]
-    found += [submission_for(sources[name], pile, due) for name in due]
-    return [replace(one, documents=pile.documents, uploaded=pile.uploaded) for one in found]
+def submissions_of(files: StudentFiles, due: set[str], sources: Mapping[str, Source]) -> list[Submission]:
+    """Return a student's submission for each assignment that is due, and one for each notebook that fits none."""
+    unrecognised = [copies[0] for name, copies in files.copies.items() if name not in sources]
+    submissions = [replace(copy, unmarked=copy.files) for copy in unrecognised]
+    submissions += [submission_for(sources[name], files, due) for name in due]
+    for submission in submissions:
+        submission.documents = files.documents
+        submission.uploaded = files.uploaded
+    return submissions
+
+
+def in_order(submissions: list[Submission]) -> list[Submission]:
+    """Return the submissions sorted by student, and then by assignment."""
+    return sorted(submissions, key=lambda submission: (submission.student.label, submission.assignment))
 
 
 def find_submissions(
@@ -266,16 +249,22 @@ def find_submissions(
     leave_out: Path | None = None,
     enrolled: Mapping[str, str] | None = None,
 ) -> list[Submission]:
-    """One for each student and assignment, flagged "missing" where only others handed it in."""
-    students = by_student(
-        list_uploads(place, stack, leave_out), sources, place.resolve().stem, enrolled or {}
-    )
-    piles = [sort_files(student, files, sources) for student, files in students.items()]
-    due = assignments_due(piles, sources)
-    found = [one for pile in piles for one in submissions_in(pile, due, sources)]
-    if not found:
+    """Return a submission for each student and assignment in the zip or folder ``place``.
+
+    The files can be read for as long as ``stack`` is open. ``leave_out`` is a folder that may lie among them,
+    and ``enrolled`` maps each id in the gradebook to its student's name.
+    """
+    uploads = list_uploads(place, stack, leave_out)
+    by_student = files_by_student(uploads, sources, place.resolve().stem, enrolled or {})
+    whole_class = [sort_files(student, files, sources) for student, files in by_student.items()]
+    due = assignments_due(whole_class, sources)
+
+    submissions = []
+    for files in whole_class:
+        submissions += submissions_of(files, due, sources)
+    if not submissions:
         raise ValueError(
             f"There is no submission in {place}. Give the zip from Canvas or Moodle, "
             "or a folder laid out as STUDENT/*.ipynb or STUDENT/ASSIGNMENT/*.ipynb."
         )
-    return sorted(found, key=lambda submission: (submission.student.label, submission.assignment))
+    return in_order(submissions)
