@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import pytest
 from course_tools import PNG, A, cell_of, enter, files_of, read_marks, solved, write_zip
-from quiz import folder_of
+from quiz import folder_of, worksheet
 
 from pu_study.cli import main
 
@@ -65,3 +65,12 @@ def test_its_source_submissions_marks_overrides_and_comments_are_kept(commit, tm
         ]  # fmt: skip
         assert entered() == before and "other source" not in "".join(marks["flags"])
         assert all(comment in "".join(marks["feedback"]) for *_, comment in before)
+
+    # An earlier release kept no history, so a different mark stays until an override is entered for it.
+    export = worksheet((1, "Ann Lee", "", "14.00"), (2, "Bob", "", "12.00")).replace(",4.00,", ",20.00,")
+    (tmp_path / "worksheet.csv").write_text(export, "utf-8")
+    grade += ["--gradebook", str(tmp_path / "worksheet.csv")]
+    assert main(grade) == 0 and "mark of 14.00 stays, and ours is 15" in capsys.readouterr().out
+    assert entered() == before and pd.read_csv(out / f"import_{A}.csv").empty
+    enter(out / "overrides.xlsx", {("Ann Lee (1)", "total"): (15, "")})
+    assert main(grade) == 0 and pd.read_csv(out / f"import_{A}.csv")["Grade"].tolist() == [15]

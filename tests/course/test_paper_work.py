@@ -31,6 +31,16 @@ def test_on_moodle_it_arrives_with_its_feedback(quiz, total, grade):
     assert f"total: {total} of 4" in moodle["Cem"].feedback_file
 
 
+def test_it_replaces_a_teachers_mark_only_once_it_is_entered_again(quiz):
+    moodle = class_of_three(quiz)
+    moodle.teacher_enters("Cem", 88)
+    moodle.round()
+    for total, grade in (3, 88), (None, 88), (3, 75):
+        moodle.override("Cem (3)", total)
+        moodle.round()
+        assert moodle["Cem"].grade == grade
+
+
 def test_on_canvas_it_is_exported_until_an_upload_puts_it_in_doubt(quiz, files):
     quiz.grade(files, EXPORT)
     enter(quiz.out / "overrides.xlsx", {("Bob Lee (2)", "total"): (3, "On paper")})

@@ -146,8 +146,10 @@ def start_afresh(home):
 
 def imported(home, column=("Grade", "Assignment A (8)")):
     """What the platform's import would set, by each student's id."""
-    with (home / "marks" / f"import_{A}.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = []
+    for path in (home / "marks").glob(f"import_{A}*.csv"):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows += csv.DictReader(file)
     assert "Quiz (7)" not in rows[0]
     return {
         int(row.get("ID") or row["Identifier"].split()[1]): next(row[name] for name in column if name in row)
@@ -202,7 +204,9 @@ def test_a_class_of_five_from_its_zip_to_the_gradebook(pu_lib, home, handouts, p
     assert [id_ for id_, text in feedback.items() if "total: 19 of 20" in text] == [1, 5]
     assert [id_ for id_, text in feedback.items() if "check_jaccard: 0 of 3" in text] == [2]
     assert [id_ for id_, text in feedback.items() if "(set by the instructor) Late" in text] == [3]
-    assert len(feedback) == 5 and not re.search("renamed|several copies|overridden", str(feedback))
+    assert list(feedback) == [1, 2, 3, 5] and not re.search(
+        "renamed|several copies|overridden", str(feedback)
+    )
     assert (home / "export.csv").read_bytes() == empty
     assert re.search(r"No submission: .*Absent.*\n.*left empty: .*Four.*\n.*Not in the gradebook.*5", said)
 

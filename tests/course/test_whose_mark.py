@@ -26,7 +26,8 @@ def test_every_member_of_a_moodle_group_gets_its_mark(quiz, header, grade):
 
 def test_a_group_that_is_not_clearly_in_the_worksheet_gives_nobody_a_mark(quiz):
     files = {f"{folder_of('Team 1', 3)}/one.ipynb": quiz.answer()}
-    quiz.grade(files, worksheet((1, "Ann", "Team 1"), (3, "Cem", "Team_1")))
+    quiz.grade(files, worksheet((1, "Ann", "Team 1"), (3, "Cem", "Team_1")), "--feedback")
+    assert "Held back with the mark: Team 1 (3)" in quiz.said
     assert quiz.column("Grade") == ["", ""] and "not clearly: Team 1 (3)" in quiz.said
     quiz.grade(files, worksheet((1, "Ann"), (3, "Cem")), status=1)
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 
 from pu_study.course.handouts.sources import Source
-from pu_study.course.marking.sheets import TOTAL, Sheet
+from pu_study.course.marking.sheets import Sheet
 from pu_study.course.marking.versions import NO_WORK
 from pu_study.course.platforms.destination import Destination
 from pu_study.course.platforms.names import LONGEST_NAME, Student, id_in
 from pu_study.course.platforms.roster import decoded, rows_for_name
-from pu_study.course.platforms.submissions import Submission
+from pu_study.course.platforms.submissions import TOTAL, Submission
 from pu_study.course.platforms.uploads import safe_name
 
 GROUP_MEMBER_LABEL = re.compile(r".* \(participant (\d+)\)")

@@ -5,12 +5,12 @@ from math import isnan, nan
 
 from pu_study.course.handouts.sources import Source, points_of
 from pu_study.course.marking.automatic import Result
-from pu_study.course.marking.sheets import TOTAL, Row, Sheet
+from pu_study.course.marking.sheets import Row, Sheet
 from pu_study.course.marking.versions import NO_WORK, version_of
 from pu_study.course.marking.written import printable
 from pu_study.course.platforms.feedback import heading
 from pu_study.course.platforms.gradebook import scaled
-from pu_study.course.platforms.submissions import Marked, Submission
+from pu_study.course.platforms.submissions import TOTAL, Marked, Submission
 
 LONGEST_MESSAGE = 600
 

@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from pu_study.course.marking.written import printable
 from pu_study.course.platforms.names import current_label
-from pu_study.course.platforms.submissions import Submission
+from pu_study.course.platforms.submissions import TOTAL, Submission
 from pu_study.spreadsheet import CELL_CHARACTERS, write_safely
 
 Key = tuple[str, str, str]
@@ -23,7 +23,6 @@ WRITTEN = ["student", "assignment", "question", *MARK_COLUMNS, "answer", "guide"
 OVERRIDES = ["student", "assignment", "part", *MARK_COLUMNS, "earned", "work", "file_id"]
 MAY_BE_ABSENT = {"notebook", "work", "file_id"}  # sheets of earlier releases lack these
 NUMBER_COLUMNS = {"mark", "out_of", "earned"}
-TOTAL = "total"  # the part that stands for the whole assignment
 
 
 @dataclass

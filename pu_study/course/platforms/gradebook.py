@@ -11,7 +11,7 @@ from pu_study.course.platforms.destination import Destination
 from pu_study.course.platforms.exports import as_number
 from pu_study.course.platforms.history import CellHistory
 from pu_study.course.platforms.names import Student
-from pu_study.course.platforms.submissions import Marked
+from pu_study.course.platforms.submissions import TOTAL, Marked
 
 EXCUSED = ("ex", "excused")
 NO_MARK = ("", "-")
@@ -49,11 +49,13 @@ def is_replaced_by_override(cell: CellHistory, teachers_mark: str, overrides: di
         cell.earlier_overrides = dict(overrides)
         cell.exported = []
         return False
-    # An override that was emptied is forgotten, so that entering it again counts.
-    cell.earlier_overrides = {
-        part: mark for part, mark in cell.earlier_overrides.items() if part in overrides
-    }
     return overrides != cell.earlier_overrides
+
+
+def advice_on_replacing(overrides: dict[str, float]) -> str:
+    if TOTAL in overrides:
+        return "To replace it, empty your total in overrides.xlsx, rerun, and enter it again."
+    return "To replace it, enter a total in overrides.xlsx now."
 
 
 class ColumnFiller:
@@ -112,7 +114,9 @@ class ColumnFiller:
 
         accounted_for = {*n_claims, *roster.under_other_name.values()}
         absent = [row for row in self.export.students if row not in accounted_for]
-        self.filled.notes += [f"No submission: {self.export.who(row)}" for row in absent]
+        for row in absent:
+            self.filled.notes.append(f"No submission: {self.export.who(row)}")
+            self.history_of(row).forget_override(TOTAL)  # a student with a total is not absent
 
         self.filled.notes = [*self.summary(), *sorted(self.filled.notes)]
         if absent and any(report.submission.student.platform == "Canvas" for report in reports):
@@ -130,11 +134,17 @@ class ColumnFiller:
             self.hold_back(student, f"Not given to {other}, another name: {student.label}")
         elif not roster.rows[student]:
             self.filled.notes.append(f"Not in the gradebook, or not clearly: {student.label}")
+            if roster.groups:  # Moodle knows the group by its id, and would deliver its feedback
+                self.filled.held_back.add(student)
 
         mark = scaled(report.total, self.source.out_of, self.maximum)
         for row in roster.rows[student]:
             who = self.export.who(row)
             present = self.mark_in(row)
+            cell = self.history_of(row)
+            for emptied in cell.earlier_overrides.keys() - report.overrides.keys():
+                cell.forget_override(emptied)
+
             if n_claims[row] > 1:
                 self.hold_back(
                     student, f"Left as it was, since several submissions fit {who}: {student.label}"
@@ -150,7 +160,7 @@ class ColumnFiller:
                 self.hold_back(
                     student,
                     f"Somebody else's mark of {present} stays, and ours is {self.as_text(mark)}: {who}. "
-                    "To replace it, enter a new override now.",
+                    + advice_on_replacing(report.overrides),
                 )
             else:
                 self.give(row, mark, report.for_student)

@@ -63,6 +63,10 @@ class CellHistory:
         self.download_content = download.content
         self.download_timestamp = download.timestamp
 
+    def forget_override(self, part: str) -> None:
+        """Forget an override that was emptied, so that entering the same mark again counts as a new one."""
+        self.earlier_overrides.pop(part, None)
+
     def can_be_checked_in(self, download: Download) -> bool:
         """Say whether the download is newer than the one that our latest mark was exported from."""
         if not self.exported:

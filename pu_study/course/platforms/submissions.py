@@ -15,6 +15,7 @@ from pu_study.course.platforms.owners import files_by_student
 from pu_study.course.platforms.recognition import assignment_by_cells, assignment_by_name, assignments_in_path
 from pu_study.course.platforms.uploads import list_uploads
 
+TOTAL = "total"  # the part of a submission that stands for the whole assignment
 PICTURE = re.compile(r"\.(png|jpe?g|gif|webp|heic|svg)$", re.IGNORECASE)
 DOCUMENT = re.compile(rf"{PICTURE.pattern}|\.(pdf|docx?|odt)$", re.IGNORECASE)
 
