@@ -1,9 +1,14 @@
 """What a student's code can and cannot do, with real kernels."""
 
 import json
+import os
 import socket
 import sys
+import sysconfig
+import textwrap
+from pathlib import Path
 
+import numpy as np
 import pytest
 from course_tools import A, blank, cell_of, enter, new_cell, place_of, read_marks, solved, write_folder
 
@@ -127,6 +132,53 @@ def test_there_is_no_network(kernel, kind):
 
 def test_it_has_none_of_the_markers_environment(kernel):
     assert "secret" not in (shown := kernel.run("dict(os.environ)", show=True).value) and "HOME" in shown
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Landlock needs this.")
+def test_every_path_that_has_a_rule_is_held_open(kernel):
+    held = {path.readlink() for path in Path(f"/proc/{kernel.process.pid}/fd").iterdir()}
+    scratch = Path(f"/proc/{kernel.process.pid}/cwd").readlink().parent
+    assert held >= {*launch.readable(), scratch}
+
+
+def test_a_path_that_is_held_open_leads_nowhere_else(kernel):
+    source = PUBLIC / "source" / f"{A}.ipynb"
+    code = f"""
+        opened = []
+        for held in range(3, 200):
+            try:
+                opened.append(os.open({"../" * 20 + str(source)!r}, os.O_RDONLY, dir_fd=held))
+            except OSError:
+                pass
+        opened
+    """
+    assert kernel.run(textwrap.dedent(code), show=True).value == "[]"
+
+
+@pytest.fixture
+def another_python(monkeypatch):
+    """For a test that changes what the sandbox finds out about Python, which it otherwise does only once."""
+    monkeypatch.setattr(launch, "readable", launch.readable.__wrapped__)
+
+
+def test_the_time_zones_of_this_python_can_be_read(another_python, monkeypatch, tmp_path):
+    write_folder(tmp_path, {"zoneinfo/Europe/Brussels": b"zone", "marks": b"private"})
+    monkeypatch.setitem(sysconfig.get_config_vars(), "TZPATH", str(tmp_path / "zoneinfo"))
+    with Kernels(300, is_confined=True).start() as kernel:
+        assert not kernel.run(f"open('{tmp_path}/zoneinfo/Europe/Brussels')").error
+        assert kernel.run(f"open('{tmp_path}/marks')").error.startswith("PermissionError")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has this variable.")
+def test_of_ld_library_path_only_the_libraries_can_be_read(another_python, monkeypatch, tmp_path):
+    library = next(Path(np.__file__).parent.glob("fft/*.so")).read_bytes()
+    private = ["solutions.ipynb", "a.solution", "marks.so/written.xlsx"]
+    write_folder(tmp_path, {"libown.so.1": library} | dict.fromkeys(private, b"private"))
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path), prepend=os.pathsep)
+    with Kernels(300, is_confined=True).start() as kernel:
+        assert not kernel.run("import ctypes; ctypes.CDLL('libown.so.1')").error
+        for name in private:
+            assert kernel.run(f"open('{tmp_path}/{name}')").error.startswith("PermissionError")
 
 
 def test_memory_and_processes_are_limited(kernel):

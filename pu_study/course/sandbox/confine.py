@@ -36,15 +36,30 @@ CLONE_THREAD = 0x10000
 SOCKET_TYPE_MASK = 0xF
 
 
+def hold_open(paths: list[str]) -> None:
+    """Open each path for as long as the process lives. ``O_PATH`` gives no right to read or to write.
+
+    Landlock ties a rule to Linux's record of a file. Under /proc, and on WSL 2's Windows drives, Linux drops that
+    record when nothing holds the file open, and the rule goes with it.
+    """
+    # LD_LIBRARY_PATH can add many paths, and they should not use up the allowance of open files.
+    allowance, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(allowance + len(paths), ceiling), ceiling))
+    for path in paths:
+        os.open(path, os.O_PATH)
+
+
 def limit_files(scratch: str, readable: list[str]) -> None:
+    """Let this process read only the given paths, and write only in its scratch folder."""
     from landlock import FSAccess, Ruleset
 
+    hold_open([*readable, *ABOUT_ITSELF, os.devnull, scratch])
     rules = Ruleset()
-    for path in ABOUT_ITSELF:
-        os.open(path, os.O_RDONLY)  # while it is open, Linux does not replace the file that its rule is on
     for path in readable + ABOUT_ITSELF:
-        listing = FSAccess.READ_DIR if os.path.isdir(path) else 0
-        rules.allow(path, rules=FSAccess.READ_FILE | listing)
+        rights = FSAccess.READ_FILE
+        if os.path.isdir(path):
+            rights |= FSAccess.READ_DIR
+        rules.allow(path, rules=rights)
     rules.allow(os.devnull, rules=FSAccess.all_file())
     rules.allow(scratch)
     rules.apply()

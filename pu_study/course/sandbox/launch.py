@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import os
+import re
 import sys
 import sysconfig
 from functools import cache
@@ -24,6 +25,7 @@ SYSTEM_FILES = """
     /System/Library /System/Volumes/Preboot/Cryptexes /private/var/db/dyld
     /opt/homebrew/Cellar /opt/homebrew/opt /usr/local/Cellar /usr/local/opt
 """
+SHARED_LIBRARY = re.compile(r"\.so(\.\d\w*)*$")  # such as libz.so and libz.so.1.3
 MACOS_PROFILE = """
 (version 1)
 (deny default)
@@ -50,20 +52,48 @@ def package_folders() -> list[Path]:
     ]
 
 
-@cache
-def readable() -> list[Path]:
-    prefixes = Path(sys.prefix), Path(sys.base_prefix)
+def library_folders() -> list[Path]:
+    """Return the folders in LD_LIBRARY_PATH. Some Pythons, such as a cluster's, cannot start without them."""
+    entries = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    return [Path(entry).resolve() for entry in entries if entry]
+
+
+def shared_libraries() -> list[Path]:
+    """Return the libraries in those folders. The folders may also hold private files, so they stay closed."""
+    return [
+        path
+        for folder in library_folders()
+        for path in folder.glob("*.so*")
+        if SHARED_LIBRARY.search(path.name) and os.path.isfile(path)
+    ]
+
+
+def python_files() -> list[Path]:
+    """Return the files and folders of this Python and of its packages."""
     paths = [
-        *(prefix / "lib" for prefix in prefixes),
-        prefixes[0] / "pyvenv.cfg",
+        Path(sys.executable),
+        Path(sys.prefix, "pyvenv.cfg"),
+        Path(sys.prefix, "lib"),
+        Path(sys.base_prefix, "lib"),
+        Path(sysconfig.get_path("stdlib")),
         *package_folders(),
         *OUR_PACKAGES,
     ]
-    paths += map(Path, [sys.executable, sysconfig.get_path("stdlib"), *SYSTEM_FILES.split()])
-    paths += map(Path, mimetypes.knownfiles)
-    if sysconfig.get_config_var("PYTHONFRAMEWORK"):
-        paths.append(prefixes[1])
-    return [path.resolve() for path in paths if os.path.exists(path)]
+    # Conda's Python has its own time zones, and does not use the system's.
+    time_zones = sysconfig.get_config_var("TZPATH") or ""
+    paths += [Path(folder) for folder in time_zones.split(os.pathsep) if folder]
+    if sysconfig.get_config_var("PYTHONFRAMEWORK"):  # on macOS
+        paths.append(Path(sys.base_prefix))
+    return paths
+
+
+@cache
+def readable() -> list[Path]:
+    """Return every file and folder that code in the sandbox may read."""
+    system_files = [Path(name) for name in SYSTEM_FILES.split() + mimetypes.knownfiles]
+    paths = python_files() + system_files + shared_libraries()
+    existing = [path.resolve() for path in paths if os.path.exists(path)]
+    return list(dict.fromkeys(existing))
 
 
 def macos_profile(scratch: Path) -> str:
@@ -89,6 +119,8 @@ def launch(scratch: Path, *, is_confined: bool) -> tuple[list[str], dict[str, st
         "PYTHONPATH": os.pathsep.join(map(str, [links, *package_folders()])),
         "PYTHONDONTWRITEBYTECODE": "1",
     }
+    if folders := library_folders():
+        variables["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, folders))
     command = [sys.executable, "-m", "pu_study.course.sandbox.confine", str(MOST_BYTES_OF_MEMORY)]
     if sys.platform == "darwin":
         command = ["/usr/bin/sandbox-exec", "-p", macos_profile(scratch), *command]

@@ -10,8 +10,9 @@ from pu_study.course.sandbox.kernel import KernelLost, Kernels
 from pu_study.course.sandbox.launch import readable
 
 ADVICE = """\
-The sandbox needs macOS, or Linux 5.13 or later with Landlock turned on, libseccomp and the `teach` extra.
-On Windows, install WSL 2 with `wsl --install`, and mark there.
+The sandbox needs the `teach` extra, and either macOS, or Linux with libseccomp and with Landlock turned on.
+Ubuntu has Landlock from 22.04, Debian from 12, Fedora from 35, and RHEL from 9.6.
+On Windows, install WSL 2 with `wsl --install`, or renew it with `wsl --update`, and mark there.
 --no-sandbox runs the students' code with your own rights: it can then read the solutions and change any mark."""
 
 
