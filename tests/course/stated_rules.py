@@ -64,7 +64,6 @@ RULE_OF_HIDDEN_CASE = {
         "More columns than rows": "even more columns than rows",
     },
     "posterior": {
-        "Other sizes, and the cap": "cap the result at 1, also where $g = 1$",
         "P is larger than U": "Either sample may be the larger",
     },
     "top_bin_prior": {

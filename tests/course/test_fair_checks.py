@@ -194,6 +194,12 @@ def test_an_overflow_shows_in_a_visible_case(name, right, overflowing):
     assert "OverflowError" in failure(name, task.text.replace(right, overflowing), check.handed_out)
 
 
+@pytest.mark.parametrize("result", ["odds", "min(odds, 1)", "np.minimum(odds, 1).min()"])
+def test_a_visible_case_catches_a_posterior_that_is_not_capped_row_by_row(result):
+    answer = with_body("posterior", f"odds = prior * n_u / n_p * g / (1 - g)\nreturn {result}")
+    assert failure("posterior", answer, TASKS["posterior"][2].handed_out)
+
+
 @pytest.mark.parametrize("name", TASKS)
 def test_a_check_needs_only_numpy_and_leaves_the_students_names_alone(name):
     _, task, check = TASKS[name]

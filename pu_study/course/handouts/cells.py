@@ -12,6 +12,18 @@ from pu_study.course.handouts.sources import Part, Source, without_seed
 
 # The likeness, in percent, from which a text is a given one with small changes. It matters only if ids are lost.
 SAME_TEXT = 80
+# The public handouts of earlier releases that today's public sources mark exactly as their own sources did.
+# Each fingerprint leads to the digest of today's checks, which have the same cases, though other ones may be hidden.
+# If a check gains, loses or changes a case, delete its assignment's line.
+SAME_CASES_AS = {
+    "d2ef15c997efc8d2": "6a52123beb3fbbf3",  # a_neighbours
+    "e372be3242c0c854": "699fe0b51188ec80",  # b_reliable_negatives
+    "8435c7f7e224f0ec": "467412795f42dfd8",  # c_lssvm
+    "9cadbb7246983f65": "4f1310738b6f47d7",  # d_class_prior
+    "b59b7660a3e9df06": "7d25a5558db5dd99",  # e_leaks
+    "548083c3793e01d3": "d7c72f3403156506",  # f_propensities
+    "8c41735b68b6c140": "75066d5f19148f8f",  # g_als_by_date
+}
 
 
 @dataclass(frozen=True)
@@ -144,6 +156,8 @@ def has_the_checks_of(notebook: Notebook, source: Source) -> bool:
 
     That is too little against a public source, which is the one that is used when --source was forgotten.
     """
+    if SAME_CASES_AS.get(notebook.fingerprint) == source.checks_digest:
+        return True
     if notebook.checks_digest:
         return notebook.checks_digest == source.checks_digest
     placed = list(zip(notebook.cells, origins(notebook, source), strict=True))
