@@ -13,7 +13,7 @@ from pu_study.course.marking.code_marks import mark_all
 from pu_study.course.marking.paper_work import add_students_without_upload, list_absent, relabel_group_members
 from pu_study.course.marking.report import Report, make_report
 from pu_study.course.marking.sheets import OVERRIDES, WRITTEN, Sheet
-from pu_study.course.marking.versions import fill_in_versions, follow_students, take_in
+from pu_study.course.marking.versions import fill_in_versions, follow_students, record_answer
 from pu_study.course.marking.written import Answer, Folder, written_answers
 from pu_study.course.platforms import feedback
 from pu_study.course.platforms.columns import choose_assignment, choose_columns, keep_to_assignment
@@ -178,7 +178,7 @@ def grade(
 
     # 2. Add what the instructor has entered.
     follow_students(written, submissions)
-    answer_rows = [take_in(answer, submission, written) for answer, submission in answers]
+    answer_rows = [record_answer(answer, submission, written) for answer, submission in answers]
     reports = add_up_marks(submissions, results, sources, written, overrides, destination)
     written.save()
     overrides.save()

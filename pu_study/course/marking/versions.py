@@ -96,7 +96,7 @@ def words_of(answer: str) -> list[str]:
     return STUDENTS_FOLDER.sub("", answer).split()
 
 
-def take_in(answer: Answer, submission: Submission, written: Sheet) -> Row:
+def record_answer(answer: Answer, submission: Submission, written: Sheet) -> Row:
     """One that changed after it was marked is unmarked again, with its old mark in the comment."""
     row = written.row(submission, answer.question.name)
     if row.is_marked and words_of(row.answer) != words_of(answer.text):
