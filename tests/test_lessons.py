@@ -105,11 +105,15 @@ def test_every_figure_says_what_it_shows(path):
 
 
 @every_lesson
-def test_every_question_has_a_folded_answer_and_every_other_lesson_is_a_link(path):
+def test_every_question_has_a_folded_answer(path):
     text = "\n\n".join(cells(path, "markdown"))
     questions = text.partition("## Try this")[2]
     assert questions.count("### Exercise ") == questions.count("<summary>Answer</summary>")
-    assert re.findall(r"(?<!\[)[Nn]otebooks? \d\d", text) == []
+
+
+@every_lesson
+def test_a_lesson_is_called_a_lesson_and_not_a_notebook(path):
+    assert re.findall(r"[Nn]otebooks? \[?\d\d", "\n\n".join(cells(path, "markdown"))) == []
 
 
 def test_every_link_to_the_glossary_has_a_heading_that_gives_the_same_anchor_in_the_lab_and_the_book():
