@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -58,7 +57,7 @@ def as_frame(X: Matrix) -> pd.DataFrame:
 
 def stored_values(X: Matrix) -> Array:
     """Return the array that holds a dense or sparse table's values. Changing it changes the table."""
-    return X.data if issparse(X) else X
+    return X if isinstance(X, np.ndarray) else X.data
 
 
 class AsNumbers:

@@ -128,7 +128,7 @@ def held_out_log_odds(model: BaseEstimator, X: Matrix, s: Array, random_state: S
     return logit(np.clip(chance, LEAST_CHANCE, 1 - LEAST_CHANCE))
 
 
-def expectation_maximisation_on_scores(
+def rounds_on_scores(
     scores: Array, e_model: BaseEstimator, X_e: Matrix, s: Array, max_iter: int
 ) -> tuple[Array, int]:
     """Run the rounds with one score in the place of the rows' features. Return q and the number of rounds."""
@@ -149,7 +149,8 @@ class SAREM(Wrapper):
     The published method refits the model of f in every round. If that model has a strong penalty, or can
     memorise rows, the rounds drift to e = 1 and find no hidden positive. So if you name the columns, and
     either give an ``estimator`` or have under ten labelled rows for each column of X, the rounds run on
-    the model's held-out scores. The model is then fitted once to their result. That step is ours.
+    the model's held-out scores. The model is then fitted once to their result. That step is ours. It is also
+    taken, with a constant e during the rounds, if you name no column in a table of over 200.
 
     Parameters
     ----------
@@ -223,9 +224,15 @@ class SAREM(Wrapper):
         X_e = self.reader_.transform(X)
         e_model = default_model(X_e)
 
-        if self._needs_held_out_scores(s):
+        if self._needs_held_out_scores(X_e, s):
             scores = held_out_log_odds(f_model, X, s, self.random_state)
-            q, n_rounds = expectation_maximisation_on_scores(scores, e_model, X_e, s, self.max_iter)
+            if columns is None:
+                # So many columns could explain every label as propensity, so e is one number during the rounds.
+                constant = np.zeros((len(s), 1))
+                q, n_rounds = rounds_on_scores(scores, default_model(constant), constant, s, self.max_iter)
+                fit_to_flags(e_model, X_e, s, weights=q)
+            else:
+                q, n_rounds = rounds_on_scores(scores, e_model, X_e, s, self.max_iter)
             fit_to_soft_labels(f_model, each_row_twice(X, len(s)), q)
         else:
             n_rounds = expectation_maximisation(f_model, X, e_model, X_e, s, self.max_iter)
@@ -235,12 +242,12 @@ class SAREM(Wrapper):
         self.prior_ = float(chances(f_model, X).mean())
         self.n_iter_ = n_rounds
 
-    def _needs_held_out_scores(self, s: Array) -> bool:
-        """Return whether refitting the model of f in every round could drift to e = 1, and folds can cure it."""
-        if self.propensity_columns is None:
-            return False  # e has all the columns, so one score cannot stand in for them
+    def _needs_held_out_scores(self, X_e: Matrix, s: Array) -> bool:
+        """Return whether refitting the models to the rows in every round could drift far from the truth."""
         if min(s.sum(), (~s).sum()) < 2:
             return False  # there is no row to hold out
+        if self.propensity_columns is None:
+            return X_e.shape[1] > WIDE
         if self.estimator is not None:
             return True  # we cannot know how strong its penalty is, or how much it can memorise
         return bool(s.sum() < LABELS_PER_COLUMN * self.n_features_in_)

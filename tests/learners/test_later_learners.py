@@ -225,6 +225,15 @@ def test_sar_em_finds_the_prior_with_a_model_that_is_penalised_or_wide(kind):
     assert np.unique(model.propensity(X)) == pytest.approx([0.1, 0.5], abs=0.15)
 
 
+def test_with_no_column_named_sar_em_does_not_explain_a_wide_table_by_propensity():
+    table, _, _, y = reviews_from_two_regions()
+    s = y & (np.random.default_rng(1).random(len(y)) < 0.4)
+    model = SAREM(make_pipeline(TfidfVectorizer(), LogisticRegression())).fit(table["text"], s)
+    assert model.prior_ == pytest.approx(y.mean(), abs=0.06)
+    assert roc_auc_score(y, model.decision_function(table["text"])) > 0.9
+    assert model.propensity(table["text"]).mean() == pytest.approx(0.4, abs=0.15)
+
+
 def test_sar_em_finds_hidden_positives_with_a_forest_that_can_memorise_the_labels():
     table, _, s, y = reviews_from_two_regions()
     X = np.c_[np.random.default_rng(1).normal(size=(2000, 3)) + 2 * y[:, None], table["region"]]
