@@ -8,7 +8,7 @@ from pu_lib.datasets.coat import Coat, rating_rows
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.datasets.loaders import GENRES, MovieLens
 
-TAGS = ["metal", "jazz", "hip-hop", "female vocalists", "rock", "electronic"]
+TAGS = ["metal", "jazz", "hip-hop", "female vocalists", "seen live", "rock"]
 
 
 def long_tail(n_items: int, steepness: float, rng: np.random.Generator) -> Array:
@@ -73,7 +73,9 @@ def simulated_lastfm_tags() -> pd.DataFrame:
             "time": pd.Timestamp("2007-06-01") + days,
         }
     )
-    return tags[rng.random(len(tags)) < 0.2].reset_index(drop=True)
+    says_it_otherwise = (tags["tag"] == "metal") & (rng.random(len(tags)) < 0.3)
+    tags.loc[says_it_otherwise, "tag"] = "heavy metal"
+    return tags[rng.random(len(tags)) < 0.3].reset_index(drop=True)
 
 
 def simulated_delicious() -> Interactions:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import approx_fprime, minimize_scalar
+from scipy.special import log_expit, softmax
 from scipy.stats import entropy
 from sklearn.linear_model import Ridge
 from sklearn.metrics import accuracy_score, f1_score, recall_score, roc_auc_score
@@ -246,3 +248,33 @@ def movie_that_nobody_rated(weight, P, U):
     s = runs(P, U)
     w = ridge_weight(np.full(len(s), weight), 2 * s - 1, np.where(s, 0.9, 0.1))
     return weight * w, w
+
+
+def one_step_of_bpr(u, liked, drawn, rate):
+    (gradient,) = approx_fprime([liked], lambda v: -log_expit(u * (v[0] - drawn)))
+    return liked - rate * gradient, liked + rate * gradient
+
+
+def what_the_plain_softmax_learns(p, Q):
+    def loss_in_a_large_batch(lead):
+        return -p * lead + np.log(Q * np.exp(lead) + 1 - Q)
+
+    return softmax([minimize_scalar(loss_in_a_large_batch).x, 0])[0], p
+
+
+def chance_with_log_q(counts):
+    log_q = np.log(counts / 5000)
+    return softmax(-log_q)[0], softmax(log_q)[0]
+
+
+def precision_behind_a_later_test(confirmed, chance):
+    return accuracy_score([1, 0], [1, 1], sample_weight=[confirmed, 50 * chance - confirmed]), confirmed / 50
+
+
+def capture_and_recapture(by_a, by_b, by_both):
+    recall_of_a = recall_score(runs(by_b), runs(by_both, by_b - by_both))
+    return by_a / recall_of_a / 1000, (by_a + by_b - by_both) / 1000
+
+
+def prior_from_a_checked_sample(tagged, found):
+    return np.average([1, runs(found, 100 - found).mean()], weights=[tagged, 1000 - tagged]), found / 100
