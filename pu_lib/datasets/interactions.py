@@ -1,4 +1,4 @@
-"""Who has what, under the ids that the data came with."""
+"""``Interactions``: which users like which items, under the ids that the data came with."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
@@ -20,29 +20,41 @@ LAST_BELIEVABLE_SECOND = 4.2e9  # in 2103
 
 
 def as_list(ids: Ids) -> list[Any]:
-    return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str | bytes) else [ids]
+    """Give one id, or several, as a list. A text is one id."""
+    if isinstance(ids, Iterable) and not isinstance(ids, str | bytes):
+        return list(ids)
+    return [ids]
 
 
 def positions(index: pd.Index, ids: Ids, kind: str) -> Array:
-    """Where one id, or each of several, stands in ``index``. An unknown id is an error."""
+    """Find where one id, or each of several, stands in ``index``. An unknown id is an error."""
     wanted = as_list(ids)
     found = index.get_indexer(wanted)
     if (found < 0).any():
-        unknown = [pd.Index([wanted[i]]).tolist()[0] for i in np.flatnonzero(found < 0)[:5]]
+        first_few = np.flatnonzero(found < 0)[:5]
+        unknown = [plain_id(wanted[place]) for place in first_few]
         raise ValueError(f"Unknown {kind}: {', '.join(map(repr, unknown))}. {id_hint(index, unknown[0])}")
     return found
 
 
+def plain_id(value: Any) -> Any:
+    """Turn NumPy's number into Python's, so that a message shows 7 and not np.int64(7)."""
+    return pd.Index([value]).tolist()[0]
+
+
 def id_hint(index: pd.Index, unknown: Any) -> str:
-    examples, are_text = index[:2].tolist(), index.inferred_type == "string"
-    if are_text and not isinstance(unknown, str):
+    """Write a sentence that helps with an unknown id: what the known ids look like, and whether its type is wrong."""
+    examples = index[:2].tolist()
+    if index.inferred_type == "string" and not isinstance(unknown, str):
         mistake = f"The ids are text (str), not {type(unknown).__name__}"
     elif is_numeric_dtype(index) and isinstance(unknown, str):
         mistake = f"The ids are numbers ({index.dtype}), not text (str)"
     else:
         return f"Known ids look like {examples}."
-    same = index[index.astype(str) == str(unknown)].tolist()
-    return f"{mistake}: write {same[0]!r}." if same else f"{mistake}, and look like {examples}."
+    written_alike = index[index.astype(str) == str(unknown)].tolist()
+    if written_alike:
+        return f"{mistake}: write {written_alike[0]!r}."
+    return f"{mistake}, and look like {examples}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +90,9 @@ class Interactions:
     cut_by: By = field(default="random", kw_only=True)
 
     def __post_init__(self) -> None:
-        matrix, users, items = compact_csr(self.matrix), pd.Index(self.users), pd.Index(self.items)
+        matrix = compact_csr(self.matrix)
+        users = pd.Index(self.users)
+        items = pd.Index(self.items)
         if matrix.shape != (len(users), len(items)):
             raise ValueError(
                 f"A matrix of shape {matrix.shape} does not fit {len(users)} users and {len(items)} items."
@@ -90,7 +104,7 @@ class Interactions:
         if self.log is not None:
             check_log(self.log, matrix, users, items)
         for name, value in {"matrix": matrix, "users": users, "items": items}.items():
-            object.__setattr__(self, name, value)
+            object.__setattr__(self, name, value)  # plain assignment is barred, since the class is frozen
 
     @classmethod
     def from_frame(
@@ -128,14 +142,17 @@ class Interactions:
             With sorted ids.
         """
         check_columns(frame, user=user, item=item, rating=rating, strength=strength, time=time)
-        is_like = reaches(frame, rating, min_rating)
-        (rows, users), (columns, items) = (
-            pd.factorize(frame[name][is_like], sort=True) for name in (user, item)
-        )
-        pairs = csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=(len(users), len(items)))
-        likes_alone = is_like.all() and strength is None and time is None
-        log = None if likes_alone else make_log(frame, user, item, is_like, strength, time)
-        return cls(pairs, pd.Index(np.asarray(users)), pd.Index(np.asarray(items)), log=log)
+        is_like = flag_likes(frame, rating, min_rating)
+
+        # Number the users and the items that have a like, in the order of their ids.
+        rows, users = pd.factorize(frame[user][is_like], sort=True)
+        columns, items = pd.factorize(frame[item][is_like], sort=True)
+        trues = np.ones(len(rows), dtype=bool)  # as booleans, a repeated pair still adds up to 1
+        matrix = csr_array((trues, (rows, columns)), shape=(len(users), len(items)))
+
+        has_only_likes = is_like.all() and strength is None and time is None
+        log = None if has_only_likes else make_log(frame, user, item, is_like, strength, time)
+        return cls(matrix, pd.Index(np.asarray(users)), pd.Index(np.asarray(items)), log=log)
 
     @cached_property
     def dislikes(self) -> csr_array:
@@ -143,7 +160,8 @@ class Interactions:
         if self.log is None:
             return csr_array(self.matrix.shape)
         rated_low = pairs_matrix(self.log, ~self.log["like"], self.users, self.items)
-        return compact_csr(rated_low.sign() > self.matrix)
+        low_and_never_liked = rated_low.sign() > self.matrix
+        return compact_csr(low_and_never_liked)
 
     @cached_property
     def strengths(self) -> csr_array | None:
@@ -191,7 +209,8 @@ class Interactions:
             With every user, and the items in order of popularity.
         """
         check_count("n", n)
-        kept = np.argsort(-self.matrix.sum(axis=0), kind="stable")[:n]
+        like_counts = self.matrix.sum(axis=0)
+        kept = np.argsort(-like_counts, kind="stable")[:n]
         return replace(self, matrix=self.matrix[:, kept], items=self.items[kept])
 
     def __repr__(self) -> str:
@@ -201,6 +220,7 @@ class Interactions:
 
 
 def check_interactions(data: object, needed_by: str) -> None:
+    """Refuse anything but ``Interactions`` with at least one like."""
     if not isinstance(data, Interactions):
         raise TypeError(
             f"{needed_by} needs Interactions, not {type(data).__name__}. See Interactions.from_frame."
@@ -210,7 +230,7 @@ def check_interactions(data: object, needed_by: str) -> None:
 
 
 def check_times(data: Interactions, needed_by: str) -> pd.DataFrame:
-    """The log, if it has times."""
+    """Give the data's log, or refuse data that has no times."""
     if data.log is None or "time" not in data.log:
         raise ValueError(
             f"{needed_by} needs times. Give time= to from_frame, or time_column= to read_interactions."
@@ -226,13 +246,15 @@ def are_moments(times: pd.Series) -> bool:
 
 
 def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
+    """Refuse a table whose columns cannot play their roles. Each keyword is a role, such as ``user``."""
     for role, name in columns.items():
         is_id = role in ("user", "item")
         if name is None and not is_id:
             continue
         if name not in frame.columns:
             raise ValueError(f"The table has no column {name!r}, only {frame.columns.tolist()}.")
-        if role != "strength" and (missing := frame[name].isna()).any():
+        missing = frame[name].isna()
+        if role != "strength" and missing.any():  # a dislike needs no strength, so ``make_log`` checks those
             raise ValueError(
                 f"Column {name!r} has a missing {'id' if is_id else role} in row {missing.idxmax()}."
             )
@@ -244,12 +266,13 @@ def check_columns(frame: pd.DataFrame, **columns: Hashable) -> None:
         raise ValueError("The table has no rows.")
 
 
-def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> Array:
-    """Which rows are likes."""
+def flag_likes(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> Array:
+    """Flag the rows that are likes: those that reach ``min_rating``, or all if there are no ratings."""
     if min_rating is None and rating is None:
         return np.ones(len(frame), dtype=bool)
     if min_rating is None:
-        lowest, highest = float(frame[rating].min()), float(frame[rating].max())
+        lowest = float(frame[rating].min())
+        highest = float(frame[rating].max())
         raise ValueError(
             f"The ratings in {rating!r} go from {lowest:g} to {highest:g}. Say from which one a row is a like, "
             f"with {option('min_rating')}. With {lowest:g}, every row is."
@@ -258,7 +281,8 @@ def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> 
         raise ValueError(f"min_rating must be a finite number, not {min_rating!r}.")
     if rating is None:
         raise ValueError("min_rating needs rating=, the name of the column that holds the ratings.")
-    if not (is_like := (frame[rating] >= min_rating).to_numpy(bool)).any():
+    is_like = (frame[rating] >= min_rating).to_numpy(bool)
+    if not is_like.any():
         raise ValueError(f"No row has a rating of {min_rating:g} or more.")
     return is_like
 
@@ -266,13 +290,15 @@ def reaches(frame: pd.DataFrame, rating: Hashable, min_rating: float | None) -> 
 def make_log(
     frame: pd.DataFrame, user: Hashable, item: Hashable, is_like: Array, strength: Hashable, time: Hashable
 ) -> pd.DataFrame:
-    """The rows of a repeated pair are merged, unless they have times: a cut may fall between those."""
+    """Make ``Interactions.log``. A pair's rows are merged, unless they have times: a cut may fall between those."""
     log = pd.DataFrame(
         {"user": pd.Categorical(frame[user]), "item": pd.Categorical(frame[item]), "like": is_like}
     )
     if strength is not None:
         values = frame[strength].to_numpy(float, na_value=np.nan)
-        if (bad := is_like & ~(np.isfinite(values) & (values > 0))).any():
+        is_positive = np.isfinite(values) & (values > 0)
+        bad = is_like & ~is_positive
+        if bad.any():
             raise ValueError(
                 f"Column {strength!r} has {values[bad][0]:g} in row {frame.index[bad][0]}, "
                 "and a like's strength must be above 0."
@@ -280,43 +306,59 @@ def make_log(
         log["strength"] = np.where(is_like, values, 0)
     if time is not None:
         return log.assign(time=frame[time].array).sort_values(PAIR, kind="stable", ignore_index=True)
-    # This merges the rows of a pair four times as fast as groupby.
-    users, items = (log[name].array for name in PAIR)
-    keys = users.codes.astype(np.int64) * len(items.categories) + items.codes
-    _, firsts, pairs = np.unique(keys, return_index=True, return_inverse=True)
-    sums = {name: np.bincount(pairs, log[name]) for name in log.columns.drop(PAIR)}
-    return log.iloc[firsts].assign(**sums).astype({"like": bool}).reset_index(drop=True)
+    return merge_repeated_pairs(log)
+
+
+def merge_repeated_pairs(log: pd.DataFrame) -> pd.DataFrame:
+    """Give one row for each pair, with the sum of its strengths. It is a like if any of its rows is.
+
+    This is four times as fast as ``groupby``.
+    """
+    # Write each pair as one number, from the codes of its two categories.
+    users = log["user"].array
+    items = log["item"].array
+    pair_codes = users.codes.astype(np.int64) * len(items.categories) + items.codes
+    _, first_row_of_pair, pair_of_row = np.unique(pair_codes, return_index=True, return_inverse=True)
+
+    sums = {name: np.bincount(pair_of_row, weights=log[name]) for name in log.columns.drop(PAIR)}
+    merged = log.iloc[first_row_of_pair].assign(**sums)
+    return merged.astype({"like": bool}).reset_index(drop=True)
 
 
 def first_rows(log: pd.DataFrame) -> pd.DataFrame:
-    """The row that stands for each pair: its earliest like, or else its earliest row."""
+    """Give the row that stands for each pair: its earliest like, or else its earliest row."""
     if "time" not in log:
         return log
-    ordered = log.sort_values(["like", "time"], ascending=[False, True], kind="stable")
-    return ordered.drop_duplicates(PAIR).sort_index()
+    early_likes_first = log.sort_values(["like", "time"], ascending=[False, True], kind="stable")
+    return early_likes_first.drop_duplicates(PAIR).sort_index()
 
 
 def check_log(log: pd.DataFrame, matrix: csr_array, users: pd.Index, items: pd.Index) -> None:
-    """Among these users and items, the log's likes are the matrix's. Only with times may it repeat a pair."""
+    """Refuse a log whose likes differ from the matrix's, or which has no times and yet repeats a pair."""
     advice = "Leave out log=, or use Interactions.from_frame."
-    if not (
-        isinstance(log, pd.DataFrame) and {"user", "item", "like"} <= set(log) and is_bool_dtype(log["like"])
-    ):
+    has_the_columns = isinstance(log, pd.DataFrame) and {"user", "item", "like"} <= set(log)
+    if not has_the_columns or not is_bool_dtype(log["like"]):
         raise ValueError(f"log must be a DataFrame with user, item and like (True or False). {advice}")
-    wrong = pairs_matrix(log, log["like"], users, items).sign() != matrix
+
+    likes_of_log = pairs_matrix(log, log["like"], users, items).sign()
+    is_wrong = likes_of_log != matrix
     if "time" not in log:
-        wrong += pairs_matrix(log, pd.Series(1, log.index), users, items) > 1
-    if (wrong := wrong.tocoo()).nnz:
-        user, item = users[wrong.row[:1]].tolist()[0], items[wrong.col[:1]].tolist()[0]
+        rows_per_pair = pairs_matrix(log, pd.Series(1, log.index), users, items)
+        is_wrong += rows_per_pair > 1
+    if is_wrong.nnz:
+        wrong_cells = is_wrong.tocoo()
+        user = plain_id(users[wrong_cells.row[0]])
+        item = plain_id(items[wrong_cells.col[0]])
         raise ValueError(
             f"The log contradicts the matrix, or repeats a pair, as at user {user!r} and item {item!r}. {advice}"
         )
 
 
 def pairs_matrix(log: pd.DataFrame, values: pd.Series, users: pd.Index, items: pd.Index) -> csr_array:
-    """A value for each row of the log, added up as users x items. Rows with other ids are left out."""
+    """Add up a value for each row of the log, as users x items. Rows with other ids are left out."""
     rows = users.get_indexer(log["user"]).astype(np.int32)
     columns = items.get_indexer(log["item"]).astype(np.int32)
-    inside = (rows >= 0) & (columns >= 0)
-    cells = values.to_numpy(float)[inside], (rows[inside], columns[inside])
-    return compact_csr(csr_array(cells, shape=(len(users), len(items))))
+    is_known = (rows >= 0) & (columns >= 0)
+    cells = (rows[is_known], columns[is_known])
+    sums = csr_array((values.to_numpy(float)[is_known], cells), shape=(len(users), len(items)))
+    return compact_csr(sums)

@@ -1,11 +1,12 @@
 """Comparing several recommenders: every user's scores, and a table of their means."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pu_lib._common import progress
+from pu_lib._common import TIE_DECIMALS, progress
 from pu_lib.evaluation.groups import (
     by_item_group,
     check_item_groups,
@@ -70,21 +71,22 @@ def scores_by_user(
     ids = known_ids(splits)
     if item_groups is not None:
         check_item_groups(item_groups, splits, ids)
-    tests = [tests_of(each, item_groups) for each in splits]
+    tests_by_split = [tests_of(each, item_groups) for each in splits]
 
     frames = []
     for name in progress(models, "testing models"):
         for number, each in enumerate(splits):
             fitted = fitted_copy(models[name], each, item_features)
-            for label, test in tests[number]:
-                rows = evaluate(fitted, test)
-                settings = [getattr(fitted, "best_params_", {})] * len(rows)
-                columns = {"method": [name] * len(rows), "split": number, **label, **rows}
-                frames.append(pd.DataFrame(columns | {"settings": settings}))
+            settings = getattr(fitted, "best_params_", {})
+            for group_column, test in tests_by_split[number]:
+                measures = evaluate(fitted, test)
+                n_users = len(measures)
+                which_test = {"method": [name] * n_users, "split": number, **group_column}
+                frames.append(pd.DataFrame({**which_test, **measures, "settings": [settings] * n_users}))
     scores = pd.concat(frames, ignore_index=True)
     if item_groups is not None:
         scores["item_group"] = scores["item_group"].astype(item_groups.dtype)  # categories keep their order
-    scores.attrs = ids
+    scores.attrs = ids  # lets ``summarise`` tell labels of users from labels of items
     return scores
 
 
@@ -125,23 +127,47 @@ def summarise(
         raise ValueError(
             f"scores must be a table with rows, and the columns 'method', {unit!r} and {metric!r}."
         )
-    rows, first = scores.filter(["item_group", "method", unit, metric]), scores["method"].iloc[0]
+    rows = scores.filter(["item_group", "method", unit, metric])
+    first_method = scores["method"].iloc[0]
     if groups is not None:
         tested = pd.Index(rows[unit])
-        rows = rows.assign(group=labels_of_users(groups, tested, scores.attrs).array)
+        labels = labels_of_users(groups, tested, scores.attrs)
+        rows = rows.assign(group=labels.array)
         warn_of_untested_users(groups, tested)
-    keys = [key for key in ("group", "item_group") if key in rows]
+
+    group_columns = [name for name in ("group", "item_group") if name in rows]
+    if not group_columns:
+        return pd.DataFrame(summary_of_methods(rows, first_method, metric, unit))
     records = []
-    for labels, part in rows.groupby(keys, observed=True) if keys else [((), rows)]:
-        means = {
-            name: own.groupby(unit)[metric].mean().dropna()
-            for name, own in part.groupby("method", sort=False, observed=True)
-        }
-        for name, own in means.items():
-            record = dict(zip(keys, labels, strict=True)) | {"method": name}
-            gaps = (own - means.get(first, np.nan)).dropna()
-            records.append(record | spread_of(metric, own) | spread_of("gap", gaps) | {f"{unit}s": len(own)})
+    for its_labels, its_rows in rows.groupby(group_columns, observed=True):
+        which_group = dict(zip(group_columns, its_labels, strict=True))
+        for record in summary_of_methods(its_rows, first_method, metric, unit):
+            records.append(which_group | record)
     return pd.DataFrame(records)
+
+
+def summary_of_methods(
+    rows: pd.DataFrame, first_method: Hashable, metric: str, unit: str
+) -> list[dict[str, Any]]:
+    """Give a record for each method, with its mean, its gap from the first method, and their intervals."""
+    # A user who was tested in several splits counts once, with their mean.
+    unit_means = {}
+    for method, its_rows in rows.groupby("method", sort=False, observed=True):
+        unit_means[method] = its_rows.groupby(unit)[metric].mean().dropna()
+
+    baseline = unit_means.get(first_method, np.nan)
+    records = []
+    for method, means in unit_means.items():
+        gaps = (means - baseline).dropna()  # pandas pairs the values by user
+        records.append(
+            {
+                "method": method,
+                **mean_and_interval(metric, means),
+                **mean_and_interval("gap", gaps),
+                f"{unit}s": len(means),
+            }
+        )
+    return records
 
 
 def compare(
@@ -188,14 +214,19 @@ def compare(
 
 
 def checked_splits(split: HoldOut | Sequence[HoldOut]) -> Sequence[HoldOut]:
-    return [checked_split(each) for each in (split if isinstance(split, Sequence) and split else [split])]
+    """Give one split, or several, as a list of checked splits."""
+    if isinstance(split, Sequence) and split:
+        return [checked_split(each) for each in split]
+    return [checked_split(split)]
 
 
-def spread_of(name: str, values: pd.Series) -> dict[str, float]:
+def mean_and_interval(name: str, values: pd.Series) -> dict[str, float]:
+    """Give the mean and its interval. If all values are equal they say nothing of the spread, so the ends are NaN."""
     found = interval(name, values)
-    return (
-        found if values.round(12).nunique() > 1 else found | {f"{name}_low": np.nan, f"{name}_high": np.nan}
-    )
+    if values.round(TIE_DECIMALS).nunique() <= 1:
+        found[f"{name}_low"] = np.nan
+        found[f"{name}_high"] = np.nan
+    return found
 
 
 def tests_of(split: HoldOut, item_groups: pd.Series | None) -> list[tuple[dict[str, Hashable], HoldOut]]:

@@ -1,7 +1,6 @@
 """Hiding some likes, to test on: a share of each user's, or all after one moment."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -19,7 +18,6 @@ from pu_lib._common import (
     warn,
 )
 from pu_lib.datasets.interactions import (
-    PAIR,
     By,
     Interactions,
     check_interactions,
@@ -49,13 +47,16 @@ class HoldOut:
 
     @property
     def tested_rows(self) -> Array:
-        return np.flatnonzero(np.diff(self.hidden.indptr))
+        """Give the rows of the users who have a hidden like."""
+        n_hidden = np.diff(self.hidden.indptr)
+        return np.flatnonzero(n_hidden)
 
     def most_liked(self, n: int) -> Self:
-        """The same test, over the n items that the training rows like most."""
+        """Give the same test, over the n items that the training rows like most."""
         train = self.train.most_liked(n)
         hidden = self.hidden[:, self.train.items.get_indexer(train.items)]
-        return replace(self, train=train, hidden=hidden, dropped=self.dropped + self.hidden.nnz - hidden.nnz)
+        n_lost = self.hidden.nnz - hidden.nnz
+        return replace(self, train=train, hidden=hidden, dropped=self.dropped + n_lost)
 
     def __repr__(self) -> str:
         dropped = f"{self.dropped - self.dropped_rated:,} likes of unknown items"
@@ -147,13 +148,13 @@ def repeated_hold_out(
             "By time, every split hides the same latest rows, except where times are equal. "
             "For splits that differ, split by date or at random."
         )
-    splits = split_up(data, n_splits, by, share, random_state)
+    check_request(data, by, share)
+    splits = make_splits(data, n_splits, by, share, generator(random_state))
     return [replace(split, all_ids=(data.users, data.items)) for split in splits]
 
 
-def split_up(
-    data: Interactions, n_splits: int, by: By, share: float, random_state: Randomness
-) -> list[HoldOut]:
+def check_request(data: Interactions, by: By, share: float) -> None:
+    """Refuse a kind of split or a share that is not allowed, or that this data cannot serve."""
     check_interactions(data, "hold_out")
     check_share("share", share, allow_zero=False)
     if share == 1:
@@ -163,27 +164,110 @@ def split_up(
     if by != "random":
         check_times(data, f'by="{by}"')
 
-    rng, log = generator(random_state), data.log
-    if log is None:
-        return [in_catalogue(data, *hide_share(data.matrix, share, rng), None, by) for _ in range(n_splits)]
-    # Dislikes are hidden too, or a model would know every future dislike in advance.
-    is_known = log["user"].isin(data.users) & (~log["like"] | log["item"].isin(data.items))
-    log = log[is_known].reset_index(drop=True)
+
+def make_splits(
+    data: Interactions, n_splits: int, by: By, share: float, rng: np.random.Generator
+) -> list[HoldOut]:
+    """Make the splits, in the way that suits the kind of split and the data."""
+    if data.log is None:
+        return [split_of_plain_likes(data, share, rng) for _ in range(n_splits)]
+
+    # We split the log, so that dislikes are hidden too. Otherwise a model would know every future dislike.
+    # The log may still hold users and liked items that were cut from the data, and those are left out.
+    is_of_known_user = data.log["user"].isin(data.users)
+    is_like_of_cut_item = data.log["like"] & ~data.log["item"].isin(data.items)
+    log = data.log[is_of_known_user & ~is_like_of_cut_item].reset_index(drop=True)
     pairs = first_rows(log)
+
     if by == "date":
-        starts = cuts(pairs["time"], share, n_splits)
-        return [window(data, log, start, end) for start, end in pairwise([*starts, None])]
+        starts = window_starts(pairs["time"], share, n_splits)
+        ends = [*starts[1:], None]
+        return [split_by_date(data, log, start, end) for start, end in zip(starts, ends, strict=True)]
     if by == "time":
-        check_ordered(pairs)
-    return [of_each_user(data, log, pairs, share, by, rng) for _ in range(n_splits)]
+        check_users_have_an_order(pairs)
+    return [split_of_each_user(data, log, pairs, share, by, rng) for _ in range(n_splits)]
 
 
-def in_catalogue(
-    data: Interactions, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None, by: By
+def split_of_plain_likes(data: Interactions, share: float, rng: np.random.Generator) -> HoldOut:
+    """Hide a random share of each user's likes, in data that has nothing but likes."""
+    kept, hidden = hide_share(data.matrix, share, rng)
+    return assemble(data, kept=kept, hidden=hidden, log=None, by="random")
+
+
+def split_of_each_user(
+    data: Interactions, log: pd.DataFrame, pairs: pd.DataFrame, share: float, by: By, rng: np.random.Generator
 ) -> HoldOut:
+    """Hide a share of each user's pairs: at random, or their latest. ``pairs`` has the log's row for each pair."""
+    # Choose the pairs to hide.
+    user_rows = data.users.get_indexer(pairs["user"])
+    pairs = pairs.iloc[np.argsort(user_rows, kind="stable")]
+    pairs_per_user = np.bincount(user_rows)
+    times = pairs["time"].rank().to_numpy() if by == "time" else None
+    is_hidden_pair = pd.Series(flag_hidden(pairs_per_user, share, rng, times), index=pairs.index)
+
+    # A pair may have further rows in the log. Decide which of those training may know.
+    is_hidden_row = is_hidden_pair.reindex(log.index, fill_value=False)
+    if by == "time":
+        # A user's cut is the time of their earliest hidden pair. Further rows from then on are the future.
+        hidden_times = log["time"].where(is_hidden_row)
+        cut = hidden_times.groupby(log["user"], observed=True).transform("min")
+        is_further_row = ~log.index.isin(pairs.index)
+        is_hidden_row |= (log["time"] >= cut) & is_further_row
+    else:
+        # All the rows of a hidden pair are hidden.
+        is_hidden_row = is_hidden_row.groupby([log["user"], log["item"]], observed=True).transform("max")
+
+    known = log[~is_hidden_row]
+    kept = likes_in(known, data)
+    hidden = likes_in(pairs[is_hidden_pair], data)
+    return assemble(data, kept=kept, hidden=hidden, log=known, by=by)
+
+
+def split_by_date(data: Interactions, log: pd.DataFrame, start: Moment, end: Moment | None) -> HoldOut:
+    """Learn from the rows before ``start``, and test on those from it up to ``end``."""
+    if end is not None:
+        log = log[log["time"] < end]
+    past = log[log["time"] < start]
+    kept = likes_in(past, data)
+    hidden = likes_in(log, data) - kept
+
+    # A user with no like before the cut is new. Such users are counted, and left out.
+    old_users = np.flatnonzero(kept.sum(axis=1))
+    users_with_hidden_likes, _ = hidden.nonzero()
+    n_new_users = np.setdiff1d(users_with_hidden_likes, old_users).size
+
+    before_the_cut = Interactions(kept[old_users], data.users[old_users], data.items)
+    split = assemble(
+        before_the_cut, kept=before_the_cut.matrix, hidden=hidden[old_users], log=past, by="date"
+    )
+    split = replace(split, dropped_users=n_new_users, cut=start)
+    if split.hidden.nnz == 0:
+        raise ValueError(why_nobody_is_tested(split, n_likes=hidden.nnz))
+    return split
+
+
+def why_nobody_is_tested(split: HoldOut, n_likes: int) -> str:
+    """Say what became of the likes in a window that has none left to test."""
+    causes = f"{n_likes - split.dropped:,} are by new users"
+    if split.dropped_rated:
+        causes += f", {split.dropped_rated:,} are of items that the user had rated low,"
+    causes += f" and {split.dropped - split.dropped_rated:,} are of new items"
+    return (
+        f"The cut at {split.cut} leaves no user to test. A user needs a like before it, and then one of an item "
+        f"that was known by then. Of the {n_likes:,} likes in this window, {causes}. "
+        "Use fewer splits, or split by time."
+    )
+
+
+def assemble(
+    data: Interactions, *, kept: csr_array, hidden: csr_array, log: pd.DataFrame | None, by: By
+) -> HoldOut:
+    """Make a split from the kept and the hidden likes. Hidden likes that no list could hold are dropped."""
+    # Only an item that somebody still likes is in the catalogue.
     catalogue = np.flatnonzero(kept.sum(axis=0))
     train = Interactions(kept[:, catalogue], data.users, data.items[catalogue], log=log, cut_by=by)
     rankable = hidden[:, catalogue]
+
     # A low rating from before the cut, such as a view before a purchase, keeps the item off that user's list.
     rated_low = compact_csr(rankable * train.dislikes)
     if rated_low.nnz:
@@ -192,89 +276,63 @@ def in_catalogue(
 
 
 def likes_in(log: pd.DataFrame, data: Interactions) -> csr_array:
-    return pairs_matrix(log, log["like"], data.users, data.items).sign()
+    """Give the likes among these rows of a log, as a 0/1 matrix of ``data``'s users and items."""
+    n_liking_rows = pairs_matrix(log, log["like"], data.users, data.items)
+    return n_liking_rows.sign()
 
 
-def of_each_user(
-    data: Interactions, log: pd.DataFrame, pairs: pd.DataFrame, share: float, by: By, rng: np.random.Generator
-) -> HoldOut:
-    rows = data.users.get_indexer(pairs["user"])
-    pairs = pairs.iloc[np.argsort(rows, kind="stable")]
-    times = pairs["time"].rank().to_numpy() if by == "time" else None
-    is_hidden = pd.Series(flag_hidden(np.bincount(rows), share, rng, times), pairs.index)
-    is_hidden_row = is_hidden.reindex(log.index, fill_value=False)
-    if by == "time":  # of a pair's further rows, those from the user's cut onwards are the future
-        cut = log["time"].where(is_hidden_row).groupby(log["user"], observed=True).transform("min")
-        is_hidden_row |= (log["time"] >= cut) & ~log.index.isin(pairs.index)
-    else:
-        is_hidden_row = is_hidden_row.groupby([log[name] for name in PAIR], observed=True).transform("max")
-    past = log[~is_hidden_row]
-    return in_catalogue(data, likes_in(past, data), likes_in(pairs[is_hidden], data), past, by)
-
-
-def check_ordered(pairs: pd.DataFrame) -> None:
-    times = pairs.groupby("user", observed=True)["time"].agg(["size", "nunique"]).query("size > 1")
-    if (n_unordered := (times["nunique"] == 1).sum()) > len(times) / 2:
+def check_users_have_an_order(pairs: pd.DataFrame) -> None:
+    """Refuse a split by time if most users have one time on all their rows."""
+    times_by_user = pairs.groupby("user", observed=True)["time"]
+    has_several_rows = times_by_user.size() > 1
+    has_one_time = times_by_user.nunique() == 1
+    n_users = has_several_rows.sum()
+    n_unordered = (has_several_rows & has_one_time).sum()
+    if n_unordered > n_users / 2:
         raise ValueError(
-            f"For {n_unordered:,} of {len(times):,} users all rows have the same time, so they have no latest "
+            f"For {n_unordered:,} of {n_users:,} users all rows have the same time, so they have no latest "
             "ones to hide. Split by date, or at random."
         )
 
 
-def cuts(times: pd.Series, share: float, n_windows: int) -> list[Moment]:
-    """The moment at which each window starts. Rows of equal time fall on the same side."""
+def window_starts(times: pd.Series, share: float, n_windows: int) -> list[Moment]:
+    """Give the moment at which each window starts. Together the windows hold the latest ``share`` of the rows."""
+    # No window can start at the earliest time, since nothing would be left to learn from.
     ordered = times.sort_values()
-    later = ordered[ordered > ordered.iloc[0]]
-    if later.empty:
+    possible_starts = ordered[ordered > ordered.iloc[0]]
+    if possible_starts.empty:
         raise ValueError(f"All rows have the same time, {ordered.iloc[0]}, so no date can cut them in two.")
-    shares = share * np.arange(n_windows, 0, -1) / n_windows
-    return later.iloc[-np.clip(floor_share(shares, len(times)), 1, len(later))].tolist()
 
-
-def window(data: Interactions, log: pd.DataFrame, start: Moment, end: Moment | None) -> HoldOut:
-    """Learn from the rows before ``start``, and test on those from it up to ``end``."""
-    log = log if end is None else log[log["time"] < end]
-    past = log[log["time"] < start]
-    kept = likes_in(past, data)
-    hidden = likes_in(log, data) - kept
-    known = np.flatnonzero(kept.sum(axis=1))
-    n_new = np.setdiff1d(hidden.nonzero()[0], known).size
-    then = Interactions(kept[known], data.users[known], data.items)
-    split = replace(
-        in_catalogue(then, then.matrix, hidden[known], past, "date"), dropped_users=n_new, cut=start
-    )
-    if split.hidden.nnz == 0:
-        rated_low = f", {split.dropped_rated:,} are of items that the user had rated low," * bool(
-            split.dropped_rated
-        )
-        raise ValueError(
-            f"The cut at {start} leaves no user to test. A user needs a like before it, and then one of an item "
-            f"that was known by then. Of the {hidden.nnz:,} likes in this window, {hidden.nnz - split.dropped:,} "
-            f"are by new users{rated_low} and {split.dropped - split.dropped_rated:,} are of new items. "
-            "Use fewer splits, or split by time."
-        )
-    return split
+    # Count the rows from each window's start to the end of the data.
+    windows_left = np.arange(n_windows, 0, -1)
+    rows_left = floor_share(share * windows_left / n_windows, len(times))
+    rows_left = np.clip(rows_left, 1, len(possible_starts))
+    return possible_starts.iloc[-rows_left].tolist()
 
 
 def flag_hidden(sizes: Array, share: float, rng: np.random.Generator, times: Array | None = None) -> Array:
     """Flag a share of each user's rows, rounded down: the latest if there are times, and else at random.
 
-    The rows stand user by user, and ``sizes`` counts them. Rows of equal time are in a random order.
+    The rows stand user by user, and ``sizes`` counts each user's. Rows of equal time are in a random order.
     """
+    starts = sizes.cumsum() - sizes
+    numbers_to_hide = floor_share(share, sizes)
     is_hidden = np.zeros(sizes.sum(), dtype=bool)
-    for start, size, count in zip(sizes.cumsum() - sizes, sizes, floor_share(share, sizes), strict=True):
+    for start, size, n_hidden in zip(starts, sizes, numbers_to_hide, strict=True):
         rows = start + rng.permutation(size)
         if times is not None:
-            rows = rows[np.argsort(-times[rows], kind="stable")]
-        is_hidden[rows[:count]] = True
+            latest_first = np.argsort(-times[rows], kind="stable")
+            rows = rows[latest_first]
+        is_hidden[rows[:n_hidden]] = True
     return is_hidden
 
 
 def hide_share(matrix: csr_array, share: float, rng: np.random.Generator) -> tuple[csr_array, csr_array]:
     """Split a users x items matrix into (kept, hidden), with the same share of each user's items hidden."""
-    is_hidden = flag_hidden(np.diff(matrix.indptr), share, rng)
+    likes_per_user = np.diff(matrix.indptr)
+    is_hidden = flag_hidden(likes_per_user, share, rng)
 
-    def part(mask: Array) -> csr_array:
-        return compact_csr(csr_array((mask, matrix.indices, matrix.indptr), shape=matrix.shape))
+    def only(is_chosen: Array) -> csr_array:
+        return compact_csr(csr_array((is_chosen, matrix.indices, matrix.indptr), shape=matrix.shape))
 
-    return part(~is_hidden), part(is_hidden)
+    return only(~is_hidden), only(is_hidden)

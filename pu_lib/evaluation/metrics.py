@@ -13,11 +13,12 @@ from pu_lib._common import Array, check_count, round_for_ties
 
 
 def places(relevant: ArrayLike, scores: ArrayLike) -> tuple[Array, Array]:
-    """For each relevant item: how many items beat it, and how many share its score (itself included).
+    """For each relevant item, count the items that beat it, and those that share its score (itself included).
 
-    A score of minus infinity means "not listed", and puts the item beyond every cut-off.
+    A score of minus infinity means "not listed", so infinitely many items are said to beat it.
     """
-    is_relevant, values = np.asarray(relevant), np.asarray(scores, dtype=float)
+    is_relevant = np.asarray(relevant)
+    values = np.asarray(scores, dtype=float)
     if is_relevant.ndim != 1 or is_relevant.shape != values.shape:
         raise ValueError(
             f"relevant and scores need one entry a candidate, not shapes {is_relevant.shape} and {values.shape}."
@@ -26,23 +27,36 @@ def places(relevant: ArrayLike, scores: ArrayLike) -> tuple[Array, Array]:
         raise ValueError("relevant must flag each candidate: 1 or True if relevant, else 0, -1 or False.")
     if np.isnan(values).any():
         raise ValueError("scores contains NaN.")
-    own = round_for_ties(values[is_relevant == 1])
+
+    of_relevant = round_for_ties(values[is_relevant == 1])
     ordered = np.sort(round_for_ties(values))
-    below, up_to = np.searchsorted(ordered, own, "left"), np.searchsorted(ordered, own, "right")
-    return np.where(own == -np.inf, np.inf, len(ordered) - up_to), up_to - below
+    n_lower = np.searchsorted(ordered, of_relevant, side="left")
+    n_lower_or_equal = np.searchsorted(ordered, of_relevant, side="right")
+    ahead = np.where(of_relevant == -np.inf, np.inf, len(ordered) - n_lower_or_equal)
+    tied = n_lower_or_equal - n_lower
+    return ahead, tied
 
 
 def expected_hits(ahead: Array, tied: Array, n: int) -> float:
-    """The tied items share out whatever places are left in the top n."""
-    return float(np.minimum(np.maximum(n - ahead, 0) / tied, 1).sum())
+    """Give the expected number of relevant items in the top n. Tied items share the places that are left."""
+    places_left = np.maximum(n - ahead, 0)
+    chance_of_a_place = np.minimum(places_left / tied, 1)
+    return float(chance_of_a_place.sum())
 
 
 def expected_ndcg(ahead: Array, tied: Array, n: int) -> float:
-    """Each item earns the mean discount of the places that its tie covers."""
-    earned_by = np.r_[0, np.cumsum(1 / np.log2(np.arange(2, n + 2)))]
-    first, last = np.minimum(ahead, n).astype(int), np.minimum(ahead + tied, n).astype(int)
-    ideal = earned_by[min(len(ahead), n)]
-    return float(((earned_by[last] - earned_by[first]) / tied).sum() / ideal) if ideal else 0.0
+    """Give the expected nDCG of the top n. Each relevant item earns the mean worth of the places of its tie."""
+    # A hit at rank i is worth 1 / log2(i + 1).
+    ranks = np.arange(1, n + 1)
+    worth_of_first = np.r_[0, np.cumsum(1 / np.log2(ranks + 1))]  # entry k is the worth of the first k places
+
+    before_the_tie = np.minimum(ahead, n).astype(int)
+    with_the_tie = np.minimum(ahead + tied, n).astype(int)
+    gains = (worth_of_first[with_the_tie] - worth_of_first[before_the_tie]) / tied
+
+    # The ideal list has all the relevant items first.
+    ideal_gain = worth_of_first[min(len(ahead), n)]
+    return float(gains.sum() / ideal_gain) if ideal_gain else 0.0
 
 
 def precision_recall_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> tuple[float, float]:
@@ -75,7 +89,8 @@ def precision_recall_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> tuple
     check_count("n", n)
     ahead, tied = places(relevant, scores)
     hits = expected_hits(ahead, tied, n)
-    return hits / n, hits / max(len(ahead), 1)
+    n_relevant = len(ahead)
+    return hits / n, hits / max(n_relevant, 1)
 
 
 def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
@@ -105,9 +120,10 @@ def ndcg_at(relevant: ArrayLike, scores: ArrayLike, n: int) -> float:
     0.631
     """
     check_count("n", n)
-    return expected_ndcg(*places(relevant, scores), n)
+    ahead, tied = places(relevant, scores)
+    return expected_ndcg(ahead, tied, n)
 
 
 def f_measure(precision: Any, recall: Any) -> Any:
-    """The harmonic mean, of numbers or of arrays. It is 0 where both are 0."""
+    """Give the harmonic mean of precision and recall, as numbers or as arrays. It is 0 where both are 0."""
     return 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)

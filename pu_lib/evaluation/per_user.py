@@ -21,15 +21,18 @@ LIST_LENGTHS = (5, 10, 15)
 
 
 def draw_users(data: Interactions, n_users: int, seed: int, min_positives: int = MIN_POSITIVES) -> pd.Index:
-    """A seeded draw among the users with enough positives. A larger draw contains a smaller one."""
+    """Draw users from those with enough positives. With the same seed, a larger draw contains a smaller one."""
     check_count("n_users", n_users)
     eligible = data.users[data.matrix.sum(axis=1) >= min_positives]
-    return eligible[np.sort(generator(seed).permutation(len(eligible))[:n_users])]
+    drawn = generator(seed).permutation(len(eligible))[:n_users]
+    return eligible[np.sort(drawn)]
 
 
 def stratified_folds(s: Array, n_folds: int, rng: np.random.Generator) -> Array:
-    """A fold number for each row. Positives, then the rest, are shuffled and dealt out like cards."""
-    deck = np.r_[rng.permutation(np.flatnonzero(s)), rng.permutation(np.flatnonzero(~s))]
+    """Give each row a fold number. Positives, then the rest, are shuffled and dealt out like cards."""
+    positives = rng.permutation(np.flatnonzero(s))
+    unlabeled = rng.permutation(np.flatnonzero(~s))
+    deck = np.concatenate([positives, unlabeled])
     folds = np.empty(len(s), dtype=np.int8)
     for fold in range(n_folds):
         folds[deck[fold::n_folds]] = fold
@@ -37,7 +40,7 @@ def stratified_folds(s: Array, n_folds: int, rng: np.random.Generator) -> Array:
 
 
 def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    """(training items, test items) of each fold. There are none if a fold would lack a positive."""
+    """Give the training items and the test items of each fold. There are none if a fold would lack a positive."""
     if s[items].sum() >= N_FOLDS:
         folds = stratified_folds(s[items], N_FOLDS, rng)
         for number in range(N_FOLDS):
@@ -45,6 +48,7 @@ def item_folds(s: Array, items: Array, rng: np.random.Generator) -> Iterator[tup
 
 
 def fit_and_score(estimator: BaseEstimator, X_train: Matrix, s_train: Array, X_test: Matrix) -> Array:
+    """Fit a copy of a classifier, and score the test rows in the finest way that it offers."""
     with warnings.catch_warnings():
         # Asking for more features than there are simply keeps them all.
         warnings.filterwarnings("ignore", "k=.* is greater than n_features")
@@ -53,25 +57,31 @@ def fit_and_score(estimator: BaseEstimator, X_train: Matrix, s_train: Array, X_t
         model = clone(estimator).fit(X_train, s_train)
     if hasattr(model, "decision_function"):
         return model.decision_function(X_test)
-    return model.predict_proba(X_test)[:, 1] if hasattr(model, "predict_proba") else model.predict(X_test)
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X_test)[:, 1]
+    return model.predict(X_test)
 
 
 def measure(relevant: Array, scores: Array) -> Array:
-    """Precision, recall and F at each list length."""
+    """Measure one ranking. The result has a row for each list length, with precision, recall and F."""
     ahead, tied = places(relevant, scores)
     hits = np.array([expected_hits(ahead, tied, n) for n in LIST_LENGTHS])
-    precision, recall = hits / LIST_LENGTHS, hits / len(ahead)
+    n_relevant = len(ahead)
+    precision = hits / LIST_LENGTHS
+    recall = hits / n_relevant
     return np.array([precision, recall, f_measure(precision, recall)]).T
 
 
 def mean_over_folds(user: Hashable, measured: list[Array]) -> list[dict[str, Any]]:
+    """Average what ``measure`` gave for each of a user's folds, and give a record for each list length."""
+    means = np.mean(measured, axis=0)
     return [
         {"user": user, "n": n, "precision": precision, "recall": recall, "f": f}
-        for n, (precision, recall, f) in zip(LIST_LENGTHS, np.mean(measured, axis=0), strict=True)
+        for n, (precision, recall, f) in zip(LIST_LENGTHS, means, strict=True)
     ]
 
 
-def one_user(
+def cross_validate_user(
     estimators: Mapping[Any, BaseEstimator],
     matrix: csr_array,
     user: Hashable,
@@ -79,20 +89,29 @@ def one_user(
     seed: int,
     cure_catalogue: bool,
 ) -> list[dict[str, Any]]:
-    X, s = matrix[np.arange(matrix.shape[0]) != row].T.tocsr(), matrix[[row]].toarray()[0] > 0
+    """Test every classifier on the folds of the user in this row, and give their records."""
+    # X has a row for each item and a column for each other user. The labels s are this user's likes.
+    is_other_user = np.arange(matrix.shape[0]) != row
+    X = matrix[is_other_user].T.tocsr()
+    s = matrix[[row]].toarray()[0] > 0
+
+    # An item that no other user has must be this user's, which leaks the answer. The cure leaves it out.
     items = np.flatnonzero(X.sum(axis=1)) if cure_catalogue else np.arange(len(s))
+
+    rng = np.random.default_rng([seed, row])
     measured: dict[Any, list[Array]] = {}
     with one_thread():  # sums then come out the same however many processes there are
-        for train, test in item_folds(s, items, np.random.default_rng([seed, row])):
+        for train, test in item_folds(s, items, rng):
             X_train, X_test = X[train], X[test]
             for name, estimator in estimators.items():
                 scores = fit_and_score(estimator, X_train, s[train], X_test)
                 measured.setdefault(name, []).append(measure(s[test], scores))
-    return [
-        {"method": name} | record
-        for name, folds in measured.items()
-        for record in mean_over_folds(user, folds)
-    ]
+
+    records = []
+    for name, of_each_fold in measured.items():
+        for record in mean_over_folds(user, of_each_fold):
+            records.append({"method": name} | record)
+    return records
 
 
 def cross_validate_users(
@@ -155,14 +174,18 @@ def cross_validate_users(
     check_interactions(data, "cross_validate_users")
     check_count("min_positives", min_positives)
     seed = whole_seed(random_state)
-    if users is None and (users := draw_users(data, n_users, seed, min_positives)).empty:
-        raise ValueError(f"No user has {min_positives} likes. Lower min_positives, or name the users.")
+    if users is None:
+        users = draw_users(data, n_users, seed, min_positives)
+        if users.empty:
+            raise ValueError(f"No user has {min_positives} likes. Lower min_positives, or name the users.")
 
     rows = positions(data.users, users, "user")
-    jobs = (
-        delayed(one_user)(estimators, data.matrix, data.users[row], row, seed, cure_catalogue) for row in rows
-    )
-    done = progress(Parallel(n_jobs, return_as="generator", max_nbytes=None)(jobs), "users", len(rows))
-    if not (records := [record for of_user in done for record in of_user]):
+    job = delayed(cross_validate_user)
+    jobs = (job(estimators, data.matrix, data.users[row], row, seed, cure_catalogue) for row in rows)
+    results = Parallel(n_jobs, return_as="generator", max_nbytes=None)(jobs)
+    records = []
+    for records_of_user in progress(results, "users", len(rows)):
+        records.extend(records_of_user)
+    if not records:
         raise ValueError(f"None of these users has the {N_FOLDS} positives that the folds need.")
     return pd.DataFrame(records)

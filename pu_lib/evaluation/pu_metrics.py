@@ -8,6 +8,7 @@ from pu_lib._common import Array, check_share
 
 
 def read_flags(name: str, values: ArrayLike) -> Array:
+    """Turn labels or predictions into True for a positive and False for the rest."""
     flags = np.asarray(values)
     if flags.ndim != 1 or not set(flags.tolist()) <= {-1, 0, 1}:
         raise ValueError(
@@ -18,6 +19,7 @@ def read_flags(name: str, values: ArrayLike) -> Array:
 
 
 def labelled_recall(labelled: Array, predicted: Array) -> float:
+    """Give the share of the labelled positives that are predicted positive."""
     if not labelled.any():
         raise ValueError("These rows hold no labelled positive, so recall is unknown. Use stratified folds.")
     return float(predicted[labelled].mean())
@@ -59,17 +61,26 @@ def pu_precision_recall(s: ArrayLike, predicted: ArrayLike, prior: float) -> tup
     (0.5, 1.0)
     """
     check_share("prior", prior, allow_zero=False)
-    labelled, says_yes = read_flags("s", s), read_flags("predicted", predicted)
+    labelled = read_flags("s", s)
+    says_yes = read_flags("predicted", predicted)
     if len(labelled) != len(says_yes):
         raise ValueError(f"s has {len(labelled)} rows, and predicted has {len(says_yes)}.")
     recall = labelled_recall(labelled, says_yes)
-    return (float(min(prior * recall / says_yes.mean(), 1)) if says_yes.any() else 0.0), recall
+    if not says_yes.any():
+        return 0.0, recall
+
+    # Bayes' rule: P(y = 1 | yes) = P(y = 1) · P(yes | y = 1) / P(yes)
+    precision = prior * recall / says_yes.mean()
+    return float(min(precision, 1)), recall
 
 
 def lee_liu(y: ArrayLike, predicted: ArrayLike) -> float:
+    """Give recall² / P(predicted positive), which ``lee_liu_scorer`` explains."""
     labels, counts = np.unique(y, return_counts=True)
-    positive = 1 if set(labels.tolist()) <= {-1, 0, 1} else labels.tolist()[-1]
-    if positive != 1 and counts[-1] > counts[:-1].sum():
+    are_flags = set(labels.tolist()) <= {-1, 0, 1}
+    positive = 1 if are_flags else labels.tolist()[-1]
+    last_is_the_majority = counts[-1] > counts[:-1].sum()
+    if positive != 1 and last_is_the_majority:
         raise ValueError(
             f"scikit-learn takes {positive!r}, which sorts last, for the positive label, but most rows have it. "
             "Pass y == the positive label in place of y."

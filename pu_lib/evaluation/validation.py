@@ -29,6 +29,7 @@ class Model(Protocol):
 
 
 def checked_split(split: object) -> HoldOut:
+    """Give the split back, unless it is not a ``HoldOut`` or has nothing to test."""
     if not isinstance(split, HoldOut):
         raise TypeError(f"split must come from hold_out, and not be {type(split).__name__}.")
     if split.hidden.nnz == 0 and split.dropped_rated:
@@ -44,12 +45,13 @@ def checked_split(split: object) -> HoldOut:
 
 
 def check_recommender(model: object, name: str) -> None:
+    """Refuse anything but an instance of a ``Recommender``."""
     if isinstance(model, type) or not hasattr(model, "_scored_batches"):
         raise TypeError(f"{name} must be an instance of a Recommender, such as Popularity(), not {model!r}.")
 
 
 def without_rated(batches: Batches, data: Interactions) -> Batches:
-    """The scores of ``data``'s items, with minus infinity on what each user has rated."""
+    """Give each batch with only ``data``'s items, and with minus infinity on what each user has rated."""
     rated = data.matrix + data.dislikes
     for rows, scores in batches:
         scores[rated[rows].nonzero()] = -np.inf
@@ -106,18 +108,25 @@ def evaluate(model: Model, split: HoldOut) -> pd.DataFrame:
     check_recommender(model, "model")
     checked_split(split)
     check_is_fitted(model, "interactions_")
-    seen, train = model.interactions_, split.train
-    # Items that only a table of features knows come last, and are not ranked.
-    same_ids = seen.users.equals(train.users) and seen.items[: len(train.items)].equals(train.items)
-    if not same_ids or (seen.matrix[:, : len(train.items)] != train.matrix).nnz:
+    if not is_fitted_to(model, split.train):
         raise ValueError(
             "model was fitted on other data than split.train, and may have seen the hidden likes."
         )
     return quality_by_user(model._scored_batches(split.tested_rows), split)
 
 
+def is_fitted_to(model: Model, train: Interactions) -> bool:
+    """Say whether the model was fitted to just these likes."""
+    seen = model.interactions_
+    n_items = len(train.items)  # any further items came with a table of features, and are not ranked
+    if not (seen.users.equals(train.users) and seen.items[:n_items].equals(train.items)):
+        return False
+    differences = seen.matrix[:, :n_items] != train.matrix
+    return differences.nnz == 0
+
+
 def fitted_copy(model: Model, split: HoldOut, item_features: pd.DataFrame | None = None) -> Model:
-    """It is given the features of the split's own items only."""
+    """Fit a copy of the model to the split's training data, with the features of the split's own items only."""
     if item_features is None:
         return deepcopy(model).fit(split.train)
     check_indexed_by_item(item_features, split.train.items)
@@ -127,5 +136,6 @@ def fitted_copy(model: Model, split: HoldOut, item_features: pd.DataFrame | None
 
 
 def users_tested(splits: Sequence[HoldOut]) -> pd.Index:
+    """Give the ids of the users who have a hidden like in any of the splits."""
     first, *others = (split.train.users[split.tested_rows] for split in splits)
     return first.append(others).unique()

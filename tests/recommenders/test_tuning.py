@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from sklearn.metrics import ndcg_score
 
 from pu_lib import evaluate, hold_out
+from pu_lib._common import to_significant_digits
 from pu_lib.evaluation.ranking import list_quality
 from pu_lib.evaluation.search import Axis, along, best_setting, search
 from pu_lib.recommenders.ease import EASE
@@ -41,6 +42,14 @@ def test_the_search_walks_past_any_edge_within_its_budget():
     trials = search(lambda s: -((np.log2(s["a"]) - 7) ** 2) - (s["b"] + 3) ** 2, axes, 30)
     assert best_setting(trials) == {"a": 128, "b": -3}
     assert len({json.dumps(setting) for setting, _ in trials}) == len(trials) == 30
+
+
+def test_settings_are_rounded_as_they_are_printed():
+    rng = np.random.default_rng(0)
+    values = [0.0, 3 * 0.1, 0.1**3, 999.5, 0.9995, *(rng.normal(size=300) * 10.0 ** rng.integers(-9, 9, 300))]
+    for digits in 2, 3, 6:
+        rounded = [to_significant_digits(value, digits) for value in values]
+        assert rounded == [float(f"{value:.{digits}g}") for value in values]
 
 
 def test_a_short_search_reaches_its_last_axis_which_may_be_a_list():
