@@ -7,21 +7,24 @@ from typing import Any
 
 import numpy as np
 from joblib import cpu_count
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_array, csr_matrix
 from threadpoolctl import threadpool_limits
 
 from pu_lib._common import Array, check_count, check_positive
 from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import rarity
-from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
+from pu_lib.recommenders.settings import ALS_AXES, BPR_AXES
+from pu_lib.recommenders.side_information import check_side_settings, stacked, weighted_likes
 
 
 def has_implicit() -> bool:
+    """Say whether the package ``implicit`` is installed."""
     return find_spec("implicit") is not None
 
 
 def from_implicit(module: str) -> Any:
+    """Import "als" or "bpr" from ``implicit``, or say how to install it."""
     try:
         return import_module(f"implicit.cpu.{module}")
     except ModuleNotFoundError as error:
@@ -31,20 +34,23 @@ def from_implicit(module: str) -> Any:
 
 
 def usable_threads(threads: int) -> int:
-    """``implicit`` crashes on a negative number, and on a huge one."""
+    """Give a number of threads from 1 to that of the cores. ``implicit`` crashes on a negative or huge one."""
     if not isinstance(threads, Integral) or threads < -1:
         raise ValueError(f"threads must be a whole number, or -1 for all cores, not {threads!r}.")
     return min(threads, cpu_count()) if threads > 0 else cpu_count()
 
 
 def factor_scores(model: Any, rows: Array) -> Array:
-    return (model.user_factors[np.atleast_1d(rows)] @ model.item_factors.T).astype(float)
+    """Score every item by the dot product of the user's factors and the item's."""
+    user_factors = model.user_factors[np.atleast_1d(rows)]
+    return (user_factors @ model.item_factors.T).astype(float)
 
 
 class ALS(Recommender):
-    """Give each user and item a vector of factors, fitted by weighted least squares. Needs the ``als`` extra.
+    """Alternating least squares: give each user and item a vector of factors, whose dot product is the score.
 
-    It serves fitted users only. The defaults are round figures, so tune them.
+    The vectors are fitted to 1 on likes and 0 on all other pairs, by weighted least squares. It needs the
+    ``als`` extra, and serves fitted users only. The defaults are round figures, so tune them.
 
     Parameters
     ----------
@@ -53,19 +59,20 @@ class ALS(Recommender):
     regularization : float above 0
         The ridge penalty on them.
     alpha : float above 0
-        The confidence in a like, against 1 for an unlabeled pair. The last three options multiply it, but never
-        take it under that.
+        The weight of a like, against 1 for an unlabeled pair. The paper calls it the confidence.
+        ``feature_weight``, ``dislike_weight`` and ``strength_power`` multiply it, but never take it under 1.
     threads : int
         How many to use, or -1 for all cores.
     iterations : int
         The rounds of alternation. The default is ``implicit``'s.
     feature_weight : float, 0 or more
-        Each column of ``item_features`` is a further user, who has each item this much. Its negative
-        values make a second user, who has the items at that end of the scale.
+        Each column of ``item_features`` becomes a further user, whose likes are its values times this.
+        Its negative values make a second user, who likes the items at that end of the scale.
     dislike_weight : float, 0 or more
-        Each user's dislikes are a further user, likewise.
+        Each user's dislikes become a further user, who likes those items this much.
     strength_power : float from -1 to 1
-        A like counts its strength, over the geometric mean of its user's, to this power.
+        A like's strength is divided by the geometric mean of its user's strengths, and raised to this power.
+        The like then counts that much.
     popularity_scaling : float from -1 to 1
         Each item's score is divided by its like count to this power, which favours rare items. It is ours.
 
@@ -80,6 +87,8 @@ class ALS(Recommender):
     >>> ALS(2, regularization=1).fit(data).recommend("u1", n=1)["item"].tolist()  # doctest: +SKIP
     ['soul']
     """
+
+    _search_axes = ALS_AXES
 
     def __init__(
         self,
@@ -109,22 +118,16 @@ class ALS(Recommender):
         check_positive("regularization", self.regularization)
         check_count("iterations", self.iterations)
         check_positive("alpha", self.alpha)
-        check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
+        check_side_settings(self.feature_weight, self.dislike_weight, self.strength_power)
         self.scale_ = rarity(data, self.popularity_scaling)
-        likes = weighted_likes(data, self.strength_power)
-        features = self.feature_weight * self.item_features_.T
-        confidence = stacked(
-            likes, self.dislike_weight * data.dislikes, features.maximum(0), (-features).maximum(0)
-        )
-        # implicit multiplies these by alpha, and would trust a product under 1 less than an unlabeled pair.
-        confidence.data = np.maximum(confidence.data, min(1 / self.alpha, 1))
+        confidence = self._confidence(data)
         als = from_implicit("als")
         # implicit runs its own threads, and asks that BLAS run none.
         with threadpool_limits(1, "blas"):
             self.model_ = als.AlternatingLeastSquares(
-                self.factors,
-                self.regularization,
-                self.alpha,
+                factors=self.factors,
+                regularization=self.regularization,
+                alpha=self.alpha,
                 iterations=self.iterations,
                 num_threads=usable_threads(self.threads),
                 random_state=0,
@@ -134,15 +137,29 @@ class ALS(Recommender):
     def score_known(self, rows: Array) -> Array:
         return factor_scores(self.model_, rows) * self.scale_
 
+    def _confidence(self, data: Interactions) -> csr_array:
+        """Give the weight of each like, before ``implicit`` multiplies it by alpha. Side information adds rows."""
+        likes = weighted_likes(data, self.strength_power)
+        dislikes = self.dislike_weight * data.dislikes
+
+        # A weight cannot be negative, so a feature's positive and negative values get a row each.
+        features = self.feature_weight * self.item_features_.T
+        confidence = stacked(likes, dislikes, features.maximum(0), (-features).maximum(0))
+
+        # If alpha times an entry were under 1, it would count for less than an unlabeled pair.
+        least = min(1 / self.alpha, 1)
+        confidence.data = np.maximum(confidence.data, least)
+        return confidence
+
     def _added_attributes(self) -> dict[str, object]:
         return super()._added_attributes() | {"scale_": 1.0}
 
 
 class BPR(Recommender):
-    """Factors that are fitted to rank each like above a sampled unlabeled item. Needs the ``als`` extra.
+    """Bayesian personalised ranking: factors that are fitted to rank each like above a sampled unlabeled item.
 
     ``implicit`` draws each such item in proportion to its likes, where the paper draws them evenly.
-    It serves fitted users only. The defaults are ``implicit``'s.
+    It needs the ``als`` extra, and serves fitted users only. The defaults are ``implicit``'s.
 
     Parameters
     ----------
@@ -171,6 +188,8 @@ class BPR(Recommender):
     ['soul']
     """
 
+    _search_axes = BPR_AXES
+
     def __init__(
         self,
         *,
@@ -193,9 +212,9 @@ class BPR(Recommender):
         check_positive("learning_rate", self.learning_rate)
         # With more threads than one, the steps race and a refit differs.
         self.model_ = from_implicit("bpr").BayesianPersonalizedRanking(
-            self.factors,
-            self.learning_rate,
-            self.regularization,
+            factors=self.factors,
+            learning_rate=self.learning_rate,
+            regularization=self.regularization,
             iterations=self.iterations,
             num_threads=1,
             random_state=self.random_state,

@@ -1,6 +1,7 @@
 """What every recommender shares: ids in, batches of scores in between, ranked lists out."""
 
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -17,31 +18,35 @@ from pu_lib.datasets.interactions import (
     positions,
 )
 from pu_lib.evaluation.ranking import best_of_each_row
-from pu_lib.evaluation.validation import Batches, without_rated
+from pu_lib.evaluation.search import Axis
+from pu_lib.evaluation.validation import Batches, join_batches, without_rated
 from pu_lib.recommenders.gram import blocks
 from pu_lib.recommenders.settings import SIDE_DEFAULTS
-from pu_lib.recommenders.side_information import warn_of_idle_settings, with_features
+from pu_lib.recommenders.side_information import warn_of_settings_without_effect, with_features
 
 SCORES_PER_BATCH = 1_200_000  # about 10 MB; it changes no result
 
 
 def users_per_batch(n_items: int) -> int:
+    """Say how many users to score at a time, so that their scores take little memory."""
     return max(1, SCORES_PER_BATCH // max(n_items, 1000))
 
 
-def columns_of(items: pd.Index, excluded: list[Any]) -> Array:
-    """Unknown ids are ignored, unless only their type is wrong."""
+def excluded_columns(items: pd.Index, excluded: list[Any]) -> Array:
+    """Find the columns of the items to exclude. Unknown ids are ignored, unless only their type is wrong."""
     unknown = [item for item in excluded if item not in items]
-    as_text = set(items.astype(str)) if unknown else set()
-    if mistyped := [item for item in unknown if str(item) in as_text]:
-        raise ValueError(f"{mistyped[0]!r} cannot be excluded. {id_hint(items, mistyped[0])}")
+    ids_as_text = set(items.astype(str)) if unknown else set()
+    for item in unknown:
+        if str(item) in ids_as_text:
+            raise ValueError(f"{item!r} cannot be excluded. {id_hint(items, item)}")
     return np.flatnonzero(items.isin(excluded))
 
 
 class Recommender(Migrating):
     """The base of a model that ranks items for all users.
 
-    A subclass supplies ``learn`` and ``score_new``, and ``score_known`` if fitted users are served otherwise.
+    A subclass supplies ``learn`` and ``score_new``. If it scores the users that it was fitted to in another way
+    than new ones, it supplies ``score_known`` too.
 
     Attributes
     ----------
@@ -56,13 +61,16 @@ class Recommender(Migrating):
     >>> class LikedTogether(Recommender):
     ...     def learn(self, data):
     ...         self.together_ = data.matrix.T @ data.matrix
-    ...
     ...     def score_new(self, liked):
     ...         return liked @ self.together_
+    ...
     >>> data = Interactions([[1, 0, 0], [1, 0, 1]], ["u1", "u2"], ["jazz", "punk", "soul"])
     >>> LikedTogether().fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']
     """
+
+    # What ``Tuned`` searches if it is given no space. ``settings.py`` has the tables.
+    _search_axes: ClassVar[Mapping[str, Axis]] = {}
 
     def learn(self, data: Interactions) -> None:
         """Store what the model needs. ``fit`` calls this, once it has checked the data.
@@ -114,8 +122,8 @@ class Recommender(Migrating):
         interactions : Interactions
             The likes, and whatever else is known.
         item_features : DataFrame, optional
-            Numbers, indexed by item id. An item that it lacks gets zeros, and one that only it has
-            joins the catalogue. A model with no ``feature_weight`` reads no more than those ids.
+            Numbers, indexed by item id. An item that this table lacks gets zeros, and one that only this table
+            has joins the catalogue. A model with no ``feature_weight`` uses only the table's ids.
 
         Returns
         -------
@@ -126,12 +134,8 @@ class Recommender(Migrating):
         with unchanged_on_failure(self):
             data, self.item_features_ = with_features(interactions, item_features)
             self.learn(data)
-            given = {
-                name: value
-                for name, default in default_parameters(type(self)).items()
-                if name in SIDE_DEFAULTS and (value := getattr(self, name, default)) != default
-            }
-            warn_of_idle_settings(given, data, self.item_features_.shape[1] > 0)
+            has_features = self.item_features_.shape[1] > 0
+            warn_of_settings_without_effect(self._changed_side_settings(), data, has_features)
         self.interactions_ = data
         return self
 
@@ -149,10 +153,11 @@ class Recommender(Migrating):
             In the order of ``interactions_.items``.
         """
         rows = self._rows_of(users)
-        scores, done = np.empty((len(rows), len(self.interactions_.items))), 0
-        for batch, own_scores in self._scored_batches(rows):
-            scores[done : done + len(batch)] = own_scores
-            done += len(batch)
+        scores = np.empty((len(rows), len(self.interactions_.items)))
+        n_done = 0
+        for batch, batch_scores in self._scored_batches(rows):
+            scores[n_done : n_done + len(batch)] = batch_scores
+            n_done += len(batch)
         return scores
 
     def recommend(self, users: Ids = None, n: int = 10, exclude: Ids = ()) -> pd.DataFrame:
@@ -173,14 +178,17 @@ class Recommender(Migrating):
             ``user``, ``rank``, ``item`` and ``score``.
         """
         check_count("n", n)
-        rows, data = self._rows_of(users), self.interactions_
-        excluded = columns_of(data.items, as_list(exclude))
-        lists = [(rows[:0], rows[:0], rows[:0], np.empty(0))]
+        rows = self._rows_of(users)
+        data = self.interactions_
+        excluded = excluded_columns(data.items, as_list(exclude))
+
+        no_rows = rows[:0]
+        lists = [(no_rows, no_rows, no_rows, np.empty(0))]  # so that no users give an empty table
         for batch, scores in without_rated(self._scored_batches(rows), data):
             scores[:, excluded] = -np.inf
             row, rank, column = best_of_each_row(scores, n)
             lists.append((batch[row], rank, column, scores[row, column]))
-        row, rank, column, score = (np.concatenate(part) for part in zip(*lists, strict=True))
+        row, rank, column, score = join_batches(lists)
         return pd.DataFrame(
             {"user": data.users[row], "rank": rank, "item": data.items[column], "score": score}
         )
@@ -201,45 +209,70 @@ class Recommender(Migrating):
             ``rank``, ``item`` and ``score``.
         """
         row = self._row_of_likes(liked)
-        return self._list_for(row, self._as_array(self.score_new(row), 1), n)
+        scores = self._checked_scores(self.score_new(row), n_users=1)
+        return self._list_for(row, scores, n)
 
     def _row_of_likes(self, liked: Ids) -> csr_array:
+        """Turn the ids of a new user's likes into a 0/1 matrix of one row."""
         check_is_fitted(self, "interactions_")
         catalogue = self.interactions_.items
-        items = np.unique(positions(catalogue, liked, "item"))
-        return csr_array((np.ones(len(items)), items, [0, len(items)]), shape=(1, len(catalogue)))
+        columns = np.unique(positions(catalogue, liked, "item"))
+        ones = np.ones(len(columns))
+        return csr_array((ones, columns, [0, len(columns)]), shape=(1, len(catalogue)))
 
     def _list_for(self, liked: csr_array, scores: Array, n: int) -> pd.DataFrame:
+        """Make a new user's list, from their one row of likes and their one row of scores."""
         check_count("n", n)
-        if liked.nnz == 0 and np.allclose(scores, scores[0, 0], rtol=0):  # the model has nothing to go on
-            scores = self.interactions_.matrix.sum(axis=0)[None]
+        has_nothing_to_go_on = liked.nnz == 0 and np.allclose(scores, scores[0, 0], rtol=0)
+        if has_nothing_to_go_on:
+            like_counts = self.interactions_.matrix.sum(axis=0)
+            scores = like_counts.reshape(1, -1)
         scores[0, liked.indices] = -np.inf
         _, rank, column = best_of_each_row(scores, n)
         return pd.DataFrame(
             {"rank": rank, "item": self.interactions_.items[column], "score": scores[0, column]}
         )
 
-    def _features_of(self, data: Interactions) -> list[pd.DataFrame]:
-        """The further argument, if any, for the ``fit`` of a model inside this one."""
+    def _fit_inner(self, model: "Recommender", data: Interactions) -> "Recommender":
+        """Fit a model that is inside this one, and pass on the item features if there are any."""
+        features = self._feature_table(data)
+        return model.fit(data) if features is None else model.fit(data, features)
+
+    def _feature_table(self, data: Interactions) -> pd.DataFrame | None:
+        """Give the item features as a table again, or None if there are none."""
         if self.item_features_.shape[1] == 0:
-            return []
-        return [pd.DataFrame(self.item_features_.toarray(), index=data.items.rename("item"))]
+            return None
+        return pd.DataFrame(self.item_features_.toarray(), index=data.items.rename("item"))
+
+    def _changed_side_settings(self) -> dict[str, object]:
+        """Collect the settings of side information that differ from this class's defaults."""
+        changed = {}
+        for name, default in default_parameters(type(self)).items():
+            if name in SIDE_DEFAULTS and getattr(self, name, default) != default:
+                changed[name] = getattr(self, name)
+        return changed
 
     def _scored_batches(self, rows: Array) -> Batches:
-        size = users_per_batch(len(self.interactions_.items))
-        for batch in progress(blocks(len(rows), size), "scoring users"):
-            yield rows[batch], self._as_array(self.score_known(rows[batch]), len(rows[batch]))
+        """Score fitted users, and give pairs of some of ``rows`` and their scores."""
+        batch_size = users_per_batch(len(self.interactions_.items))
+        for batch in progress(blocks(len(rows), batch_size), "scoring users"):
+            batch_rows = rows[batch]
+            yield batch_rows, self._checked_scores(self.score_known(batch_rows), len(batch_rows))
 
-    def _as_array(self, scores: Matrix, n_users: int) -> Array:
-        """What a hook returned, as an array that we may write to."""
-        scores = np.require(csr_array(scores).toarray() if issparse(scores) else scores, float, ["W", "E"])
-        if scores.shape != (shape := (n_users, len(self.interactions_.items))):
+    def _checked_scores(self, scores: Matrix, n_users: int) -> Array:
+        """Turn what a subclass returned into a plain array of floats that we may write to, and check its shape."""
+        if issparse(scores):
+            scores = csr_array(scores).toarray()
+        scores = np.require(scores, dtype=float, requirements=["WRITEABLE", "ENSUREARRAY"])
+        shape = (n_users, len(self.interactions_.items))
+        if scores.shape != shape:
             raise ValueError(
                 f"{type(self).__name__} gave scores of shape {scores.shape}, not users x items, {shape}."
             )
         return scores
 
     def _rows_of(self, users: Ids) -> Array:
+        """Find the rows of fitted users. None stands for all of them."""
         check_is_fitted(self, "interactions_")
         return self.interactions_.rows_of(users)
 

@@ -1,4 +1,20 @@
-"""EASE (Steck, 2019): predict each item from all other items, by ridge regression."""
+"""EASE (Steck, 2019): predict each item from all other items, by ridge regression.
+
+Let A be the users x items matrix of likes, and λ the penalty. The paper's solution is
+
+    P = inv(AᵀA + λI)                 (items x items)
+    B = I - P / diag(P)               (each column is divided by its entry on the diagonal)
+
+B holds the weight of each item in predicting each other item, and its diagonal is 0. A user whose row of likes
+is x gets the scores x·B = x - x·P / diag(P).
+
+That is the *items form*. With fewer users than items, the Woodbury identity gives P from a smaller inverse:
+
+    K = inv(AAᵀ + λI)                 (users x users)
+    λP = I - Aᵀ·K·A
+
+That is the *users form*. It can use λP in the place of P, since λ cancels in x·P / diag(P).
+"""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,24 +24,26 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import rarity
 from pu_lib.recommenders.gram import blocks, regularised_inverse
-from pu_lib.recommenders.side_information import check_weights, stacked, weighted_likes
+from pu_lib.recommenders.settings import EASE_AXES
+from pu_lib.recommenders.side_information import check_side_settings, stacked, weighted_likes
 
 
 class EASE(Recommender):
-    """With A the users x items matrix and P = inv(AᵀA + λI), a user's row x scores x - xP / diag(P).
+    """The embarrassingly shallow autoencoder: a ridge regression of each item on all other items.
 
-    With fewer users than items, λP = I - Aᵀ·inv(AAᵀ + λI)·A spares us the items x items matrix.
+    It needs one inverse, of the items or of the users, whichever are fewer.
 
     Parameters
     ----------
     regularization : float above 0
         The ridge penalty λ. The default is a round figure, so tune it.
     feature_weight : float, 0 or more
-        Each column of ``item_features`` is a further user, who has each item this much.
+        Each column of ``item_features`` becomes a further user, whose likes are its values times this.
     dislike_weight : float, 0 or more
-        Each user's dislikes are a further user, likewise.
+        Each user's dislikes become a further user, who likes those items this much.
     strength_power : float from -1 to 1
-        A like counts its strength, over the geometric mean of its user's, to this power.
+        A like's strength is divided by the geometric mean of its user's strengths, and raised to this power.
+        The like then counts that much.
     popularity_scaling : float from -1 to 1
         Each item's score is divided by its like count to this power, which favours rare items. It is ours.
 
@@ -40,6 +58,8 @@ class EASE(Recommender):
     >>> EASE().fit(data).recommend("u1", n=1)["item"].tolist()
     ['soul']
     """
+
+    _search_axes = EASE_AXES
 
     def __init__(
         self,
@@ -58,31 +78,65 @@ class EASE(Recommender):
 
     def learn(self, data: Interactions) -> None:
         check_positive("regularization", self.regularization)
-        check_weights(self.feature_weight, self.dislike_weight, self.strength_power)
+        check_side_settings(self.feature_weight, self.dislike_weight, self.strength_power)
         self.scale_ = rarity(data, self.popularity_scaling)
+
+        # A has a row for each user. Dislikes and features, if they are used, are further rows.
         self.likes_ = weighted_likes(data, self.strength_power)
-        A = stacked(
-            self.likes_, self.dislike_weight * data.dislikes, self.feature_weight * self.item_features_.T
-        )
-        self.X_, self.on_items_side_ = A.T.tocsr(), A.shape[1] <= A.shape[0]
-        self.inverse_ = regularised_inverse(self.X_ if self.on_items_side_ else A, self.regularization)
+        dislikes = self.dislike_weight * data.dislikes
+        features = self.feature_weight * self.item_features_.T
+        A = stacked(self.likes_, dislikes, features)
+        self.X_ = A.T.tocsr()  # Aᵀ
+
+        n_rows, n_items = A.shape
+        self.on_items_side_ = n_items <= n_rows
         if self.on_items_side_:
-            self.diagonal_ = self.inverse_.diagonal()
+            self.inverse_, self.diagonal_ = fit_items_form(self.X_, self.regularization)
         else:
-            chunks = (self.X_[block] for block in blocks(A.shape[1]))
-            self.diagonal_ = 1 - np.concatenate(
-                [(chunk * (chunk @ self.inverse_)).sum(axis=1) for chunk in chunks]
-            )
+            self.inverse_, self.diagonal_ = fit_users_form(A, self.X_, self.regularization)
 
     def score_known(self, rows: Array) -> Array:
         return self.score_new(self.likes_[np.atleast_1d(rows)])
 
     def score_new(self, liked: csr_array) -> Array:
-        x = liked.toarray()
         if self.on_items_side_:
-            return (x - liked @ self.inverse_ / self.diagonal_) * self.scale_
-        projected = (self.X_ @ (self.inverse_ @ (liked @ self.X_).toarray().T)).T
-        return (x - (x - projected) / self.diagonal_) * self.scale_
+            scores = score_items_form(liked, P=self.inverse_, diagonal=self.diagonal_)
+        else:
+            scores = score_users_form(liked, A_transposed=self.X_, K=self.inverse_, diagonal=self.diagonal_)
+        scores *= self.scale_
+        return scores
 
     def _added_attributes(self) -> dict[str, object]:
         return super()._added_attributes() | {"likes_": self.interactions_.matrix, "scale_": 1.0}
+
+
+def fit_items_form(A_transposed: csr_array, penalty: float) -> tuple[Array, Array]:
+    """Give P = inv(AᵀA + λI), and its diagonal."""
+    P = regularised_inverse(A_transposed, penalty)
+    return P, P.diagonal()
+
+
+def score_items_form(x: csr_array, *, P: Array, diagonal: Array) -> Array:
+    """Give the scores x - x·P / diag(P)."""
+    return x.toarray() - x @ P / diagonal
+
+
+def fit_users_form(A: csr_array, A_transposed: csr_array, penalty: float) -> tuple[Array, Array]:
+    """Give K = inv(AAᵀ + λI), and the diagonal of λP = I - Aᵀ·K·A."""
+    K = regularised_inverse(A, penalty)
+
+    # An item whose column of A is a has the entry 1 - aᵀ·K·a. To save memory, take a block of items at a time.
+    diagonal = np.empty(A.shape[1])
+    for items in blocks(len(diagonal)):
+        a = A_transposed[items]
+        diagonal[items] = 1 - (a * (a @ K)).sum(axis=1)
+    return K, diagonal
+
+
+def score_users_form(x: csr_array, *, A_transposed: csr_array, K: Array, diagonal: Array) -> Array:
+    """Give the scores x - x·λP / diag(λP), where x·λP = x - x·Aᵀ·K·A."""
+    overlaps = (x @ A_transposed).toarray()  # x·Aᵀ: the likes that x shares with each user
+    weights_of_users = K @ overlaps.T
+    from_users = (A_transposed @ weights_of_users).T  # x·Aᵀ·K·A
+    likes = x.toarray()
+    return likes - (likes - from_users) / diagonal

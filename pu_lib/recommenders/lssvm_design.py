@@ -1,9 +1,9 @@
-"""The LS-SVM's table: a row for each item, and a column for each user, each user's dislikes and each feature.
+"""The table X that the LS-SVM learns from, which statisticians call the design matrix.
 
-It is refused if its inverse is too large for memory, and so are costs at which rounding spoils the scores.
+It has a row for each item. It has a column for each user's likes, and may have further columns for each
+user's dislikes and for each feature.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,22 +18,17 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.search import Setting
 from pu_lib.recommenders.base import users_per_batch
 from pu_lib.recommenders.gram import blocks
-from pu_lib.recommenders.hat_matrix import bytes_on_each_side, hat_matrix
+from pu_lib.recommenders.hat_matrix import hat_matrix
 from pu_lib.recommenders.settings import SIDE_DEFAULTS
-from pu_lib.recommenders.shared_lssvm import SharedLSSVM, Users
+from pu_lib.recommenders.shared_lssvm import LIKE_HEIGHT, SharedLSSVM, Users
 from pu_lib.recommenders.side_information import stacked, weighted_likes
 
 SOLVED_TOGETHER = 400  # users; it changes speed and memory, and no result
-LARGEST_ERROR = 1e-6  # ours: neighbouring scores in a top 10 differ by far more
-# Within these the errors stay under 1e-8 in the tests, so nothing is checked.
-SAFE_COST, SAFE_RATIO = 10, 1000
-CHECKED_SCORES = 4_000_000
-ADVISED_SHARE_OF_MEMORY = 0.2  # leaves room for the data, and keeps a search to minutes
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The options are those of ``LSSVMRecommender``, and ``stretch`` multiplies every column."""
+    """The table, with what it is made from. The options are those of ``LSSVMRecommender``."""
 
     data: Interactions
     features: csr_array
@@ -42,92 +37,77 @@ class Design:
     feature_weight: float = 0
     dislike_weight: float = 0
     strength_power: float = 0
-    stretch: float = 1
+    stretch: float = 1  # multiplies the whole table; only the check of rounding changes it
 
-    def on(self, part: Interactions) -> Self:
-        """The same table, made from a part of the data."""
-        return replace(self, data=part, features=self.features[self.data.items.get_indexer(part.items)])
+    def for_part(self, part: Interactions) -> Self:
+        """Make the same kind of table from a part of the data, such as the training rows of a split."""
+        its_items = self.data.items.get_indexer(part.items)
+        return replace(self, data=part, features=self.features[its_items])
 
-    def weighted(self, setting: Setting) -> Self:
+    def with_side_settings(self, setting: Setting) -> Self:
+        """Make the table with this setting's weights of features, dislikes and strengths."""
         return replace(self, **{name: setting[name] for name in SIDE_DEFAULTS})
 
     @cached_property
     def like_counts(self) -> Array:
+        """Count each item's likes."""
         return self.data.matrix.sum(axis=0)
 
     @cached_property
     def scale(self) -> Array:
+        """Give the factor by which each item's row is multiplied."""
         return self.stretch * np.maximum(self.like_counts, 1) ** -self.popularity_scaling
 
     @cached_property
     def likes(self) -> csr_array:
+        """Give the users x items matrix of likes, weighted by their strengths if those are used."""
         return weighted_likes(self.data, self.strength_power)
 
     @cached_property
     def X(self) -> csr_array:
-        columns = stacked(
-            self.likes, self.dislike_weight * self.data.dislikes, self.feature_weight * self.features.T
-        )
-        return (diags_array(self.scale) @ columns.T).tocsr()
+        """Build the table, as items x columns."""
+        dislikes = self.dislike_weight * self.data.dislikes
+        features = self.feature_weight * self.features.T
+        unscaled = stacked(self.likes, dislikes, features).T
+        return (diags_array(self.scale) @ unscaled).tocsr()
 
     def solver(self, c_pos: float, c_neg: float) -> SharedLSSVM:
+        """Compute the one inverse that all users share, and give the solver that holds it."""
         weight = np.maximum(self.like_counts, 1) ** self.popularity_weighting
-        return SharedLSSVM(hat_matrix(self.X, c_neg * weight), c_pos, c_neg, weight)
+        hat = hat_matrix(self.X, costs=c_neg * weight)
+        return SharedLSSVM(hat=hat, c_pos=c_pos, c_neg=c_neg, weight=weight)
 
     def known_users(self, rows: Array) -> Users:
-        """Fitted users, whose own columns must be taken out of their models: one of likes, and one of dislikes."""
-        columns = [self.likes[rows]]
+        """Describe fitted users for the solver, which must take their own columns out of their models."""
+        ratings = [self.likes[rows]]
         if self.dislike_weight:
-            columns.append(self.dislike_weight * self.data.dislikes[rows])
-        rated = hstack(columns, format="csr")
-        column, items = np.divmod(rated.indices, self.likes.shape[1])
-        own = rated.data[:, None] * (column[:, None] == np.arange(len(columns)))
-        return Users(rated.indptr, items, column == 0, 2 * own[:, :1], own * self.scale[items, None])
+            ratings.append(self.dislike_weight * self.data.dislikes[rows])
+
+        # With the two matrices side by side, each user's likes come before their dislikes.
+        rated = hstack(ratings, format="csr")
+        n_items = self.likes.shape[1]
+        kind, items = np.divmod(rated.indices, n_items)  # kind 0 is a like, and kind 1 is a dislike
+
+        # Put each rating into the column of its kind, with 0 in the other.
+        is_of_kind = kind[:, None] == np.arange(len(ratings))
+        entries = rated.data[:, None] * is_of_kind
+        return Users(
+            starts=rated.indptr,
+            items=items,
+            is_like=kind == 0,
+            heights=LIKE_HEIGHT * entries[:, :1],
+            own_columns=entries * self.scale[items, None],
+        )
 
     def scored_batches(self, solver: SharedLSSVM, rows: Array) -> Iterator[tuple[Array, Array]]:
-        """Batches of (rows, their scores). With many items a batch is small, so several are solved together."""
-        size = users_per_batch(len(self.data.items))
-        for group in progress(blocks(len(rows), size * ceil(SOLVED_TOGETHER / size)), "scoring users"):
-            batches = [rows[group][batch] for batch in blocks(len(rows[group]), size)]
-            yield from zip(
-                batches, solver.batches_of_scores(self.known_users(rows[group]), size), strict=True
-            )
+        """Score fitted users, and give pairs of some of ``rows`` and their scores.
 
-
-def check_memory(design: Design, with_dislikes: bool, limit_gb: float) -> None:
-    shape = design.data.matrix.shape
-    n_dislikers = np.count_nonzero(np.diff(design.data.dislikes.indptr)) if with_dislikes else 0
-    gigabytes = min(bytes_on_each_side(shape[0] + n_dislikers + design.features.shape[1], shape[1])) / 1e9
-    if gigabytes > limit_gb:
-        n_items = max(math.isqrt(round(ADVISED_SHARE_OF_MEMORY * limit_gb * 1e9 / 8)), 1)
-        n_items, enough = round(n_items, 2 - len(str(n_items))), math.ceil(gigabytes * 10) / 10
-        raise MemoryError(
-            f"{shape[0]:,} users and {shape[1]:,} items need {gigabytes:.3g} GB for the inverse, and the limit is "
-            f"{limit_gb:g} GB. Keep only the most liked items, with most_liked({n_items}) or --max-items {n_items}. "
-            f"If you have the memory, set memory_limit_gb={enough:g} or --memory-limit-gb {enough:g} instead."
-        )
-
-
-def checked_solver(design: Design, c_pos: float, c_neg: float) -> SharedLSSVM:
-    """At extreme costs, solve twice. Columns 3 times as long at a ninth of the costs differ only in rounding."""
-    largest_entry = np.abs(design.X.data).max(initial=0)
-    if max(c_pos, c_neg) * largest_entry**2 <= SAFE_COST and 1 / SAFE_RATIO <= c_pos / c_neg <= SAFE_RATIO:
-        return design.solver(c_pos, c_neg)
-
-    n_users, n_items = design.data.matrix.shape
-    by_activity = np.argsort(np.diff(design.likes.indptr), kind="stable")
-    n_checked = min(n_users, max(CHECKED_SCORES // n_items, 2))
-    rows = by_activity[np.linspace(0, n_users - 1, n_checked).round().astype(int)]
-    twin = replace(design, stretch=3)
-    try:
-        expected = twin.solver(c_pos / 9, c_neg / 9).scores(twin.known_users(rows))
-        solver = design.solver(c_pos, c_neg)
-        error = np.abs(solver.scores(design.known_users(rows)) - expected).max()
-    except np.linalg.LinAlgError:
-        error = np.inf
-    if not error <= LARGEST_ERROR:
-        raise np.linalg.LinAlgError(
-            f"At c_pos={c_pos:g} and c_neg={c_neg:g}, rounding spoils the scores on this data (by {error:.1g}). "
-            "Choose costs that are smaller or closer together, and scale down any large features."
-        )
-    return solver
+        With many items a batch holds few users, so a group of several batches is solved together.
+        """
+        batch_size = users_per_batch(len(self.data.items))
+        group_size = batch_size * ceil(SOLVED_TOGETHER / batch_size)
+        for group in progress(blocks(len(rows), group_size), "scoring users"):
+            group_rows = rows[group]
+            rows_by_batch = [group_rows[batch] for batch in blocks(len(group_rows), batch_size)]
+            scores_by_batch = solver.batches_of_scores(self.known_users(group_rows), batch_size)
+            yield from zip(rows_by_batch, scores_by_batch, strict=True)

@@ -47,34 +47,42 @@ class PerUser(Recommender):
         self.scores_, failures = self._score_each(data.matrix, data.matrix, are_fitted=True)
         if len(failures) == len(data.users):
             raise ValueError(f"No user's classifier could be fitted. The first said: {failures[0]}")
-        warn_of(failures, len(data.users))
+        warn_of_failures(failures, len(data.users))
 
     def score_known(self, rows: Array) -> Array:
         return self.scores_[np.atleast_1d(rows)]
 
     def score_new(self, liked: csr_array) -> Array:
         scores, failures = self._score_each(csr_array(liked), self.interactions_.matrix, are_fitted=False)
-        warn_of(failures, liked.shape[0])
+        warn_of_failures(failures, liked.shape[0])
         return scores
 
     def _score_each(self, liked: csr_array, known: csr_array, are_fitted: bool) -> tuple[Array, list[str]]:
-        """The scores for each row of ``liked``, and what the fits that failed said."""
-        scores, failures = np.tile(known.sum(axis=0), (liked.shape[0], 1)), []
+        """Fit a classifier for each row of ``liked``. Give the scores, and the message of each fit that failed.
+
+        ``known`` holds the fitted users' likes. If ``are_fitted``, the rows of ``liked`` are those same users.
+        """
+        # A user whose fit fails keeps the like counts as their scores.
+        scores = np.tile(known.sum(axis=0), (liked.shape[0], 1))
+        failures = []
         takes_sparse = get_tags(self.classifier).input_tags.sparse
         for row in progress(range(liked.shape[0]), "fitting users"):
+            # X has a row for each item and a column for each other user. The labels s are this user's likes.
             others = known[np.arange(known.shape[0]) != row] if are_fitted else known
             X = compact_csr(others.T) if takes_sparse else others.T.toarray()
             s = liked[[row]].toarray()[0] > 0
+            if s.all() or not s.any():
+                failures.append("The user likes every item or none.")
+                continue
             try:
-                if s.all() or not s.any():
-                    raise ValueError("The user likes every item or none.")
                 scores[row] = fit_and_score(self.classifier, X, s, X)
             except ValueError as error:
                 failures.append(str(error))
         return scores, failures
 
 
-def warn_of(failures: list[str], n_users: int) -> None:
+def warn_of_failures(failures: list[str], n_users: int) -> None:
+    """Say for how many users no classifier could be fitted, if there are any."""
     if failures:
         warn(
             f"No classifier could be fitted for {len(failures):,} of {n_users:,} users, who get popularity's "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
+from math import ceil
 from numbers import Real
 from typing import Any
 
@@ -14,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from pu_lib._common import Array, Ids, Matrix, Randomness, check_count, progress, warn, whole_seed
 from pu_lib.datasets.interactions import By, Interactions, as_list
 from pu_lib.evaluation.hold_out import HoldOut, hold_out
-from pu_lib.evaluation.search import Quality, Setting, Trials, along, best_setting, search
+from pu_lib.evaluation.search import Axis, Quality, Setting, Trials, along, best_setting, search
 from pu_lib.evaluation.validation import (
     USERS_TO_CHOOSE,
     check_recommender,
@@ -26,26 +27,29 @@ from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import Popularity
 from pu_lib.recommenders.settings import arguments, axes_of, with_setting
 
-# Ours. Fewer users than this get up to three random splits, whose mean is steadier than one.
-ENOUGH_USERS, MOST_SPLITS = 1500, 3
+# Both ours. Data with fewer users gets up to three random splits, whose mean is steadier than one split.
+ENOUGH_USERS = 1500
+MOST_SPLITS = 3
 
 
 def validation_splits(data: Interactions, by: By = "random", random_state: Randomness = 0) -> list[HoldOut]:
+    """Make the splits on which settings are compared. Only random splits can differ, so the others are one."""
     seed = whole_seed(random_state)
-    n_splits = min(MOST_SPLITS, -(-ENOUGH_USERS // len(data.users))) if by == "random" else 1
+    n_splits = min(MOST_SPLITS, ceil(ENOUGH_USERS / len(data.users))) if by == "random" else 1
     return [hold_out(data, [seed, 1 + number], by=by) for number in range(n_splits)]
 
 
 def validation_quality(
     model: Recommender, splits: list[HoldOut], features: pd.DataFrame | None = None
 ) -> Quality:
-    """A function from a setting to its nDCG@10."""
+    """Make the function that a search calls: it takes a setting, and gives its mean nDCG@10 over the splits."""
+
+    def ndcg_in(split: HoldOut, setting: Setting) -> float:
+        fitted = fitted_copy(with_setting(model, setting), split, features)
+        return evaluate(fitted, split)["ndcg10"].mean()
 
     def quality(setting: Setting) -> float:
-        tests = (
-            evaluate(fitted_copy(with_setting(model, setting), split, features), split) for split in splits
-        )
-        return float(np.mean([test["ndcg10"].mean() for test in tests]))
+        return float(np.mean([ndcg_in(split, setting) for split in splits]))
 
     return quality
 
@@ -64,7 +68,8 @@ class Tuned(Recommender):
     space : dict of parameter to list of values, optional
         Each list is in order, and it warns if the best number is at an end. ``model__name`` is a parameter of
         a model inside ``model``. If the budget cannot cover every combination, the search starts in the middle
-        and steps towards better settings. Our own models need no space: their search has no edge.
+        and steps towards better settings. Our own models need no space: they know their settings, and the
+        search goes on in any direction that helps.
     budget : int
         The most trials. Give rivals the same.
     by : {"random", "time", "date"}, optional
@@ -100,22 +105,25 @@ class Tuned(Recommender):
     def learn(self, data: Interactions) -> None:
         check_recommender(self.model, "model")
         check_count("budget", self.budget)
+
+        # 1. Hide some likes, to compare settings on.
         by = self.by or data.cut_by
-        features, splits = self._features_of(data), validation_splits(data, by, self.random_state)
+        splits = validation_splits(data, by, self.random_state)
         check_enough_users(splits)
-        quality = validation_quality(self.model, splits, *features)
-        if self.space is not None:
-            trials = try_lists(quality, self.space, self.budget)
-        elif (axes := axes_of(self.model, data, bool(features), by)) or type(self.model) is Popularity:
+
+        # 2. Try settings.
+        features = self._feature_table(data)
+        quality = validation_quality(self.model, splits, features)
+        if self.space is None:
+            axes = self._own_axes(data, has_features=features is not None, by=by)
             trials = search(quality, axes, self.budget)
         else:
-            raise ValueError(
-                f"Say which settings of {type(self.model).__name__} to try, as in Tuned(model, {{name: [1, 3, 10]}}). "
-                f"The names are: {', '.join(self.model.get_params()) or 'none, since its __init__ takes none'}."
-            )
+            trials = try_lists(quality, self.space, self.budget)
         self.trials_ = pd.DataFrame(arguments(setting) | {"ndcg10": ndcg} for setting, ndcg in trials)
+
+        # 3. Fit the best one to all the data.
         self.best_params_ = arguments(best_setting(trials))
-        self.best_model_ = with_setting(self.model, self.best_params_).fit(data, *features)
+        self.best_model_ = self._fit_inner(with_setting(self.model, self.best_params_), data)
 
     def score_known(self, rows: Array) -> Matrix:
         return self.best_model_.score_known(rows)
@@ -127,33 +135,59 @@ class Tuned(Recommender):
         check_is_fitted(self, "interactions_")
         return self.best_model_.recommend_new(liked, n)
 
+    def _own_axes(self, data: Interactions, has_features: bool, by: By) -> dict[str, Axis]:
+        """Give the axes of one of our models. For any other model, ask for a space."""
+        axes = axes_of(self.model, data, has_features, by)
+        if axes or type(self.model) is Popularity:  # with no dates, popularity has nothing to choose
+            return axes
+        names = ", ".join(self.model.get_params()) or "none, since its __init__ takes none"
+        raise ValueError(
+            f"Say which settings of {type(self.model).__name__} to try, as in Tuned(model, {{name: [1, 3, 10]}}). "
+            f"The names are: {names}."
+        )
+
 
 def check_enough_users(splits: list[HoldOut]) -> None:
+    """Refuse splits that test nobody, and warn if they test too few users to choose well."""
     if any(split.hidden.nnz == 0 for split in splits):
         raise ValueError("The data is too small to tune on: no like can be hidden. A user needs five rows.")
-    if (n_users := len(users_tested(splits))) < USERS_TO_CHOOSE:
+    n_users = len(users_tested(splits))
+    if n_users < USERS_TO_CHOOSE:
         warn(f"Only {n_users} users can be tested, so luck chooses the settings.")
 
 
 def try_lists(quality: Quality, space: Mapping[str, Any], budget: int) -> Trials:
+    """Try settings from the caller's lists: every combination if the budget allows, and else by a search."""
     if not isinstance(space, Mapping) or not all(map(as_list, space.values())):
         raise ValueError(f'space must be a dict of lists, such as {{"size": [1, 3, 10]}}, not {space!r}.')
     lists = {name: as_list(values) for name, values in space.items()}
-    if len(grid := ParameterGrid(lists)) <= budget:
+    grid = ParameterGrid(lists)
+    if len(grid) <= budget:
         trials = [(setting, quality(setting)) for setting in progress(grid, "trying settings")]
     else:
-        trials = search(quality, {name: along(values) for name, values in lists.items()}, budget)
+        axes = {name: along(values) for name, values in lists.items()}
+        trials = search(quality, axes, budget)
+
     for name, best in best_setting(trials).items():
-        if is_worth_passing(name, lists[name], trials):
+        if needs_a_longer_list(name, lists[name], trials):
             warn(f"Tuned chose {name}={best}, at an end of its list. Try beyond it.")
     return trials
 
 
-def is_worth_passing(name: str, values: list[Any], trials: Trials) -> bool:
-    """Whether the best value is a number at an end of its list, which beats the others and does not mean "off"."""
+def needs_a_longer_list(name: str, values: list[Any], trials: Trials) -> bool:
+    """Say whether a better value of this setting may lie beyond the end of its list."""
     best = best_setting(trials)[name]
-    if not isinstance(best, Real) or isinstance(best, bool) or not (best is values[0] or best is values[-1]):
+    is_number = isinstance(best, Real) and not isinstance(best, bool)
+    is_at_an_end = best is values[0] or best is values[-1]
+    if not (is_number and is_at_an_end):
         return False
-    is_off = best == 0 and not any(isinstance(value, Real) and value < 0 for value in values)
-    others = [ndcg for setting, ndcg in trials if setting[name] is not best]
-    return not is_off and max(others, default=np.inf) < max(ndcg for _, ndcg in trials) - 1e-12
+
+    # In a list with no negative number, 0 means "off", and nothing lies beyond it.
+    has_negatives = any(isinstance(value, Real) and value < 0 for value in values)
+    if best == 0 and not has_negatives:
+        return False
+
+    # If another value did just as well, the scores are not rising towards the end.
+    best_ndcg = max(ndcg for _, ndcg in trials)
+    of_other_values = [ndcg for setting, ndcg in trials if setting[name] is not best]
+    return bool(of_other_values) and max(of_other_values) < best_ndcg - 1e-12

@@ -10,32 +10,40 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.evaluation.validation import Batches, check_recommender
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.baselines import popularity
+from pu_lib.recommenders.settings import WITH_POPULARITY_AXES
 
 
 def spread(values: Array) -> Array:
-    """Each row's standard deviation. Where that is 0 it is infinite, so that dividing by it gives 0."""
+    """Give each row's standard deviation. In the place of 0 it gives infinity, so that dividing by it gives 0."""
     deviation = values.std(axis=-1, keepdims=True)
     return np.where(deviation > 1e-12, deviation, np.inf)
 
 
 def standardise(values: Array) -> Array:
-    """Mean 0 and standard deviation 1 over the catalogue, or all 0 if the values are equal.
+    """Give z = (value - mean) / standard deviation, within each row. A row of equal values becomes all 0.
 
     Minus infinity counts as the row's lowest finite value.
     """
-    if (is_unlisted := values == -np.inf).any():
+    is_unlisted = values == -np.inf
+    if is_unlisted.any():
         lowest = values.min(axis=-1, keepdims=True, where=~is_unlisted, initial=np.inf)
-        values = np.where(is_unlisted, np.nan_to_num(lowest, posinf=0), values)
-    return (values - values.mean(axis=-1, keepdims=True)) / spread(values)
+        lowest = np.nan_to_num(lowest, posinf=0)  # for a row with no finite value
+        values = np.where(is_unlisted, lowest, values)
+    mean = values.mean(axis=-1, keepdims=True)
+    return (values - mean) / spread(values)
 
 
 def blend(scores: Array, like_counts: Array, weight: float | Array) -> Array:
-    return standardise(scores) + weight * standardise(like_counts) if np.any(weight) else scores
+    """Give z(scores) + weight · z(like counts). At a weight of 0 the scores are left as they are."""
+    if not np.any(weight):
+        return scores
+    return standardise(scores) + weight * standardise(like_counts)
 
 
-def not_leaning(model: Recommender) -> Recommender:
-    """A copy that has no lean of its own, which ours would come on top of."""
-    innermost = copy = deepcopy(model)
+def without_own_popularity(model: Recommender) -> Recommender:
+    """Copy a model, and switch off any weight of popularity that it would choose, since ours would add to it."""
+    copy = deepcopy(model)
+    innermost = copy
     while isinstance(getattr(innermost, "model", None), Recommender):
         innermost = innermost.model
     if getattr(innermost, "popularity_weight", None):
@@ -74,6 +82,9 @@ class WithPopularity(Recommender):
     ['pop', 'soul']
     """
 
+    _search_axes = WITH_POPULARITY_AXES
+    _is_searched_with_its_model = True
+
     def __init__(self, model: Recommender, *, weight: float = 1.0, half_life: float | None = None) -> None:
         self.model = model
         self.weight = weight
@@ -84,23 +95,21 @@ class WithPopularity(Recommender):
         if self.weight != 0:
             check_positive("weight (unless 0)", self.weight)
         self.like_counts_ = popularity(data, self.half_life)
-        self.model_ = not_leaning(self.model).fit(data, *self._features_of(data))
+        self.model_ = self._fit_inner(without_own_popularity(self.model), data)
         chosen = getattr(self.model_, "best_params_", {})
         self.best_params_ = {f"model__{name}": value for name, value in chosen.items()}
 
     def score_known(self, rows: Array) -> Array:
-        return blend(
-            self.model_._as_array(self.model_.score_known(rows), np.size(rows)),
-            self.like_counts_,
-            self.weight,
-        )
+        scores = self.model_._checked_scores(self.model_.score_known(rows), np.size(rows))
+        return blend(scores, self.like_counts_, self.weight)
 
     def score_new(self, liked: csr_array) -> Array:
-        scores = self.model_._as_array(self.model_.score_new(liked), liked.shape[0])
+        scores = self.model_._checked_scores(self.model_.score_new(liked), liked.shape[0])
         return blend(scores, self.like_counts_, self.weight)
 
     def _scored_batches(self, rows: Array) -> Batches:
+        """Blend the inner model's own batches, since the LS-SVM makes those faster than ``score_known`` does."""
         if type(self) is not WithPopularity:  # a subclass may have its own score_known
             return super()._scored_batches(rows)
-        batches = self.model_._scored_batches(rows)  # the LS-SVM's own batches are quicker
+        batches = self.model_._scored_batches(rows)
         return ((batch, blend(scores, self.like_counts_, self.weight)) for batch, scores in batches)
