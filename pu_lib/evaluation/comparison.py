@@ -81,7 +81,7 @@ def scores_by_user(
             for group_column, test in tests_by_split[number]:
                 measures = evaluate(fitted, test)
                 n_users = len(measures)
-                which_test = {"method": [name] * n_users, "split": number, **group_column}
+                which_test: dict[str, Any] = {"method": [name] * n_users, "split": number, **group_column}
                 frames.append(pd.DataFrame({**which_test, **measures, "settings": [settings] * n_users}))
     scores = pd.concat(frames, ignore_index=True)
     if item_groups is not None:

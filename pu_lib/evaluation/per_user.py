@@ -175,9 +175,10 @@ def cross_validate_users(
     check_count("min_positives", min_positives)
     seed = whole_seed(random_state)
     if users is None:
-        users = draw_users(data, n_users, seed, min_positives)
-        if users.empty:
+        drawn = draw_users(data, n_users, seed, min_positives)
+        if drawn.empty:
             raise ValueError(f"No user has {min_positives} likes. Lower min_positives, or name the users.")
+        users = drawn
 
     rows = positions(data.users, users, "user")
     job = delayed(cross_validate_user)

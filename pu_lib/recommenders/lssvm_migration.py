@@ -1,5 +1,6 @@
 """What an ``LSSVMRecommender`` that an earlier release pickled needs, to give the same scores today."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from scipy.sparse import csr_array
@@ -8,7 +9,7 @@ from pu_lib.recommenders.lssvm_design import Design
 from pu_lib.recommenders.settings import SIDE_DEFAULTS
 
 
-def later_attributes(stored: dict[str, Any]) -> dict[str, object]:
+def later_attributes(stored: Mapping[str, Any]) -> dict[str, object]:
     """Give values for the fitted attributes that ``stored``, the attributes of an unpickled model, may lack."""
     added: dict[str, object] = {f"{name}_": value for name, value in SIDE_DEFAULTS.items()}
     added["popularity_weight_"] = 0
@@ -32,7 +33,7 @@ def shrink_first_table(hat: object) -> None:
         attributes["G_of_popular"] = table[n_columns:, n_columns:].copy()
 
 
-def design_of_first_release(stored: dict[str, Any]) -> Design:
+def design_of_first_release(stored: Mapping[str, Any]) -> Design:
     """Make a ``Design`` with no features, and with the items' scale that the first release kept in its solver."""
     data = stored["interactions_"]
     no_features = csr_array((len(data.items), 0))

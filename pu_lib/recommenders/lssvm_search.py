@@ -121,10 +121,11 @@ def try_settings(design: Design, given: Setting, split: HoldOut) -> Trials:
     cost_axes = {"ratio": COSTS["ratio"]} if has_one_cost else COSTS
     usable = side_axes(design.data, has_features=design.features.nnz > 0)
     other_axes = {name: axis for name, axis in usable.items() if name not in given}
+    axes = {**cost_axes, **other_axes}
     budget = COST_TRIALS + TRIALS_PER_SIDE_SETTING * len(other_axes)
 
     validation = Validation(design, split)
-    points = search(lambda point: validation.ndcg(complete(given, point)), cost_axes | other_axes, budget)
+    points = search(lambda point: validation.ndcg(complete(given, point)), axes, budget)
 
     # Report each point of the search as arguments that the model takes.
     reported = ["c_pos", "c_neg", *other_axes]
