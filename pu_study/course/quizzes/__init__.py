@@ -1,5 +1,6 @@
-"""Questions that draw their own numbers. The bank is in ``notebooks/quizzes``."""
+"""Questions that draw their own numbers and situations. The bank is in ``notebooks/quizzes``."""
 
-from pu_study.course.quizzes.bank import Question, check_yourself, hundredths, listed
+from pu_study.course.quizzes.bank import check_yourself
+from pu_study.course.quizzes.questions import ChoiceQuestion, Question, hundredths, listed, one_of
 
-__all__ = ["Question", "check_yourself", "hundredths", "listed"]
+__all__ = ["ChoiceQuestion", "Question", "check_yourself", "hundredths", "listed", "one_of"]

@@ -3,83 +3,120 @@
 import inspect
 import runpy
 import zlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
+from pu_study.course.quizzes.questions import AnyQuestion, ChoiceQuestion, Question
 from pu_study.runner.locations import SOURCE
 
 BANK = SOURCE / "notebooks" / "quizzes"
+MOST_TRIES = 200  # for a variant with no flaw; some questions have none
+Maker = Callable[[np.random.Generator], AnyQuestion]
+Quiz = dict[str, list[AnyQuestion]]  # the variants of each question, by its name
 
 
-@dataclass(frozen=True)
-class Question:
-    """``text`` and ``working`` are Markdown, with no LaTeX, so that every platform and printer shows them."""
-
-    text: str
-    answer: float
-    working: str
-    tolerance: float = 0.01
-
-    @property
-    def decimals(self) -> int:
-        return max(int(np.ceil(-np.log10(self.tolerance))), 0)
-
-    @property
-    def prompt(self) -> str:
-        example = f"{0.123456789:.{self.decimals}f}"
-        rounding = f"Round only your answer, to {self.decimals} decimals"
-        return f"{self.text}\n\n{rounding}. Use a decimal point, as in {example}."
-
-    @property
-    def solution(self) -> str:
-        rounded_up = self.answer * (1 + 1e-12)  # at a half, as people do
-        return f"{self.working} The answer is **{rounded_up:z.{self.decimals}f}**."
-
-
-Maker = Callable[[np.random.Generator], Question]
-
-
-def hundredths(rng: np.random.Generator, low: float, high: float) -> float:
-    """A number with two decimals, so that what is printed is exact. Both ends may come."""
-    return int(rng.integers(round(100 * low), round(100 * high) + 1)) / 100
-
-
-def listed(values: Iterable[float]) -> str:
-    *first, last = (f"{value:g}" for value in values)
-    return f"{', '.join(first)} and {last}"
-
-
-def makers(lessons: Sequence[str] = (), folder: Path = BANK) -> dict[str, Maker]:
-    """Each function of ``rng`` in the files ``lesson_NN.py``, under a name such as "05 always like"."""
+def question_files(folder: Path) -> dict[str, Path]:
+    """Give the files ``lesson_NN.py`` in a folder, by the lesson's number."""
     files = {path.stem.removeprefix("lesson_"): path for path in sorted(folder.glob("lesson_*.py"))}
     if not files:
         raise ValueError(f"{folder} holds no file of questions, such as lesson_02.py.")
+    return files
+
+
+def without_questions(lessons: Sequence[str], folder: Path = BANK) -> list[str]:
+    """Give those of these lessons that have no questions. A number that is no lesson at all is refused."""
+    files = question_files(folder)
+    lacking = [lesson.zfill(2) for lesson in lessons if lesson.zfill(2) not in files]
+    in_the_course = {path.name[:2] for path in (SOURCE / "notebooks").glob("[0-9][0-9]_*.ipynb")}
+    cure = f"Choose from {', '.join(files)}."
+    for lesson in lacking:
+        if lesson not in in_the_course:
+            raise ValueError(f"There is no lesson {lesson}. {cure}")
+    if lacking and len(lacking) == len(lessons):
+        raise ValueError(f"Lesson {lacking[0]} has no questions. {cure}")
+    return lacking
+
+
+def is_maker(value: object) -> bool:
+    """Tell whether something is a function of ``rng`` alone, which is how a question is written."""
+    return inspect.isfunction(value) and list(inspect.signature(value).parameters) == ["rng"]
+
+
+def makers(lessons: Sequence[str] = (), folder: Path = BANK) -> dict[str, Maker]:
+    """Give the function that makes each question of these lessons, under a name such as "05 always like"."""
+    files = question_files(folder)
+    lacking = without_questions(lessons, folder)
     wanted = [lesson.zfill(2) for lesson in lessons] or list(files)
-    if unknown := [lesson for lesson in wanted if lesson not in files]:
-        raise ValueError(f"Lesson {unknown[0]} has no questions. Choose from {', '.join(files)}.")
-    return {
-        f"{lesson} {name.replace('_', ' ')}": value
-        for lesson in wanted
-        for name, value in runpy.run_path(str(files[lesson])).items()
-        if inspect.isfunction(value) and list(inspect.signature(value).parameters) == ["rng"]
-    }
+    found = {}
+    for lesson in wanted:
+        if lesson not in lacking:
+            for name, value in runpy.run_path(str(files[lesson])).items():
+                if is_maker(value):
+                    found[f"{lesson} {name.replace('_', ' ')}"] = value
+    return found
 
 
-def draw(bank: dict[str, Maker], seed: int, n_variants: int) -> dict[str, list[Question]]:
-    """A question's variants depend on its name and the seed, and not on which others are drawn."""
-    return {
-        name: [make(np.random.default_rng([zlib.crc32(name.encode()), n, seed])) for n in range(n_variants)]
-        for name, make in bank.items()
-    }
+def share_an_answer(one: AnyQuestion, other: AnyQuestion) -> bool:
+    """Tell whether a student who copied the answer to one variant could be right on the other."""
+    if isinstance(one, Question) and isinstance(other, Question):
+        return abs(one.answer - other.answer) <= one.tolerance + other.tolerance
+    return one.short_answer == other.short_answer
+
+
+def flaws(variant: AnyQuestion, others: Sequence[AnyQuestion]) -> tuple[int, int, int]:
+    """Count what is wrong with a variant, the worst kind first, beside those that it should differ from."""
+    is_a_tie = isinstance(variant, Question) and variant.is_a_tie
+    n_same_answers = sum(share_an_answer(variant, other) for other in others)
+    n_same_choices = sum(variant.answer == other.answer for other in others)
+    return int(is_a_tie), n_same_answers, n_same_choices
+
+
+def draw_variant(make: Maker, rng: np.random.Generator, others: Sequence[AnyQuestion] = ()) -> AnyQuestion:
+    """Draw until a variant has no flaw, or else take the one with the fewest."""
+    tried = []
+    for _ in range(MOST_TRIES):
+        variant = make(rng)
+        if isinstance(variant, ChoiceQuestion):
+            variant = variant.shuffled(rng)
+        if not any(flaws(variant, others)):
+            return variant
+        tried.append(variant)
+    return min(tried, key=lambda variant: flaws(variant, others))
+
+
+def draw(bank: dict[str, Maker], seed: int, n_variants: int, *, apart_from: int = 0) -> Quiz:
+    """Draw each question's variants. They depend on its name and the seed, and not on the other questions.
+
+    Each variant's answer differs, if it can, from those of the ``apart_from`` variants before it.
+    """
+    quiz: Quiz = {}
+    for name, make in bank.items():
+        variants: list[AnyQuestion] = []
+        for number in range(n_variants):
+            rng = np.random.default_rng([zlib.crc32(name.encode()), number, seed])
+            earlier = variants[max(number - apart_from, 0) :]
+            variants.append(draw_variant(make, rng, earlier))
+        quiz[name] = variants
+    return quiz
+
+
+def with_shared_answers(quiz: Quiz) -> list[str]:
+    """Name the questions for which two variants have the same answer."""
+    return [
+        name
+        for name, variants in quiz.items()
+        if any(share_an_answer(one, other) for one, other in combinations(variants, 2))
+    ]
 
 
 def check_yourself(lesson: str, seed: int = 0) -> None:
-    """Show a lesson's questions, each with its solution folded. Another seed gives new numbers."""
+    """Show a lesson's questions, each with its solution folded. Another seed gives new numbers and situations."""
     from IPython.display import Markdown, display
 
-    for number, (question,) in enumerate(draw(makers([lesson]), seed, 1).values(), start=1):
+    quiz = draw(makers([lesson]), seed, n_variants=1)
+    for number, (question,) in enumerate(quiz.values(), start=1):
         fold = f"<details><summary>Solution {number}</summary>\n\n{question.solution}\n\n</details>"
         display(Markdown(f"**Question {number}.** {question.prompt}\n\n{fold}"))

@@ -5,11 +5,20 @@
     <category><text>$course$/top/PU/{{ name }}</text></category>
   </question>
   {%- for variant in variants %}
-  <question type="numerical">
+  <question type="{{ "multichoice" if variant is choice else "numerical" }}">
     <name><text>{{ name }} {{ loop.index }}</text></name>
-    <questiontext format="html"><text><![CDATA[{{ variant.prompt|html|safe }}]]></text></questiontext>
-    <generalfeedback format="html"><text><![CDATA[{{ variant.solution|html|safe }}]]></text></generalfeedback>
-    <answer fraction="100"><text>{{ "%.6f"|format(variant.answer) }}</text><tolerance>{{ variant.tolerance }}</tolerance></answer>
+    <questiontext format="html"><text><![CDATA[{{ variant|platform_text|html|safe }}]]></text></questiontext>
+    <generalfeedback format="html"><text><![CDATA[{{ variant|feedback|html|safe }}]]></text></generalfeedback>
+    {%- if variant is choice %}
+    <single>true</single>
+    <shuffleanswers>true</shuffleanswers>
+    <answernumbering>ABCD</answernumbering>
+    {%- for option in variant.choices %}
+    <answer fraction="{{ 100 if option == variant.answer else 0 }}" format="html"><text><![CDATA[{{ option|html|safe }}]]></text></answer>
+    {%- endfor %}
+    {%- else %}
+    <answer fraction="100"><text>{{ variant.answer|number(variant) }}</text><tolerance>{{ variant.tolerance|number(variant) }}</tolerance></answer>
+    {%- endif %}
   </question>
   {%- endfor %}
 {%- endfor %}
