@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def error_with_no_negatives(rng: Generator) -> Question:
@@ -36,4 +36,58 @@ def perfect_classifier(rng: Generator) -> Question:
         "negative. What accuracy do you measure, as a share of all rows?",
         1 - prior * (1 - c),
         f"Only the hidden positives look like errors, so it is 1 − {prior} × (1 − {c}).",
+    )
+
+
+def order_and_answers(rng: Generator) -> ChoiceQuestion:
+    order_is_right = one_of(rng, [True, False])
+    answers_are_right = one_of(rng, [True, False])
+    # Jazz and soul deserve a yes, in that order. Punk deserves a no, and always gets one.
+    f = [
+        hundredths(rng, 0.88, 0.95),
+        hundredths(rng, 0.75, 0.8),
+        hundredths(rng, 0.1, 0.2),
+    ]
+    if order_is_right:
+        c = (
+            hundredths(rng, 0.75, 0.95)
+            if answers_are_right
+            else hundredths(rng, 0.2, 0.45)
+        )
+        e = [c, c, c]
+    elif answers_are_right:
+        e = [
+            hundredths(rng, 0.62, 0.68),
+            hundredths(rng, 0.92, 0.98),
+            hundredths(rng, 0.6, 0.9),
+        ]
+    else:
+        e = [
+            hundredths(rng, 0.15, 0.25),
+            hundredths(rng, 0.4, 0.55),
+            hundredths(rng, 0.3, 0.5),
+        ]
+    g = [round(like * recorded, 3) for like, recorded in zip(f, e, strict=True)]
+
+    choices = {
+        (True, True): "The order is right, and so are the answers.",
+        (True, False): "The order is right, but some answers are wrong.",
+        (False, True): "The order is wrong, but the answers are right.",
+        (False, False): "The order is wrong, and so are some answers.",
+    }
+    reasons = [
+        "More data only measures g more exactly. It does not turn g into f.",
+        "That needs g in the same order as f, with a liked genre under one half.",
+        "That needs soul to overtake jazz, with both still above one half.",
+        "Missing labels do not always spoil both. Each depends on the values of g.",
+    ]
+    return ChoiceQuestion(
+        f"A listener's chances of liking a jazz, a soul and a punk song are **{listed(f)}**. The chances that "
+        f"such a like is recorded are **{listed(e)}**. A classifier learns from endless data, takes every "
+        "unlabeled song for a negative, and answers yes above one half. Compare it with one that knows her taste. "
+        "Are its order of the genres and its yes-or-no answers right?",
+        dict(zip(choices.values(), reasons, strict=True)),
+        choices[order_is_right, answers_are_right],
+        f"It learns g = f × e, which is {listed(g)}. The right order is jazz, soul, punk, and the right answers "
+        "are yes, yes, no.",
     )

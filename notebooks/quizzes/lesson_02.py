@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def neighbours_score(rng: Generator) -> Question:
@@ -45,4 +45,53 @@ def f_of_a_list(rng: Generator) -> Question:
         "which combines its precision and its recall?",
         float(2 * hits / (n + hidden)),
         f"Precision is {hits}/{n}, and recall {hits}/{hidden}. F is twice their product over their sum.",
+    )
+
+
+def which_way_is_precision_wrong(rng: Generator) -> ChoiceQuestion:
+    too_low = "It is too low, since hidden likes count as mistakes."
+    too_high = "It is too high, since the ties give the labels away."
+    right = "It is right on average."
+    n_likes = rng.integers(12, 30)
+    c = hundredths(rng, 0.2, 0.6)
+    all_recorded = "Every item that she likes has a recorded like."
+    averaged = "The test averages over all orders of the tied items."
+    by_position = "Tied items are listed in the table's order, in which her recorded likes stand first."
+    recording, ties, answer, working = one_of(
+        rng,
+        [
+            (
+                f"Each item that she likes has a chance of **{c}** of a recorded like.",
+                averaged,
+                too_low,
+                "The list holds some items that she likes but that have no label, and the test calls them misses.",
+            ),
+            (
+                all_recorded,
+                by_position,
+                too_high,
+                "The tied places go to her likes only because of where they stand in the table. The model did not "
+                "find them.",
+            ),
+            (
+                all_recorded,
+                averaged,
+                right,
+                "No like is missing, and an item's position plays no part.",
+            ),
+        ],
+    )
+    return ChoiceQuestion(
+        f"A user truly likes **{n_likes}** of the 100 items in a test fold. {recording} A model gives five items "
+        f"a score above 0, and all others tie at 0. {ties} The true precision@10 is the share of the list that she "
+        "truly likes, with ties in a random order. What can you say of the precision@10 that the test measures?",
+        {
+            too_low: "That happens only if some likes have no label. Here all are recorded.",
+            too_high: "That happens only if an item's position decides a tie. Here all orders count alike.",
+            right: "That needs every like to be recorded, and ties that do not depend on position.",
+            "It is too low, since a list of ten cannot hold all her likes.": "That limits recall. Precision "
+            "divides by the length of the list, so it can still be 1.",
+        },
+        answer,
+        working,
     )

@@ -2,7 +2,7 @@
 
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, one_of
 
 
 def intercept_alone(rng: Generator) -> Question:
@@ -31,15 +31,44 @@ def one_weight(rng: Generator) -> Question:
     )
 
 
-def dual_of_two_items(rng: Generator) -> Question:
-    n_pos, n_neg = rng.integers(2, 5, 2)
-    c_pos, c_neg = rng.integers(2, 6), rng.choice([0.1, 0.2, 0.25, 0.4, 0.5, 2, 5])
+def threshold_of_two_costs(rng: Generator) -> Question:
+    c_pos, c_neg = hundredths(rng, 0.3, 0.9), hundredths(rng, 0.05, 0.28)
     return Question(
-        f"An LS-SVM trains on two items. The positive has **{n_pos}** users and a cost of **{c_pos}**. The "
-        f"unlabeled item has **{n_neg}** users and a cost of **{c_neg:g}**. They share no user. A row x has "
-        "a 1 for each user of the item, and its target t is +1 or −1. The dual says that Σ aᵢ tᵢ = 0, "
-        "and for each item that tᵢ b + Σⱼ tᵢ tⱼ (xᵢ · xⱼ) aⱼ + aᵢ / Cᵢ = 1. What is the positive item's a?",
-        2 / (n_pos + n_neg + 1 / c_pos + 1 / c_neg),
-        f"As Σ aᵢ tᵢ = 0, both have the same a. The equations are b + ({n_pos} + 1/{c_pos}) a = 1 and "
-        f"−b + ({n_neg} + 1/{c_neg:g}) a = 1. Add them, and solve for a.",
+        f"An error costs **{c_pos}** on a like, whose target is +1, and **{c_neg}** on an unlabeled item, whose "
+        "target is −1. The errors are squared. A flexible model gives a group of equal items its best score. "
+        "Above what share of recorded likes in the group is that score above 0?",
+        c_neg / (c_pos + c_neg),
+        f"The score is above 0 where the likes outweigh the rest: {c_pos} × g > {c_neg} × (1 − g). So the "
+        f"threshold is {c_neg} / ({c_pos} + {c_neg}).",
+    )
+
+
+def what_the_ratio_does(rng: Generator) -> ChoiceQuestion:
+    too_few = "It says yes to too few items, but its order is right."
+    too_many = "It says yes to too many items, but its order is right."
+    right = "It says yes to just the right items, and its order is right."
+    c, best = one_of(rng, [(0.1, 19), (0.2, 9), (0.25, 7), (0.4, 4), (0.5, 3)])
+    ratio, answer = one_of(
+        rng,
+        [
+            (rng.integers(1, best // 2 + 1), too_few),
+            (best + rng.integers(best, 4 * best), too_many),
+            (best, right),
+        ],
+    )
+    return ChoiceQuestion(
+        f"Every like is recorded with a chance of **{c}**. The items fall into many groups, whose chances of a "
+        "like cover the range from 0 to 1. A model with squared errors is free to give each group its best score, "
+        f"and has endless data. An error on a like costs **{ratio}** times as much as one on an unlabeled item. "
+        "It should say yes where the chance of a like is over one half. What does it do?",
+        {
+            too_few: "That happens if the ratio is under (2 − c)/c, so that the threshold is too high.",
+            too_many: "That happens if the ratio is over (2 − c)/c, so that the threshold is too low.",
+            right: "That needs a ratio of exactly (2 − c)/c.",
+            "Its order is wrong, unless the ratio is tuned for it.": "The best score rises with the share of "
+            "recorded likes at every ratio. Only a model that is too small lets the ratio change the order.",
+        },
+        answer,
+        f"The ratio puts a threshold on g at 1/(1 + {ratio}) = {1 / (1 + ratio):.3f}. The right threshold is "
+        f"c/2 = {c / 2:g}, which needs a ratio of {best}. Under SCAR no ratio changes this model's order.",
     )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def precision_from_a_leak(rng: Generator) -> Question:
@@ -40,4 +40,53 @@ def whose_lead(rng: Generator) -> Question:
         "other users. What share of its mean lead over all users comes from the echo users?",
         echo * large / (echo * large + others * small),
         f"Each group adds its size times its lead: {echo} × {large} / ({echo} × {large} + {others} × {small}).",
+    )
+
+
+def where_is_the_leak(rng: Generator) -> ChoiceQuestion:
+    in_catalogue = "In step 1: the choice of items gives labels away."
+    in_features = "In step 2: the features give the labels away."
+    in_selection = "In step 3: the columns were chosen with the test's labels."
+    nowhere = "Nowhere: no step lets the test's labels reach the model."
+    answer = one_of(rng, [in_catalogue, in_features, in_selection, nowhere])
+    n_users, n_columns = 10 * rng.integers(15, 31), 5 * rng.integers(2, 5)
+
+    items = (
+        "that anybody likes, the active user included"
+        if answer == in_catalogue
+        else "that some other user likes"
+    )
+    columns = (
+        "every user, the active one included"
+        if answer == in_features
+        else "every other user"
+    )
+    split = "split the items into training and test"
+    select = f"keep the **{n_columns}** columns that best predict the labels"
+    if answer == in_selection:
+        third = f"We {select} of all items, and then {split}."
+    else:
+        third = f"We {split}, and then {select} of the training items."
+    workings = {
+        in_catalogue: "An item that no other user likes is there only because the active user likes it. So a row "
+        "of zeros is sure to be a like.",
+        in_features: "The active user's own column is the label itself.",
+        in_selection: "Among many columns, some match the test's labels by luck, and this step picks them out.",
+        nowhere: "Every choice is made without the test items' labels.",
+    }
+    return ChoiceQuestion(
+        f"We test a classifier for one active user, among **{n_users}** users. The labels are that user's likes.\n\n"
+        f"1. The rows are the items {items}.\n"
+        f"2. The features have a column for {columns}.\n"
+        f"3. {third}\n"
+        "4. We fit the classifier to the training items, and rank the test items.\n\n"
+        "Where is the leak?",
+        {
+            in_catalogue: "Here the active user's likes play no part in which items are rows.",
+            in_features: "Other users' likes of a test item are fair: a real service knows them too.",
+            in_selection: "Choosing columns by their labels is fair, if only the training items are looked at.",
+            nowhere: "Fitting to the training items alone is not enough. An earlier step has used the test's labels.",
+        },
+        answer,
+        workings[answer],
     )

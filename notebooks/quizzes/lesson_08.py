@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, listed, one_of
 
 
 def ndcg_of_a_list(rng: Generator) -> Question:
@@ -45,4 +45,37 @@ def one_factor_of_als(rng: Generator) -> Question:
         c_pos * v[0] / (c_pos * v[0] ** 2 + v[1] ** 2 + v[2] ** 2 + mu),
         f"The slope is 0 at u = {c_pos} × {v[0]} / "
         f"({c_pos} × {v[0]}² + {v[1]}² + {v[2]}² + {mu}).",
+    )
+
+
+def is_the_gap_real(rng: Generator) -> ChoiceQuestion:
+    users_luck = "It is not shown: it may be the luck of the users."
+    search_luck = "It is not shown: it may be the luck of the search."
+    small = "It is real, but small."
+    large = "It is real, and not small."
+    answer = one_of(rng, [users_luck, search_luck, small, large])
+
+    # All in thousandths. The three searches' gaps have the mean ``gap``.
+    score = 10 * rng.integers(22, 34)
+    gap = rng.integers(20, 31) if answer == large else rng.integers(5, 10)
+    half_width = (
+        gap + rng.integers(2, 6) if answer == users_luck else rng.integers(2, 5)
+    )
+    spread = gap + rng.integers(2, 6) if answer == search_luck else rng.integers(1, 4)
+    by_search = rng.permutation([gap - spread, gap, gap + spread]) / 1000
+    interval = [(gap - half_width) / 1000, (gap + half_width) / 1000]
+    return ChoiceQuestion(
+        f"Model B has an nDCG@10 of **{score / 1000}**, and model A leads it by **{gap / 1000}**. The paired 95% "
+        f"interval of that gap has the ends **{listed(interval)}**. Both models were tuned afresh on each of three "
+        f"splits, where the gaps were **{listed(by_search)}**. By the course's rule, what can you say of the gap?",
+        {
+            users_luck: "The interval covers the luck of the users, and here it excludes 0.",
+            search_luck: "Separate searches show that luck, and here all three agree in sign.",
+            small: "That needs an interval that excludes 0, searches that agree, and a gap under 5% of the score.",
+            large: "That needs an interval that excludes 0, searches that agree, and a gap of 5% of the score or more.",
+        },
+        answer,
+        f"The interval {'includes' if answer == users_luck else 'excludes'} 0, and the searches "
+        f"{'disagree' if answer == search_luck else 'agree'} in sign. The gap is {gap / score:.0%} of the score, "
+        "where under 5% is small.",
     )

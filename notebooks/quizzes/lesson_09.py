@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def prior_that_a_bound_allows(rng: Generator) -> Question:
@@ -38,20 +38,46 @@ def best_bin(rng: Generator) -> Question:
     return Question(
         f"Threshold A is reached by a share **{P[0]}** of the labelled rows, and **{U[0]}** of the unlabeled rows. "
         f"For threshold B, these shares are **{P[1]}** and **{U[1]}**. "
-        "BBE chooses between A and B, with a margin of 0.1. What share α "
+        "BBE chooses between A and B, with a slack of 0.1. What share α "
         "of positives does it report for the unlabeled rows?",
         U[0] / P[0],
-        f"With the margin, the ratios are ({U[0]} + 0.1) / {P[0]} and ({U[1]} + 0.1) / {P[1]}. BBE takes "
+        f"With the slack, the ratios are ({U[0]} + 0.1) / {P[0]} and ({U[1]} + 0.1) / {P[1]}. BBE takes "
         f"the threshold with the lower one, and reports its plain ratio, {U[0]} / {P[0]}.",
     )
 
 
-def lee_and_lius_score(rng: Generator) -> Question:
-    labelled, yes = rng.integers(25, 41), rng.integers(40, 101)
-    found = rng.integers(10, labelled - 3)
-    return Question(
-        f"Of 200 rows, **{labelled}** are labelled. A classifier says yes to **{yes}** rows, of which **{found}** "
-        "are labelled. What is its Lee and Liu score?",
-        float((found / labelled) ** 2 / (yes / 200)),
-        f"It is recall squared, over the share of yeses: ({found}/{labelled})² / ({yes}/200).",
+def which_way_is_the_prior_wrong(rng: Generator) -> ChoiceQuestion:
+    too_high = "It is too high, since no group is purely ill."
+    too_low = "It is too low, since SCAR fails."
+    right = "It is right."
+    answer = one_of(rng, [too_high, too_low, right])
+    ill = [
+        hundredths(rng, 0.5, 0.7) if answer == too_high else 1,
+        hundredths(rng, 0.1, 0.3),
+    ]
+    c = hundredths(rng, 0.5, 0.8)
+    recorded = [c, hundredths(rng, 0.1, 0.25) if answer == too_low else c]
+    workings = {
+        too_high: f"The best group has a labelled share of {ill[0]} × {c}, which is under the true label frequency. "
+        "Dividing by too small a number gives too high a prior.",
+        too_low: f"The estimate assumes that every ill patient is recorded with a chance of {c}. Those with mild "
+        "symptoms are recorded less often, so more of them are hidden than it believes.",
+        right: f"The first group is pure, so its labelled share is the label frequency, {c}. SCAR holds, so that "
+        "is the chance in the other group too.",
+    }
+    return ChoiceQuestion(
+        "A hospital has very many patients, half with severe symptoms and half with mild ones. The shares that "
+        f"are truly ill are **{listed(ill)}**. An ill patient's diagnosis is recorded with chances of "
+        f"**{listed(recorded)}**. You see only the symptoms and the records. You take the higher of the two groups' "
+        "labelled shares for the label frequency, and divide the labelled share of all patients by it. What is "
+        "true of this estimate of the class prior?",
+        {
+            too_high: "Here everybody with severe symptoms is ill, so that group is pure.",
+            too_low: "Here the ill are recorded with the same chance in both groups, so SCAR holds.",
+            right: "Many rows are not enough. It needs both SCAR and a pure group.",
+            "It is too low, since it counts only the recorded cases.": "That is true of the labelled share. Dividing "
+            "by the label frequency is what adds the hidden cases.",
+        },
+        answer,
+        workings[answer],
     )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def blended_score(rng: Generator) -> Question:
@@ -51,4 +51,39 @@ def gain_of_a_newcomer(rng: Generator) -> Question:
         (1 + worth[0] - worth[1]) / (1 + 1 / np.log2(3)),
         f"The blend earns 1 + {worth[0]:.3f}, and popularity {worth[1]:.3f}. Only two likes are left to find, so "
         "divide the difference by 1 + 1/log₂ 3.",
+    )
+
+
+def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
+    hit_always = "The hit comes first for both newcomers."
+    niche_always = "The niche film comes first for both newcomers."
+    changes = "The hit with few picks, and the niche film with many."
+    few, many = rng.integers(1, 3), one_of(rng, [8, 10])
+    # In tenths: how far the hit leads in popularity, and how far the niche film leads in taste.
+    fame = 10 * rng.integers(2, 5)
+    lead, answer = one_of(
+        rng,
+        [
+            (rng.integers(1, 2 * fame // many - 1), hit_always),
+            (2 * fame // few + rng.integers(3, 10), niche_always),
+            (rng.integers(2 * fame // many + 3, 2 * fame // few - 2), changes),
+        ],
+    )
+    taste = rng.integers(3, 12)
+    return ChoiceQuestion(
+        f"One newcomer has few picks and another has many: **{few} and {many}**. For both, the standardised "
+        f"scores of the LS-SVM for a hit and for a niche film are **{listed([taste / 10, (taste + lead) / 10])}**. "
+        f"The two films' standardised like counts are **{fame / 10:g} and 0**. The blend adds 2/k times the second "
+        "to the first, for k picks. Which film comes first?",
+        {
+            hit_always: "Popularity's weight falls as the picks grow. Here it is too weak to win with many picks.",
+            niche_always: "With few picks, popularity has a large weight. Here it outweighs the lead in taste.",
+            changes: "The weight does fall, but the order changes only if "
+            "the lead in taste lies between the two boosts.",
+            "The niche film with few picks, and the hit with many.": "More picks say more about taste, so they "
+            "give popularity less weight, and not more.",
+        },
+        answer,
+        f"The niche film leads by {lead / 10:g} in taste. Popularity gives the hit a boost of {2 * fame / 10 / few:g} "
+        f"with few picks, and of {2 * fame / 10 / many:g} with many.",
     )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def meaning_of_silence(rng: Generator) -> Question:
@@ -40,4 +40,31 @@ def auc_with_a_tie(rng: Generator) -> Question:
         "the AUC?",
         (wins + ties / 2) / 12,
         f"Of the 12 pairs, count those in the right order, and half of the ties: ({wins} + {ties}/2) / 12.",
+    )
+
+
+def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
+    same_for_all = "It is right, since her likes of all items are recorded alike."
+    rises = "It is right, although the chance of being recorded differs."
+    wrong = "It is wrong, and weighting each like by 1/e repairs it."
+    f = [hundredths(rng, 0.6, 0.8), hundredths(rng, 0.3, 0.45)]
+    low, high = hundredths(rng, 0.05, 0.15), hundredths(rng, 0.5, 0.8)
+    e, answer = one_of(
+        rng, [([low, low], same_for_all), ([high, low], rises), ([low, high], wrong)]
+    )
+    g = [round(like * recorded, 3) for like, recorded in zip(f, e, strict=True)]
+    return ChoiceQuestion(
+        f"A shopper's chances of liking a wool coat and a rain coat are **{listed(f)}**. Her chances e of having such "
+        f"a like recorded are **{listed(e)}**. For most other shoppers, e is about 0.3 for both. A flexible model "
+        "learns her chance of a recorded like from endless data. What is true of its order of the two coats for her?",
+        {
+            same_for_all: "Her two chances of being recorded are not the same.",
+            rises: "That happens where e differs between her items, and is higher for the one that she likes more. "
+            "A difference from other shoppers does not matter to her own list.",
+            wrong: "An uneven e does not always change the order. It must favour the less liked item strongly enough.",
+            "It is wrong, and one larger weight on all likes repairs it.": "One weight for all likes only moves the "
+            "threshold. It never changes this model's order.",
+        },
+        answer,
+        f"The model learns f × e, which is {listed(g)}. The right order has the wool coat first.",
     )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, listed, one_of
 
 
 def strength_of_a_like(rng: Generator) -> Question:
@@ -27,8 +27,8 @@ def recent_popularity(rng: Generator) -> Question:
     )
     weights = 0.5 ** (ages / half_life)
     return Question(
-        f"A movie has three likes, which are **{listed(ages)}** days old. A like of today counts 1, and the "
-        f"half-life is **{half_life}** days. What is the movie's recent popularity?",
+        f"A movie has three likes, which are **{listed(ages)}** days old. A like of today counts 1, and a "
+        f"like counts half as much for every **{half_life}** days of its age. What do the three likes count together?",
         weights.sum(),
         f"A like counts 0.5 to the power of its age over {half_life}. Add {listed(weights.round(3))}.",
     )
@@ -49,4 +49,44 @@ def movie_that_nobody_rated(rng: Generator) -> Question:
         weight * w,
         f"The slope is 0 at w = {weight:g} × ({P} × 0.9 − {U} × 0.1) / (1 + {weight:g}² × ({P} × 0.9 + {U} × 0.1)). "
         f"The score is w × {weight:g}.",
+    )
+
+
+def which_model_can_tell(rng: Generator) -> ChoiceQuestion:
+    has_fans = one_of(rng, [True, False])
+    genres_differ = one_of(rng, [True, False])
+    n_fans = rng.integers(3, 9)
+    if has_fans:
+        fans = (
+            f"The first has **{n_fans}** likes from users with her taste. "
+            "The second has as many from users who share none of her likes."
+        )
+    else:
+        fans = f"Both came out **{n_fans}** days ago, and nobody has rated either."
+    genres = (
+        "The first is a western, and the second a musical."
+        if genres_differ
+        else "Both are westerns."
+    )
+
+    choices = {
+        (True, True): "Each of the two models.",
+        (True, False): "Only the model with users' columns.",
+        (False, True): "Only the model with genres' columns.",
+        (False, False): "Neither of the two models.",
+    }
+    reasons = [
+        "A model can part two movies only if they differ in its own columns.",
+        "That needs different fans and equal genres. A movie with no likes has only zeros in the users' columns.",
+        "That needs different genres and no fans. Genres cannot part two movies of the same genre.",
+        "One kind of column in which the two differ is enough, even for a movie that nobody has rated.",
+    ]
+    return ChoiceQuestion(
+        "A user has liked many westerns, and no musical. Two LS-SVMs are fitted to her likes. One has a column for "
+        "each other user, and the other has a column for each genre. There are two movies that she has not seen. "
+        f"{genres} {fans} Which model scores the first movie higher than the second?",
+        dict(zip(choices.values(), reasons, strict=True)),
+        choices[has_fans, genres_differ],
+        f"The two movies have {'different' if has_fans else 'the same'} values in the users' columns, and "
+        f"{'different' if genres_differ else 'the same'} values in the genres' columns. Equal rows get equal scores.",
     )

@@ -3,11 +3,15 @@
 import numpy as np
 from numpy.random import Generator
 
-from pu_study.course.quizzes import Question, hundredths, listed
+from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
 def one_step_of_bpr(rng: Generator) -> Question:
-    u, liked, drawn = rng.integers(5, 21) / 10, rng.integers(1, 10) / 10, rng.integers(10, 21) / 10
+    u, liked, drawn = (
+        rng.integers(5, 21) / 10,
+        rng.integers(1, 10) / 10,
+        rng.integers(10, 21) / 10,
+    )
     rate = rng.integers(2, 7) / 10
     lead = u * (liked - drawn)
     error = 1 / (1 + np.exp(lead))
@@ -44,4 +48,51 @@ def chance_with_log_q(rng: Generator) -> Question:
         (1 / counts[0]) / (1 / counts).sum(),
         "Subtracting log Q from a score divides its exponential by Q, and Q is proportional to the likes. So "
         f"divide 1/{counts[0]} by {inverses}.",
+    )
+
+
+def what_the_sampler_does(rng: Generator) -> ChoiceQuestion:
+    hit_rightly = "The hit, which is right for her."
+    hit_wrongly = "The hit, which is wrong for her."
+    niche_rightly = "The niche film, which is right for her."
+    niche_wrongly = "The niche film, which is wrong for her."
+    uniform = "Negatives are drawn uniformly."
+    in_batch = "Negatives are drawn by popularity, with no correction."
+    corrected = "Negatives are drawn by popularity, with the log-Q correction."
+    boosted = "Negatives are drawn uniformly, and afterwards we add the log of each film's popularity to its score."
+    prefers_hit, training, answer = one_of(
+        rng,
+        [
+            (True, one_of(rng, [uniform, corrected]), hit_rightly),
+            (False, boosted, hit_wrongly),
+            (False, one_of(rng, [uniform, in_batch, corrected]), niche_rightly),
+            (True, in_batch, niche_wrongly),
+        ],
+    )
+    larger = hundredths(rng, 0.6, 0.75)
+    p = [larger, 1 - larger] if prefers_hit else [1 - larger, larger]
+    times = rng.integers(5, 21)
+
+    learned = {
+        uniform: ("log p", p),
+        corrected: ("log p, since the correction cancels the sampler", p),
+        in_batch: ("log p − log Q, where Q is the popularity", [p[0] / times, p[1]]),
+        boosted: ("log p + log Q, where Q is the popularity", [p[0] * times, p[1]]),
+    }
+    formula, compared = learned[training]
+    return ChoiceQuestion(
+        f"There are two films, a hit and a niche film. Among all users, the hit is **{times}** times as popular. "
+        f"One user's like falls on them with chances p of **{listed(p)}**. A flexible model is trained with a sampled "
+        f"softmax on endless data. {training} Which film does it put first for her?",
+        {
+            hit_rightly: "That needs a user who prefers the hit, and scores that do not punish popularity.",
+            hit_wrongly: "Sampling never favours a popular film. That happens only if popularity is added to scores "
+            "that never lost it.",
+            niche_rightly: "That needs a user who prefers the niche film, and scores that do not add popularity.",
+            niche_wrongly: "That happens only to a user who prefers the hit, when negatives are drawn by popularity "
+            "with no correction.",
+        },
+        answer,
+        f"The final score is {formula}. So we compare {compared[0]:.3g} for the hit with {compared[1]:.3g} for "
+        "the niche film.",
     )

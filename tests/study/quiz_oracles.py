@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import approx_fprime, minimize_scalar
+from scipy.optimize import approx_fprime, brentq, minimize_scalar
 from scipy.special import log_expit, softmax
 from scipy.stats import entropy
 from sklearn.linear_model import Ridge
@@ -14,9 +14,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import pu_lib
 from pu_lib.evaluation.intervals import interval
-from pu_lib.evaluation.pu_metrics import lee_liu
 from pu_lib.learners import cikl, elkan_noto, nnpu, sar_em
-from pu_lib.learners.lssvm import solve_primal
 from pu_lib.learners.prior import best_bin_share
 from pu_lib.learners.rank_and_relabel import relabel
 from pu_lib.recommenders.side_information import weighted_likes
@@ -109,9 +107,11 @@ def one_weight(P, c_pos, U, c_neg):
     ]
 
 
-def dual_of_two_items(n_pos, c_pos, n_neg, c_neg):
-    X, costs = 1.0 * np.array([runs(n_pos, n_neg), runs(0, n_pos, n_neg)]), np.array([c_pos, c_neg])
-    return [solve_primal(X, np.array([1.0, -1]), each)[0][0] for each in (costs, 1 / costs)]
+def threshold_of_two_costs(c_pos, c_neg):
+    def best_score(g):
+        return Ridge().fit(np.zeros((2, 1)), [1, -1], [c_pos * g, c_neg * (1 - g)]).intercept_
+
+    return brentq(best_score, 0.01, 0.99), c_neg / c_pos
 
 
 def elkan_notos_weight(c, g):
@@ -178,11 +178,6 @@ def best_bin(*shares):
         sum(1.0 * runs(n * share, n - n * share) for share in side) for side, n in ((P, 3000), (U, 300))
     ]
     return best_bin_share(*scores), (U / P).min() if U[1] / P[1] < U[0] / P[0] else (U[0] + 0.1) / P[0]
-
-
-def lee_and_lius_score(labelled, yes, found):
-    says = runs(found, labelled - found, yes - found, 200 - labelled - yes + found)
-    return lee_liu(runs(labelled, 200 - labelled), says), found / labelled / (yes / 200)
 
 
 def blended_score(k, score, spread, likes, mean, deviation):
