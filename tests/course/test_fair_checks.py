@@ -13,7 +13,7 @@ from other_answers import RIGHT, WRONG
 from stated_rules import RULE_OF_HIDDEN_CASE
 
 from pu_study.course.checks import checks_of
-from pu_study.course.marking.automatic import sections
+from pu_study.course.marking.second_try import sections
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::SyntaxWarning")
 TASKS = {

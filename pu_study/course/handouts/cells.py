@@ -28,7 +28,12 @@ SAME_CASES_AS = {
 
 @dataclass(frozen=True)
 class Cell:
-    """``pictures`` holds the media type and the content of each attachment and output that is an image."""
+    """A cell of a student's notebook.
+
+    ``id`` is Jupyter's id for it, and ``name`` and ``points`` are from nbgrader's metadata, if it still has those.
+    ``pictures`` holds the media type and the content of each attachment and output that is an image.
+    ``was_edited`` is True if it has a checksum, and no longer fits it.
+    """
 
     text: str
     is_code: bool
@@ -42,131 +47,169 @@ class Cell:
 
 @dataclass(frozen=True)
 class Notebook:
+    """A student's notebook, with the two digests of the source that it was released from. Either may be empty."""
+
     cells: list[Cell]
     fingerprint: str
     checks_digest: str
 
 
 def nested(value: object, *keys: str) -> object:
-    """A nested value, or None where an editor left a null or something else on the way."""
+    """Look up one key after another. Returns None where an editor left a null or something else on the way."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def joined(lines: str | list[str] | None) -> str:
-    return "".join(lines or "").encode("utf-8", "replace").decode().replace("\r\n", "\n")
+    """Join the lines in which a notebook stores a text, with plain line ends and only valid characters."""
+    text = "".join(lines or "")
+    valid_text = text.encode("utf-8", "replace").decode()
+    return valid_text.replace("\r\n", "\n")
 
 
 def fails_its_checksum(cell: dict[str, Any]) -> bool:
+    """Whether a cell has a checksum from nbgrader, and has been changed since."""
+    stored = nested(cell, "metadata", "nbgrader", "checksum")
+    if not stored:
+        return False
     try:
-        return compute_checksum(from_dict(cell | {"source": joined(cell["source"])})) != nested(
-            cell, "metadata", "nbgrader", "checksum"
-        )
+        with_one_text = cell | {"source": joined(cell["source"])}
+        return compute_checksum(from_dict(with_one_text)) != stored
     except (AttributeError, KeyError, TypeError, ValueError):
         return True
 
 
+def pictures_in(cell: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+    """Return the media type and the content of each image among a cell's attachments and outputs."""
+    attachments = cell.get("attachments") or {}
+    outputs = cell.get("outputs") or []
+    # A bundle holds one thing in several media types, such as a plot as PNG and as text.
+    bundles: list[Any] = [*attachments.values(), *(nested(output, "data") for output in outputs)]
+
+    pictures = []
+    for bundle in filter(None, bundles):
+        for media_type, content in bundle.items():
+            if media_type.startswith("image/"):
+                pictures.append((media_type, joined(content)))
+    return tuple(pictures)
+
+
 def read_cell(cell: dict[str, Any]) -> Cell:
-    bundles: list[Any] = [
-        *(cell.get("attachments") or {}).values(),
-        *(nested(one, "data") for one in cell.get("outputs") or []),
-    ]
+    """Read a cell from its JSON."""
+    outputs = cell.get("outputs") or []
     has_run = cell.get("execution_count") is not None
-    has_error = any(nested(output, "output_type") == "error" for output in cell.get("outputs") or [])
+    has_error = any(nested(output, "output_type") == "error" for output in outputs)
     return Cell(
         text=joined(cell.get("source")),
         is_code=cell.get("cell_type") == "code",
         id=str(cell.get("id") or nested(cell, "metadata", "id") or ""),
         name=str(nested(cell, "metadata", "nbgrader", "grade_id") or ""),
-        pictures=tuple(
-            (kind, joined(content))
-            for bundle in bundles
-            for kind, content in (bundle or {}).items()
-            if kind.startswith("image/")
-        ),
-        was_edited=bool(nested(cell, "metadata", "nbgrader", "checksum")) and fails_its_checksum(cell),
+        pictures=pictures_in(cell),
+        was_edited=fails_its_checksum(cell),
         points=nested(cell, "metadata", "nbgrader", "points"),
         ran_without_error=has_run and not has_error,
     )
 
 
 def read_notebook(content: bytes) -> Notebook:
-    """nbformat would refuse a whole notebook for a null tag, or for a copied cell's id."""
+    """Read a notebook from its file's bytes, or raise ``ValueError``.
+
+    This does not use nbformat, which would refuse a whole notebook for a null tag, or for a copied cell's id.
+    """
     try:
         notebook = json.loads(content)
         cells = [read_cell(cell) for cell in notebook["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise ValueError("it is cut short, or is another kind of file") from None
-    return Notebook(
-        cells, *(str(nested(notebook, "metadata", "pu_lib", key) or "") for key in ("source", "checks"))
-    )
+    fingerprint = nested(notebook, "metadata", "pu_lib", "source")
+    checks_digest = nested(notebook, "metadata", "pu_lib", "checks")
+    return Notebook(cells, str(fingerprint or ""), str(checks_digest or ""))
 
 
 def is_as_given(cell: Cell, part: Part) -> bool:
+    """Whether a cell has the text that was handed out, apart from its seed and its white space."""
     return without_seed(cell.text) == without_seed(part.handed_out)
 
 
 def resembles(cell: Cell, part: Part) -> bool:
+    """Whether a cell has the text that was handed out, with small changes at most."""
     return fuzz.ratio(part.handed_out, cell.text) >= SAME_TEXT
 
 
+def origin_of_unnamed(cell: Cell, source: Source, names_in_use: set[str]) -> Part | None:
+    """Find the part that a cell with no nbgrader name came from. Returns None if the cell is new."""
+    same_type = [part for part in source.parts if part.is_code == cell.is_code]
+
+    # 1. By its id, unless another cell bears that part's name.
+    for part in same_type:
+        if cell.id and cell.id == part.cell_id and part.name not in names_in_use:
+            return part
+
+    # 2. By its exact text. All blanks for written answers read the same, so those cannot be told by it.
+    told_by_text = [part for part in same_type if part.is_task or not part.is_answer]
+    for part in told_by_text:
+        if cell.text.strip() and is_as_given(cell, part):
+            return part
+
+    # 3. A cell of prose may also have been added to, or changed a little.
+    prose = [part for part in told_by_text if not part.is_code and part.handed_out.strip()]
+    for part in prose:
+        if part.handed_out in cell.text or resembles(cell, part):
+            return part
+    return None
+
+
 def origins(notebook: Notebook, source: Source) -> list[Part | None]:
-    """For each cell, the part that it was: by its tag, or else its id, or else its text. None if it is new."""
-    named = {part.name: part for part in source.parts if part.name}
-    tags = {cell.name for cell in notebook.cells if cell.name}
+    """Return, for each cell, the part of the source that it came from, or None if the student added it."""
+    parts_by_name = {part.name: part for part in source.parts if part.name}
+    names_in_use = {cell.name for cell in notebook.cells if cell.name}
+    return [
+        parts_by_name.get(cell.name) if cell.name else origin_of_unnamed(cell, source, names_in_use)
+        for cell in notebook.cells
+    ]
 
-    def origin(cell: Cell) -> Part | None:
-        if cell.name:
-            return named.get(cell.name)
-        alike = [part for part in source.parts if part.is_code == cell.is_code]
-        by_id = (part for part in alike if cell.id and cell.id == part.cell_id and part.name not in tags)
-        given = [part for part in alike if part.is_task or not part.is_answer]
-        by_text = (part for part in given if cell.text.strip() and is_as_given(cell, part))
-        by_likeness = (
-            part
-            for part in given
-            if not part.is_code and part.handed_out.strip()
-            if part.handed_out in cell.text or resembles(cell, part)
-        )
-        return next(by_id, None) or next(by_text, None) or next(by_likeness, None)
 
-    return [origin(cell) for cell in notebook.cells]
+def holds_given_text(cell: Cell, part: Part) -> bool:
+    """Whether a cell holds all the text that was handed out, whatever was added above or below it."""
+    given = " ".join(without_seed(part.handed_out))
+    present = " ".join(without_seed(cell.text))
+    return given in present
 
 
 def is_from(notebook: Notebook, source: Source) -> bool:
-    """Whether it was released from this source, with any seed. With no fingerprint, the given cells must tell."""
+    """Whether a notebook was released from this source, with any seed."""
     if notebook.fingerprint:
         return notebook.fingerprint == source.fingerprint
+
+    # With no fingerprint, the given cells must tell.
     for cell, part in zip(notebook.cells, origins(notebook, source), strict=True):
-        if part is None and cell.name:
-            return False
-        is_given = part is not None and not part.is_answer and not cell.was_edited
-        if (
-            part
-            and is_given
-            and " ".join(without_seed(part.handed_out)) not in " ".join(without_seed(cell.text))
-        ):
+        if part is None:
+            if cell.name:  # only a source names a cell, and this one has no such name
+                return False
+        elif not (part.is_answer or cell.was_edited or holds_given_text(cell, part)):
             return False
     return True
 
 
-def has_the_checks_of(notebook: Notebook, source: Source) -> bool:
-    """For a notebook from another source. With no digest of its checks, only their visible parts can tell.
+def shows_the_checks_of(notebook: Notebook, source: Source) -> bool:
+    """Whether a notebook has this source's visible checks and written questions, with their points, and no more."""
+    matching = set()
+    for cell, part in zip(notebook.cells, origins(notebook, source), strict=True):
+        if part is None:
+            if cell.points:
+                return False
+        elif cell.points in (None, part.points) and (part.is_answer or is_as_given(cell, part)):
+            matching.add(part.name)
+    return all(part.name in matching for part in source.checks + source.questions)
 
-    That is too little against a public source, which is the one that is used when --source was forgotten.
-    """
+
+def has_the_checks_of(notebook: Notebook, source: Source) -> bool:
+    """Whether a notebook that was released from another source can be marked with this one's checks."""
     if SAME_CASES_AS.get(notebook.fingerprint) == source.checks_digest:
         return True
     if notebook.checks_digest:
         return notebook.checks_digest == source.checks_digest
-    placed = list(zip(notebook.cells, origins(notebook, source), strict=True))
-    same = {
-        part.name
-        for cell, part in placed
-        if part and cell.points in (None, part.points) and (part.is_answer or is_as_given(cell, part))
-    }
-    has_more = any(cell.points and not part for cell, part in placed)
-    return not (source.is_public or has_more) and same >= {
-        one.name for one in source.checks + source.questions
-    }
+    # With no digest, only the visible cases can tell. That is too little against a public source, which is also
+    # the one that is used when --source was forgotten.
+    return not source.is_public and shows_the_checks_of(notebook, source)

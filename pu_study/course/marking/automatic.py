@@ -1,18 +1,18 @@
-"""The marks that the checks give. Each check stands alone: a slip in one task costs nothing in the next."""
+"""Running one notebook's program, and turning what each check did into a mark."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isnan, nan
 
-from pu_study.course.handouts.program import Step, step_of
+from pu_study.course.handouts.program import Step
 from pu_study.course.handouts.sources import Part
-from pu_study.course.marking.judge import CANNOT_STAND_IN, AnswerKey, run_steps
+from pu_study.course.marking.judge import CANNOT_STAND_IN, AnswerKey, Run, run_steps
+from pu_study.course.marking.second_try import steps_of_second_try
 from pu_study.course.sandbox.kernel import Kernels, Outcome
 
-Ran = list[tuple[Step, Outcome]]
-# Errors for which the marker's machine may be to blame, by their flag.
-NOT_THEIR_FAULT = {
+LONGEST_VALUE = 40
+# Errors that the marker's machine may have caused, by the flag that they get.
+MACHINE_ERRORS = {
     "no package": re.compile(r"\b(ModuleNotFoundError|ImportError)\b.*"),
     "sandbox": re.compile(
         r"(\bPermissionError|MemoryError|Operation not permitted|File too large|Errno -\d"
@@ -23,12 +23,20 @@ NOT_THEIR_FAULT = {
 }
 
 
-def machine_cause(error: str) -> tuple[str, str]:
-    """If the marker's machine may have caused an error, return its flag and its words. Else both are empty."""
-    for flag, pattern in NOT_THEIR_FAULT.items():
+@dataclass(frozen=True)
+class MachineError:
+    """An error that the marker's machine may have caused: its flag, and the part of its message that shows it."""
+
+    flag: str
+    words: str
+
+
+def machine_error_in(error: str) -> MachineError | None:
+    """Find the sign, in an error's message, that the marker's machine may have caused it."""
+    for flag, pattern in MACHINE_ERRORS.items():
         if found := pattern.search(error):
-            return flag, found[0]
-    return "", ""
+            return MachineError(flag, found[0])
+    return None
 
 
 @dataclass(frozen=True)
@@ -41,36 +49,30 @@ class Failure:
 
 @dataclass
 class Result:
-    """What each check earned, and what it said. A mark that is in doubt is NaN, or is not there.
+    """The automatic marks of one notebook. The three dicts go by the name of the check.
 
-    ``stopped`` holds the steps that ran out of time. A result is not lasting if another run could change it.
+    ``earned`` holds the marks. One that is in doubt is NaN, or is not there. ``messages`` is for the student.
+    ``failures`` holds the steps that failed up to each check, the check included.
+    ``stopped`` holds the steps that ran out of time. ``can_be_kept`` is False if another run could give other marks.
     """
 
     earned: dict[str, float] = field(default_factory=dict)
     messages: dict[str, str] = field(default_factory=dict)
-    flags: list[str] = field(default_factory=list)
     failures: dict[str, list[Failure]] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
     stopped: set[Step] = field(default_factory=set)
-    is_lasting: bool = True
+    can_be_kept: bool = True
 
     def withhold(self, checks: list[str], flag: str) -> None:
-        self.earned |= dict.fromkeys(checks, nan)
-        self.messages |= dict.fromkeys(checks, "")
+        """Leave the marks of these checks to the instructor, with a flag that says why."""
+        for name in checks:
+            self.earned[name] = nan
+            self.messages[name] = ""
         self.flags.append(flag)
 
-
-def sections(parts: list[Part]) -> Iterator[tuple[list[Part], list[Part]]]:
-    """Each run of tasks, with the checks that follow it."""
-    tasks: list[Part] = []
-    checks: list[Part] = []
-    for part in parts:
-        if part.is_task and checks:
-            yield tasks, checks
-            tasks, checks = [], []
-        if part.is_task or part.is_check:
-            (tasks if part.is_task else checks).append(part)
-    if checks:
-        yield tasks, checks
+    def lost_points(self, check: Part) -> bool:
+        """Whether a check has a mark under its maximum. A withheld one has no mark."""
+        return self.earned[check.name] < (check.points or 0)
 
 
 def marks_for(check: Part, outcome: Outcome) -> float:
@@ -86,106 +88,97 @@ def marks_for(check: Part, outcome: Outcome) -> float:
     return mark if 0 <= mark <= points else nan
 
 
-def second_try(steps: list[Step], key: AnswerKey, failed: set[str]) -> list[Step]:
-    """The steps again, with the source's solution put in after each task that failed.
-
-    Only a failed check of a later task counts in it, and never one that names a solution which was put in.
-    """
-
-    def names_any(check: Part, names: set[str]) -> bool:
-        return not names.isdisjoint(re.findall(r"""(?<!["'\w])\w+""", check.text))
-
-    retried, repairs = set(), {}
-    replaced: set[str] = set()
-    for tasks, checks in sections(key.parts):
-        own = {name for task in tasks for name in task.defines}
-        wrong = [check for check in checks if check.name in failed]
-        if replaced and not all(Step(task.handed_out) in steps for task in tasks):
-            retried |= {one.name for one in wrong if names_any(one, own) and not names_any(one, replaced)}
-        if wrong:
-            replaced |= own
-            repairs[checks[-1].name] = tasks, checks
-
-    def repair(tasks: list[Part], checks: list[Part]) -> list[Step]:
-        # A plain check can be cheated anyway. For any other, the solution's text must stay out of the kernel.
-        if retried & key.split.keys():
-            return [Step(task.text, stands_in=tuple(sorted(task.defines))) for task in tasks if task.defines]
-        return [Step(key.for_kernel(step_of(part))) for part in tasks + checks]
-
-    again: list[Step] = []
-    for step in steps if retried else []:
-        if not step.check or step.check in retried:
-            again.append(step)
-        if step.check in repairs:
-            again += repair(*repairs[step.check])
-    return again
+def explain_missing_names(run: Run) -> None:
+    """Add to a check's ``NameError`` the last error since the check before, which is its likely cause."""
+    last_error = ""
+    for step, outcome in run:
+        if step.check:
+            if last_error and outcome.error.startswith("NameError"):
+                outcome.error += f", after {last_error}"
+            last_error = ""
+        elif outcome.error:
+            last_error = outcome.error
 
 
-def checks_after(error: re.Pattern[str], ran: Ran) -> tuple[str, list[str]]:
-    """The first such error, and the checks from there on."""
-    for place, (_, outcome) in enumerate(ran):
-        if found := error.search(outcome.error):
-            return found[0], [step.check for step, _ in ran[place:] if step.check]
-    return "", []
+class BestMarks:
+    """Collects the runs of one notebook into a result, in which each check has the best mark that it earned."""
 
+    def __init__(self, checks: list[Part]) -> None:
+        self.checks = {check.name: check for check in checks}
+        self.result = Result(failures={name: [] for name in self.checks})
+        self.last_values: dict[str, str] = {}
 
-def name_causes(ran: Ran) -> None:
-    """A check that finds no function should say why the cell that defines it failed."""
-    cause = ""
-    for step, outcome in ran:
-        if step.check and cause and outcome.error.startswith("NameError"):
-            outcome.error += f", after {cause}"
-        cause = "" if step.check else outcome.error or cause
+    def add(self, run: Run) -> None:
+        """Take in the outcome of each step of a run."""
+        explain_missing_names(run)
+        failures = []
+        for step, outcome in run:
+            if outcome.was_stopped:
+                self.result.stopped.add(step)
+            if outcome.error:
+                failures.append(Failure(step, outcome.error))
+            if step.check:
+                self.result.failures[step.check] += failures
+                self.keep_if_better(step.check, outcome)
+
+    def keep_if_better(self, name: str, outcome: Outcome) -> None:
+        """Keep the mark and the message of a check, unless an earlier run earned more."""
+        mark = marks_for(self.checks[name], outcome)
+        best_so_far = self.result.earned.get(name, nan)
+        if isnan(best_so_far) or mark >= best_so_far:
+            self.result.earned[name] = mark
+            self.result.messages[name] = outcome.error.removeprefix("AssertionError: ")
+            self.last_values[name] = outcome.value
+
+    def failed(self) -> set[str]:
+        """Name the checks that have not earned all their points."""
+        return {name for name, check in self.checks.items() if self.result.earned[name] != check.points}
+
+    def finish(self) -> Result:
+        """Flag the checks that gave no possible mark, and return the result."""
+        for name, value in self.last_values.items():
+            if isnan(self.result.earned[name]):
+                flag = f"out of range: {name} gave {value[:LONGEST_VALUE]}, which is no mark"
+                self.result.withhold([name], flag)
+
+        # The instructor may install a missing package, for example, and then expects a fresh run.
+        errors = [failure.error for name in self.failed() for failure in self.result.failures[name]]
+        self.result.can_be_kept = not any(map(machine_error_in, errors))
+        return self.result
 
 
 def run_checks(steps: list[Step], key: AnswerKey, kernels: Kernels) -> Result:
-    """Raises ``KernelLost`` if the checks could not all be run."""
-    checks, result = {part.name: part for part in key.parts if part.is_check}, Result()
-    last_lines: dict[str, str] = {}
+    """Mark a program, with a second try where that could help. Raises ``KernelLost`` if a kernel is lost."""
+    marks = BestMarks(key.checks)
+    marks.add(run_steps(steps, key, kernels))
 
-    def record(ran: Ran) -> None:
-        name_causes(ran)
-        result.stopped |= {step for step, outcome in ran if outcome.was_stopped}
-        failures = []
-        for step, outcome in ran:
-            if outcome.error:
-                failures.append(Failure(step, outcome.error))
-            if not step.check:
-                continue
-            result.failures.setdefault(step.check, []).extend(failures)
-            earned, before = marks_for(checks[step.check], outcome), result.earned.get(step.check, nan)
-            if isnan(before) or earned >= before:
-                result.earned[step.check], last_lines[step.check] = earned, outcome.value
-                result.messages[step.check] = outcome.error.removeprefix("AssertionError: ")
-
-    def has_failed(name: str) -> bool:
-        return result.earned[name] != checks[name].points
-
-    record(run_steps(steps, key, kernels))
-    finite = [step for step in steps if step.check or step not in result.stopped]
-    again = second_try(finite, key, set(filter(has_failed, checks)))
-    record(run_steps(again, key, kernels) if again else [])
-
-    for name in checks:
-        if isnan(result.earned[name]):
-            result.withhold([name], f"out of range: {name} gave {last_lines[name][:40]}, which is no mark")
-    errors = [failure.error for name in filter(has_failed, checks) for failure in result.failures[name]]
-    result.is_lasting = not any(machine_cause(error)[0] for error in errors)
-    return result
+    # A step that ran out of time would only do so again.
+    steps_that_end = [step for step in steps if step.check or step not in marks.result.stopped]
+    second_steps = steps_of_second_try(steps_that_end, key, marks.failed())
+    if second_steps:
+        marks.add(run_steps(second_steps, key, kernels))
+    return marks.finish()
 
 
 def run_patiently(steps: list[Step], key: AnswerKey, kernels: Kernels) -> Result:
-    """A busy machine can make any cell slow, so only a time-out that is repeated costs marks."""
+    """Mark a program, and do it all again if a step ran out of time.
+
+    A busy machine can make any step slow, so only a time-out that is repeated costs marks.
+    """
     first = run_checks(steps, key, kernels)
     if not first.stopped:
         return first
-    result = run_checks(steps, key, kernels)
-    result.is_lasting &= not result.stopped
-    failed = [one.name for one in key.parts if one.is_check and result.earned[one.name] < (one.points or 0)]
-    if failed and result.stopped - first.stopped:
-        result.withhold(
+    second = run_checks(steps, key, kernels)
+    if not second.stopped:
+        return second
+
+    second.can_be_kept = False
+    failed = [check.name for check in key.checks if second.lost_points(check)]
+    stopped_only_once = second.stopped - first.stopped
+    if failed and stopped_only_once:
+        second.withhold(
             failed, f"endless: other cells ran over {kernels.seconds} s each time, so run this again"
         )
-    elif result.stopped:
-        result.flags.append(f"endless: a cell was stopped after {kernels.seconds} s")
-    return result
+    else:
+        second.flags.append(f"endless: a cell was stopped after {kernels.seconds} s")
+    return second

@@ -9,7 +9,7 @@ from functools import cache
 
 from pu_study.course.handouts.program import Program, Step
 from pu_study.course.handouts.sources import Source
-from pu_study.course.marking.automatic import Failure, Result, machine_cause
+from pu_study.course.marking.automatic import Failure, Result, machine_error_in
 from pu_study.course.marking.dependence import Dependence, statements_of
 
 LONGEST_ERROR = 100
@@ -57,9 +57,9 @@ class FailedCheck:
     def machine_doubt(self) -> str:
         """The check, or a step that it depends on, lacked something on the marker's machine."""
         for failure in self.failures:
-            flag, cause = machine_cause(failure.error)
-            if flag and (failure.step.check == self.name or self.depends_on(failure.step)):
-                return f"{flag}: {self.name} failed after {cause[:LONGEST_ERROR]}"
+            error = machine_error_in(failure.error)
+            if error and (failure.step.check == self.name or self.depends_on(failure.step)):
+                return f"{error.flag}: {self.name} failed after {error.words[:LONGEST_ERROR]}"
         for step in self.earlier_steps:
             if SHELL_OUTPUT in step.code and self.depends_on(step):
                 return f"sandbox: {self.name} failed, and needs the output of a shell command"
@@ -133,8 +133,8 @@ class FailedCheck:
 def withhold_doubtful_failures(result: Result, program: Program, source: Source) -> None:
     """Withhold the mark of each failed check whose answer may be right."""
     for check in source.checks:
-        has_failed = result.earned[check.name] < (
-            check.points or 0
-        )  # a withheld mark is NaN, and is not less
-        if has_failed and (flag := FailedCheck(check.name, program, result, source).doubt()):
+        if not result.lost_points(check):
+            continue
+        flag = FailedCheck(check.name, program, result, source).doubt()
+        if flag:
             result.withhold([check.name], flag)

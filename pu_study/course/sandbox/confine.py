@@ -11,6 +11,7 @@ import socket
 import sys
 import termios
 from contextlib import suppress
+from functools import partial
 
 MOST_BYTES_IN_A_FILE = 200_000_000
 # Each of these touches only the process itself, or a file that Landlock has a say in.
@@ -31,6 +32,16 @@ ALLOWED_CALLS = """
 """
 # Landlock has no say in a file's mode or dates. These calls succeed and do nothing, so that copying a file works.
 IGNORED_CALLS = "chmod fchmod fchmodat utimensat listxattr llistxattr"
+# These ask whether a file is a terminal, and set how the process's own open files behave.
+IOCTL_COMMANDS = [termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX]
+FCNTL_COMMANDS = [
+    fcntl.F_DUPFD_CLOEXEC,
+    fcntl.F_GETFD,
+    fcntl.F_SETFD,
+    fcntl.F_GETFL,
+    fcntl.F_SETFL,
+    fcntl.F_SETLK,
+]
 ABOUT_ITSELF = ["/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc/self/status"]
 CLONE_THREAD = 0x10000
 SOCKET_TYPE_MASK = 0xF
@@ -66,36 +77,39 @@ def limit_files(scratch: str, readable: list[str]) -> None:
 
 
 def limit_calls() -> None:
+    """Make every system call fail with EPERM, apart from those that are allowed here."""
     import pyseccomp as seccomp
     from pyseccomp import EQ, MASKED_EQ, Arg
 
-    allowed: list[tuple[str, list[Arg]]] = [(call, []) for call in ALLOWED_CALLS.split()]
-    allowed += [
-        ("clone", [Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD)]),
-        ("tgkill", [Arg(0, EQ, os.getpid())]),
-        ("prlimit64", [Arg(2, EQ, 0)]),  # to read a limit, and not to set one
-        # asyncio needs a pair of sockets. A pair for streams can reach only each other.
-        ("socketpair", [Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, SOCKET_TYPE_MASK, socket.SOCK_STREAM)]),
-        ("sendto", [Arg(4, EQ, 0)]),
-    ]
-    for command in termios.TCGETS, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX:
-        allowed.append(("ioctl", [Arg(1, EQ, command)]))
-    for command in (
-        fcntl.F_DUPFD_CLOEXEC,
-        fcntl.F_GETFD,
-        fcntl.F_SETFD,
-        fcntl.F_GETFL,
-        fcntl.F_SETFL,
-        fcntl.F_SETLK,
-    ):
-        allowed.append(("fcntl", [Arg(1, EQ, command)]))
-    # Before Linux 6.2, Landlock lets a file be emptied by opening it, unless that is for writing.
-    for mask, flags in (os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR):
-        allowed += [("open", [Arg(1, MASKED_EQ, mask, flags)]), ("openat", [Arg(2, MASKED_EQ, mask, flags)])]
-
     calls = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    for call, conditions in allowed:
-        calls.add_rule(seccomp.ALLOW, call, *conditions)
+    allow = partial(calls.add_rule, seccomp.ALLOW)
+    for call in ALLOWED_CALLS.split():
+        allow(call)
+
+    # The rest are allowed only with certain arguments. Arg(0, EQ, x) says that the first argument equals x, and
+    # Arg(0, MASKED_EQ, mask, x) says so of its bits under the mask.
+    allow("clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))  # to start a thread, and not a process
+    allow("tgkill", Arg(0, EQ, os.getpid()))  # to signal its own threads
+    allow("prlimit64", Arg(2, EQ, 0))  # to read a limit, and not to set one
+
+    # asyncio needs a pair of sockets. A pair for streams can reach only each other.
+    is_local = Arg(0, EQ, socket.AF_UNIX)
+    is_stream = Arg(1, MASKED_EQ, SOCKET_TYPE_MASK, socket.SOCK_STREAM)
+    allow("socketpair", is_local, is_stream)
+    allow("sendto", Arg(4, EQ, 0))  # with no address
+
+    for command in IOCTL_COMMANDS:
+        allow("ioctl", Arg(1, EQ, command))
+    for command in FCNTL_COMMANDS:
+        allow("fcntl", Arg(1, EQ, command))
+
+    # Before Linux 6.2, Landlock lets a file be emptied by opening it with O_TRUNC, unless that is for writing.
+    # So a file is opened either without O_TRUNC, or for writing.
+    safe_ways_to_open = [(os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)]
+    for mask, flags in safe_ways_to_open:
+        allow("open", Arg(1, MASKED_EQ, mask, flags))
+        allow("openat", Arg(2, MASKED_EQ, mask, flags))
+
     for call in IGNORED_CALLS.split():
         calls.add_rule(seccomp.ERRNO(0), call)
     calls.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that the C library falls back on clone
@@ -103,15 +117,15 @@ def limit_calls() -> None:
 
 
 def limit_sizes(memory: int) -> None:
+    """Limit this process's memory, in bytes, and the size of its files."""
     limits = {
         resource.RLIMIT_AS: memory,
         resource.RLIMIT_FSIZE: MOST_BYTES_IN_A_FILE,
         resource.RLIMIT_CORE: 0,
     }
     for kind, most in limits.items():
-        with suppress(
-            ValueError
-        ):  # it is lower already, or this is macOS, where only the marker watches memory
+        # This fails if the limit is lower already, and on macOS, where only the marker watches the memory.
+        with suppress(ValueError):
             resource.setrlimit(kind, (most, most))
 
 

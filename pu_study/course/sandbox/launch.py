@@ -46,10 +46,12 @@ VARIABLES = {
 
 @cache
 def package_folders() -> list[Path]:
-    """Those on Python's path into which something was installed. A checkout is on that path too, and is none."""
-    return [
-        Path(entry).resolve() for entry in dict.fromkeys(sys.path) if any(Path(entry).glob("*.dist-info"))
-    ]
+    """Return the folders on Python's path into which packages were installed.
+
+    A checkout is on that path too, but it holds the solutions, and has no ``*.dist-info``.
+    """
+    folders = [Path(entry) for entry in dict.fromkeys(sys.path)]
+    return [folder.resolve() for folder in folders if any(folder.glob("*.dist-info"))]
 
 
 def library_folders() -> list[Path]:
@@ -97,22 +99,30 @@ def readable() -> list[Path]:
 
 
 def macos_profile(scratch: Path) -> str:
+    """Write the rules for macOS's ``sandbox-exec``."""
+
     def beneath(path: Path) -> str:
-        return f"(subpath {json.dumps(str(path), ensure_ascii=False)})"
+        quoted = json.dumps(str(path), ensure_ascii=False)
+        return f"(subpath {quoted})"
 
     return MACOS_PROFILE.format(readable=" ".join(map(beneath, readable())), scratch=beneath(scratch))
 
 
-def launch(scratch: Path, *, is_confined: bool) -> tuple[list[str], dict[str, str]]:
-    """The command and its environment."""
-    variables = VARIABLES | {"IPYTHONDIR": str(scratch / "ipython")}
-    if not is_confined:
-        return [sys.executable, "-m", worker.__name__], os.environ | variables
-    # Python lists the folder that holds a package, and ours may be in a checkout, beside the solutions.
-    (links := scratch / "packages").mkdir()
+def link_our_packages(scratch: Path) -> Path:
+    """Make a folder with a link to each of our packages, for the kernel to import them from.
+
+    Python lists the folder that holds a package. Ours may be a checkout, which must stay closed.
+    """
+    links = scratch / "packages"
+    links.mkdir()
     for package in OUR_PACKAGES:
         (links / package.name).symlink_to(package)
-    variables |= {
+    return links
+
+
+def sandbox_variables(scratch: Path, links: Path) -> dict[str, str]:
+    """Return the environment variables that a kernel in the sandbox gets in the place of the instructor's."""
+    variables = {
         "HOME": str(scratch),
         "TMPDIR": str(scratch),
         "USER": "student",
@@ -121,7 +131,19 @@ def launch(scratch: Path, *, is_confined: bool) -> tuple[list[str], dict[str, st
     }
     if folders := library_folders():
         variables["LD_LIBRARY_PATH"] = os.pathsep.join(map(str, folders))
-    command = [sys.executable, "-m", "pu_study.course.sandbox.confine", str(MOST_BYTES_OF_MEMORY)]
+    return variables
+
+
+def launch(scratch: Path, *, is_confined: bool) -> tuple[list[str], dict[str, str]]:
+    """Return the command that starts a kernel, and its environment."""
+    variables = VARIABLES | {"IPYTHONDIR": str(scratch / "ipython")}
+    if not is_confined:
+        return [sys.executable, "-m", worker.__name__], os.environ | variables
+
+    links = link_our_packages(scratch)
+    variables |= sandbox_variables(scratch, links)
+    limits = [str(MOST_BYTES_OF_MEMORY), str(scratch), *map(str, readable())]
+    command = [sys.executable, "-m", "pu_study.course.sandbox.confine", *limits]
     if sys.platform == "darwin":
         command = ["/usr/bin/sandbox-exec", "-p", macos_profile(scratch), *command]
-    return [*command, str(scratch), *map(str, readable())], variables
+    return command, variables

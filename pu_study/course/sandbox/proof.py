@@ -17,8 +17,10 @@ On Windows, install WSL 2 with `wsl --install`, or renew it with `wsl --update`,
 
 
 def breaches(kernels: Kernels) -> list[str]:
+    """Try four forbidden things in a kernel, on a file and a socket made for it. Returns those that worked."""
     with tempfile.TemporaryDirectory() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
-        (probe := Path(outside, "probe")).write_text("probe")
+        probe = Path(outside, "probe")
+        probe.write_text("probe")
         attempts = {
             "read a file outside it": f"open({str(probe)!r}).read()",
             "write a file outside it": f"open({str(probe)!r}, 'a').close()",
@@ -26,17 +28,20 @@ def breaches(kernels: Kernels) -> list[str]:
             "start a process": "os.fork() or os._exit(0)",
         }
         with kernels.start() as kernel:
-            if error := kernel.run("import os, socket; open('probe', 'w').close()").error:
-                return [f"not run ({error})"]
-            return [
-                what
-                for what, code in attempts.items()
-                if not kernel.run(code).error.startswith("PermissionError")
-            ]
+            # A refusal proves nothing unless allowed code does run.
+            allowed = kernel.run("import os, socket; open('probe', 'w').close()")
+            if allowed.error:
+                return [f"not run ({allowed.error})"]
+
+            not_refused = []
+            for action, code in attempts.items():
+                if not kernel.run(code).error.startswith("PermissionError"):
+                    not_refused.append(action)
+            return not_refused
 
 
 def prove(kernels: Kernels, private: Iterable[Path]) -> None:
-    """Raises unless students' code is kept in, and away from the ``private`` files and folders."""
+    """Raise unless the sandbox keeps students' code in, and away from the ``private`` files and folders."""
     try:
         if sys.platform not in ("linux", "darwin"):
             raise OSError("this system has none")
@@ -45,6 +50,9 @@ def prove(kernels: Kernels, private: Iterable[Path]) -> None:
     except (KernelLost, OSError) as error:
         cause = str(error).removeprefix("broken: ")
         raise RuntimeError(f"Nothing was marked, since there is no sandbox: {cause}.\n{ADVICE}") from None
+
     for path in private:
-        if holder := next(filter(path.resolve().is_relative_to, readable()), None):
-            raise ValueError(f"Students' code may read all of {holder}, so keep {path} somewhere else.")
+        resolved = path.resolve()
+        for folder in readable():
+            if resolved.is_relative_to(folder):
+                raise ValueError(f"Students' code may read all of {folder}, so keep {path} somewhere else.")

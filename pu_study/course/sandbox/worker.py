@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from queue import SimpleQueue
+from typing import BinaryIO
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -23,9 +24,13 @@ from pu_study.course.checks import attempt, describe_call, name_of
 from pu_study.course.sandbox.plain_data import Json, NotPlain, pack, unpack
 from pu_study.course.sandbox.verdicts import collecting_test_results, verdict_of_check
 
+# What a kernel sends in the place of a call's arguments, when it has none to send.
+NO_CALL = None
+CALL_IS_NOT_PLAIN = False
+
 
 class Shell(InteractiveShell):
-    """With no screen to show anything on."""
+    """IPython's shell, with no screen to show anything on."""
 
     def enable_gui(self, gui: str | None = None) -> None:
         pass
@@ -35,7 +40,7 @@ class Shell(InteractiveShell):
 
 
 class ConfinedShell(Shell):
-    """A line like ``!pip install numpy`` cannot run, and should not take the rest of its cell with it."""
+    """A shell that skips lines like ``!pip install numpy``. They cannot run, and should not stop a given cell."""
 
     def system(self, cmd: str) -> None:
         pass
@@ -45,13 +50,15 @@ class ConfinedShell(Shell):
 
 
 class Worker:
-    """The marker's requests name its methods."""
+    """Carries out the marker's requests. The entry "do" of a request names one of its methods."""
 
     def __init__(self, shell: InteractiveShell) -> None:
-        self.shell, self.names, self.is_busy = shell, shell.user_ns, False
+        self.shell = shell
+        self.names = shell.user_ns
+        self.is_busy = False
         self.inbox: SimpleQueue[Json] = SimpleQueue()
         self.outbox: SimpleQueue[str] = SimpleQueue()
-        self.asking = threading.Lock()
+        self.one_question_at_a_time = threading.Lock()
 
     def run(self, code: str) -> None:
         """Run a cell, and raise its error if it has one."""
@@ -71,79 +78,93 @@ class Worker:
         text = "" if value is None else repr(value)
         return [text, verdict_of_check(code, value, test_results)]
 
-    def choose(self, function: str) -> None:
-        self.function = eval(function, self.names)
+    def choose_function(self, code: str) -> None:
+        """Look up the student's function that the next cases are for."""
+        self.function = eval(code, self.names)
 
     def try_case(self, arguments: str, barred: list[str]) -> Json:
-        tried, _ = attempt(self.function, pickle.loads(base64.b64decode(arguments)), barred)
+        """Call the chosen function on pickled arguments, and return the fields of the ``Attempt``."""
+        unpickled = pickle.loads(base64.b64decode(arguments))
+        tried, _ = attempt(self.function, unpickled, barred)
         return vars(tried) | {"got": pack(tried.got)}
 
     def ask_marker(self, name: str, call: Json) -> object:
-        with self.asking:
+        """Get a solution's value or result from the marker. See ``use_solution`` for what ``call`` can be."""
+        with self.one_question_at_a_time:
             self.outbox.put(json.dumps({"wants": name, "call": call}))
             reply = self.inbox.get()
         if reply["error"]:
             # The student's code may count on catching the solution's ValueError, for example.
-            kind = getattr(builtins, reply["error"].partition(":")[0], RuntimeError)
-            raise kind(reply["error"])
+            error_name = reply["error"].partition(":")[0]
+            error_type = getattr(builtins, error_name, RuntimeError)
+            raise error_type(reply["error"])
         return unpack(reply["value"])
 
     def call_solution(self, name: str, /, *arguments: object, **keywords: object) -> object:
+        """Have the marker call one of the source's functions, and return its result."""
         try:
             call = pack((arguments, keywords), exact=True)
         except NotPlain:
-            call = False
+            call = CALL_IS_NOT_PLAIN
         return self.ask_marker(name, call)
 
-    def stand_in(self, names: dict[str, bool]) -> None:
-        """Define names by asking the marker, who has the solutions in another kernel. True marks a function."""
-        for name, is_function in names.items():
-            self.names[name] = (
-                partial(self.call_solution, name) if is_function else self.ask_marker(name, None)
-            )
+    def define_stand_ins(self, is_function: dict[str, bool]) -> None:
+        """Set each of these names to the source's solution, which stays in another kernel."""
+        for name in is_function:
+            if is_function[name]:
+                self.names[name] = partial(self.call_solution, name)
+            else:
+                self.names[name] = self.ask_marker(name, NO_CALL)
 
-    def give(self, name: str, call: Json) -> Json:
-        """In a kernel of the source: a solution's value, or its result for a call."""
-        if call is None:
+    def use_solution(self, name: str, call: Json) -> Json:
+        """In a kernel of the source: return a solution's value, or its result for the packed arguments."""
+        if call is NO_CALL:
             return pack(self.names[name], exact=True)
-        if call is False:
+        if call is CALL_IS_NOT_PLAIN:
             raise NotPlain("its arguments are not plain data")
+
         arguments, keywords = unpack(call)
         before = json.dumps(pack((arguments, keywords)))
         result = self.names[name](*arguments, **keywords)
-        if json.dumps(pack((arguments, keywords))) != before:
+        after = json.dumps(pack((arguments, keywords)))
+        if after != before:  # the student's kernel would not see the change
             raise NotPlain("it changes its arguments")
         return pack(result, exact=True)
 
     def record(self, code: str, recorder: str) -> Json:
-        """In a kernel of the source: run a check whose cases go to ``recorder``, and return them."""
+        """In a kernel of the source: run a check that calls ``recorder`` for ``checks_of``, and return its cases."""
         import cloudpickle
 
         groups = []
 
-        def group_for(expression: str, function: Callable, *, barred: Sequence[str] = ()) -> Callable:
+        def record_group(function_code: str, function: Callable, *, barred: Sequence[str] = ()) -> Callable:
             cases: list[Json] = []
-            groups.append([expression, name_of(function), list(barred), cases])
+            groups.append([function_code, name_of(function), list(barred), cases])
 
             def expect(case: str, arguments: Sequence[object], expected: object) -> None:
+                call = describe_call(case, function, arguments)
                 pickled = base64.b64encode(cloudpickle.dumps(arguments)).decode()
-                cases.append([describe_call(case, function, arguments), pickled, pack(expected)])
+                cases.append([call, pickled, pack(expected)])
 
-            return lambda list_cases: list_cases(expect)
+            return lambda function_of_cases: function_of_cases(expect)
 
-        self.names[recorder] = group_for
+        self.names[recorder] = record_group
         self.run(code)
         return groups
 
     def interrupt(self, *_: object) -> None:
+        """Stop the request that is running, when the marker signals that its time is up."""
         if self.is_busy:
             raise KeyboardInterrupt
 
     def answer(self, request: Json) -> str:
+        """Carry out a request, and return the reply as a line of JSON."""
         try:
+            # The inner block ends first, so that a late interrupt cannot strike while an error is being worded.
             try:
                 self.is_busy = True
-                value = getattr(self, request.pop("do"))(**request)
+                method = getattr(self, request.pop("do"))
+                value = method(**request)
             finally:
                 self.is_busy = False
         except BaseException as error:
@@ -151,32 +172,54 @@ class Worker:
         return json.dumps({"error": "", "value": value})
 
 
-def serve(*, is_confined: bool) -> None:
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    for stream in 0, 1, 2:
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    kind = ConfinedShell if is_confined else Shell
-    worker = Worker(kind.instance(config=Config({"HistoryManager": {"enabled": False}})))
+def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Return the pipes from and to the marker, and lead standard input, output and error to nowhere.
+
+    So nothing that a cell prints is taken for a reply, and ``input()`` cannot swallow a request.
+    """
+    requests = open(os.dup(0), "rb")  # noqa: SIM115
+    replies = open(os.dup(1), "wb")  # noqa: SIM115
+    for standard_stream in 0, 1, 2:
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard_stream)
+    return requests, replies
+
+
+def start_shell(*, is_confined: bool) -> InteractiveShell:
+    """Start an IPython shell that takes what a notebook usually holds."""
+    shell_type = ConfinedShell if is_confined else Shell
+    shell = shell_type.instance(config=Config({"HistoryManager": {"enabled": False}}))
     for only_in_jupyter in "autosave", "clear":
-        worker.shell.register_magic_function(lambda line: None, magic_name=only_in_jupyter)
-    sys.path.insert(0, "")
+        shell.register_magic_function(lambda line: None, magic_name=only_in_jupyter)
+    sys.path.insert(0, "")  # a notebook can import from its working folder
+    return shell
+
+
+def serve(*, is_confined: bool) -> None:
+    """Answer the marker's requests until it closes the pipe."""
+    requests, replies = take_over_pipes()
+    worker = Worker(start_shell(is_confined=is_confined))
 
     # The pipes have threads of their own, so that an interrupt never cuts a line short.
-    def listen() -> None:
+    def read_requests() -> None:
         for line in requests:
             worker.inbox.put(json.loads(line))
         os._exit(0)  # the marker is gone
 
-    def speak() -> None:
+    def write_replies() -> None:
         while True:
             replies.write(worker.outbox.get().encode() + b"\n")
             replies.flush()
 
-    for job in listen, speak:
+    for job in read_requests, write_replies:
         threading.Thread(target=job, daemon=True).start()
+
+    time_is_up = getattr(signal, "SIGBREAK", signal.SIGINT)  # only Windows has the first
     while True:
-        signal.signal(getattr(signal, "SIGBREAK", signal.SIGINT), worker.interrupt)
-        if "do" in (request := worker.inbox.get()):  # or else it answers a call that was interrupted
+        signal.signal(
+            time_is_up, worker.interrupt
+        )  # anew each time, since a cell may have set its own handler
+        request = worker.inbox.get()
+        if "do" in request:  # anything else is the late answer to a call that was interrupted
             worker.outbox.put(worker.answer(request))
 
 
