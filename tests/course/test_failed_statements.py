@@ -67,6 +67,8 @@ IN_DOUBT = {
     "set from it": (["J = [][0]\nK = J + 1\ndef one(): return K"], "failed line"),
     "old value": (["K = 0\nK = gone + 1\ndef one(): return K"], "failed line"),
     "entry": (["T = {}\nT['k'] = gone\ndef one(): return len(T)"], "failed line"),
+    "attribute": (["class Box: k = 0\nBox.k = gone\ndef one(): return Box.k"], "failed line"),
+    "method": (["T = {}\nk = T.setdefault('k', gone)\ndef one(): return len(T)"], "failed line"),
     "global": (["def load():\n    global K\n    K = gone\nload()\ndef one(): return K"], "failed line"),
     "caught": (["K = gone\ndef one():\n    try: return K\n    except NameError: return 0"], "failed line"),
     "in a block": (["if True:\n    gone\n    def one(): return 1"], "failed line"),
@@ -117,10 +119,21 @@ def test_a_failed_line_withholds_only_the_check_that_needs_it(real_quiz):
     assert all(line in feedback for line in ("check_one: 4", "check_second: unmarked", "check_third: 0"))
 
 
-def test_an_error_in_the_value_that_a_task_asks_for_is_a_sure_0(quiz):
+def test_an_error_in_the_value_that_a_task_asks_for_is_a_0_unless_it_ran_for_the_student(quiz):
     value = tagged(new_code_cell("### BEGIN SOLUTION\nk = 1\n### END SOLUTION"), "k", solution=True)
     quiz.write_source("one", value, check("check_k", "assert k == 1"))
-    assert quiz.grade({"ann/one.ipynb": answers(quiz, one=RIGHT, k="k = 1 / 0")}) == {"ann": ("4",)}
+    wrong = answers(quiz, one=RIGHT, k="k = 1 / 0")
+    ran_at_home = answers(quiz, one=RIGHT, k="import os\nk = int(os.environ['ONLY_AT_HOME'])")
+    ran_at_home["cells"][2].update(execution_count=3, outputs=[])
+    marks = quiz.grade({"ann/one.ipynb": wrong, "bob/one.ipynb": ran_at_home})
+    assert marks == {"ann": ("4",), "bob": ("", "failed line")}
+
+
+def test_trying_things_out_on_the_given_data_withholds_nothing(quiz):
+    quiz.write_source("one", new_code_cell("toy = [1]"), check("extra", "assert one() in toy"))
+    notebook = notebook_with(quiz, WRONG, "sum(toy)", "toy = [2]")
+    notebook["cells"].insert(3, new_cell("one(toy)"))
+    assert quiz.grade({"ann/one.ipynb": notebook}) == {"ann": ("0",)}
 
 
 @pytest.mark.parametrize(

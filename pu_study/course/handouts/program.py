@@ -31,14 +31,16 @@ class Step:
 class Program:
     """The steps that mark one notebook, and what was noticed while they were put together.
 
-    ``unclear`` names the tasks that have no one clear answer. ``passed_for_student`` names the checks whose
-    saved output shows that they ran with no error.
+    ``unclear`` names the tasks that have no one clear answer. By the outputs that were saved in the notebook,
+    ``passed_for_student`` names the checks that ran with no error, and ``cells_without_error`` holds the places
+    of all cells that did.
     """
 
     steps: list[Step] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     unclear: set[str] = field(default_factory=set)
     passed_for_student: set[str] = field(default_factory=set)
+    cells_without_error: set[int] = field(default_factory=set)
 
 
 def step_of(part: Part) -> Step:
@@ -125,7 +127,10 @@ class Assembly:
         self.source = source
         self.cells = notebook.cells
         self.came_from = origins(notebook, source)
-        self.program = Program(passed_for_student=checks_that_passed(self.cells, self.came_from))
+        self.program = Program(
+            passed_for_student=checks_that_passed(self.cells, self.came_from),
+            cells_without_error={place for place, cell in enumerate(self.cells) if cell.ran_without_error},
+        )
         self.inserted: dict[int, list[Step]] = defaultdict(list)
         self.from_notebook = {
             place

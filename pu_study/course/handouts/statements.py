@@ -102,34 +102,45 @@ def names_in(code: str) -> Names:
     )
 
 
-def changed_in_place(statement: ast.stmt) -> set[str]:
-    """Return the names whose objects a statement may change, as in ``x[0] = 1``, ``x.sort()`` or ``fill(x)``."""
+def base_names(expressions: list[ast.expr]) -> set[str]:
+    """Return the names that some expressions start from, such as ``x`` for ``x.rows[0]``."""
+    names = set()
+    for expression in expressions:
+        while isinstance(expression, ast.Subscript | ast.Attribute):
+            expression = expression.value
+        if isinstance(expression, ast.Name):
+            names.add(expression.id)
+    return names
+
+
+def assigned_in_part(statement: ast.stmt) -> set[str]:
+    """Return the names of which a statement sets an entry or an attribute, as in ``x[0] = 1``."""
+    parts = [node for node in ast.walk(statement) if isinstance(node, ast.Subscript | ast.Attribute)]
+    return base_names([part for part in parts if isinstance(part.ctx, ast.Store)])
+
+
+def changed_by_calls(statement: ast.stmt) -> set[str]:
+    """Return the names whose objects a statement may change, as in ``x.sort()``, ``fill(x)`` or ``y = x.pop()``."""
     targets: list[ast.expr] = []
     for node in ast.walk(statement):
         match node:
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                targets.append(node)
             case ast.Expr(value=ast.Call(func=ast.Name(id="print" | "display"))):
                 pass
             case ast.Expr(value=ast.Call() as call):  # its result is dropped, so it is called for its effect
                 targets += [call.func, *call.args]
-
-    names = set()
-    for target in targets:
-        while isinstance(target, ast.Subscript | ast.Attribute):
-            target = target.value
-        if isinstance(target, ast.Name):
-            names.add(target.id)
-    return names
+            case ast.Assign(value=ast.Call() as call):
+                targets.append(call.func)
+    return base_names(targets)
 
 
 @dataclass(frozen=True)
 class Statement:
     """A top-level statement, and what it does to the notebook's names.
 
-    ``form`` is the same for two statements that differ only in layout and comments. ``sets`` includes ``imports``.
-    ``defines`` is the name of the function or class that it defines, if it does. A block is an ``if``, a loop or
-    the like.
+    ``form`` is the same for two statements that differ only in layout and comments.
+    ``sets`` holds the names that it assigns or imports, and ``changes`` those whose objects its calls may change.
+    ``defines`` is the name of the function or class that it defines, if it does.
+    ``is_block`` is True for an ``if``, a loop or the like.
     """
 
     form: str
@@ -156,9 +167,9 @@ def read_statement(code: str) -> Statement:
     return Statement(
         form=ast.dump(node),
         reads=reads,
-        sets=names.assigned | names.imported,
+        sets=names.assigned | names.imported | (assigned_in_part(node) & names.read),
         imports=names.imported,
-        changes=changed_in_place(node) & names.read,
+        changes=changed_by_calls(node) & names.read,
         defines=node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else "",
         is_block=isinstance(node, BLOCKS),
         may_set_any_name=bool(SETS_ANY_NAME.search(code)),

@@ -4,7 +4,6 @@ This is read from the code, so it errs towards dependence. That can only withhol
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from pu_study.course.handouts.program import Step
 from pu_study.course.handouts.statements import Statement, read_statement, split_into_statements
@@ -27,13 +26,14 @@ def reachable(start: set[str], links: dict[str, set[str]]) -> set[str]:
 
 
 class Dependence:
-    """How the names of some statements depend on each other."""
+    """How the names of some statements depend on each other. ``students_names`` are those that the student set."""
 
-    def __init__(self, statements: Iterable[Statement]) -> None:
-        statements = list(statements)
+    def __init__(self, statements: list[Statement], students_names: set[str]) -> None:
         self.functions = {statement.defines: statement for statement in statements if statement.defines}
-        self.modules = {name for statement in statements for name in statement.imports}
-        self.names = {name for statement in statements for name in statement.sets}
+        modules = {name for statement in statements for name in statement.imports}
+        # Only these are taken to be changed by a call. np.save(...) changes no module, help(jaccard) no function,
+        # and a try with jaccard(toy, 0) none of the given data.
+        self.students_data = students_names - modules - self.functions.keys()
         self.calls = {name: function.reads for name, function in self.functions.items()}
 
         # A name is made from whatever is read by the statements that affect it.
@@ -53,10 +53,7 @@ class Dependence:
             function = self.functions[name]
             assigned |= function.sets - {name}  # through ``global``
             changed |= function.changes
-
-        # Calls such as np.save(...) and help(jaccard) change neither the module nor the function.
-        data = self.names - self.modules - self.functions.keys()
-        return assigned | (changed & data)
+        return assigned | (changed & self.students_data)
 
     def needed_by(self, check: list[Statement]) -> set[str]:
         """Return the names that the statements of a check read, and all that those are made from."""

@@ -27,6 +27,7 @@ class FailedCheck:
         self.failures = result.failures.get(name, [])
         self.message = result.messages[name]
         self.has_passed_for_student = name in program.passed_for_student
+        self.cells_without_error = program.cells_without_error
         self.task_names = {task_name for part in source.parts for task_name in part.defines}
         self.statements_of = cache(statements_of)
 
@@ -34,7 +35,9 @@ class FailedCheck:
         self.earlier_steps = program.steps[:place]
         self.later_steps = program.steps[place + 1 :]
         self.earlier = [one for step in self.earlier_steps for one in self.statements_of(step)]
-        self.dependence = Dependence(self.earlier)
+        self.students_names = self.names_set_by([step for step in self.earlier_steps if step.is_students])
+        self.given_names = self.names_set_by([step for step in self.earlier_steps if not step.is_students])
+        self.dependence = Dependence(self.earlier, self.students_names)
         self.needed = self.dependence.needed_by(self.statements_of(program.steps[place]))
 
     def doubt(self) -> str:
@@ -46,6 +49,11 @@ class FailedCheck:
             or self.later_cell_doubt()
             or self.saved_output_doubt()
         )
+
+    def names_set_by(self, steps: list[Step]) -> set[str]:
+        """Return the names that some steps assign or import."""
+        statements = [statement for step in steps for statement in self.statements_of(step)]
+        return {name for statement in statements for name in statement.sets}
 
     def depends_on(self, step: Step) -> bool:
         """Whether the check needs anything that a step sets or changes."""
@@ -65,12 +73,15 @@ class FailedCheck:
                 return f"sandbox: {self.name} failed, and needs the output of a shell command"
         return ""
 
-    def is_the_answer_itself(self, step: Step) -> bool:
-        """Whether a step is the very definition or assignment that a task asks for."""
-        return any(
-            statement.sets & self.task_names and not statement.is_block
-            for statement in self.statements_of(step)
-        )
+    def is_error_of_the_answer(self, step: Step) -> bool:
+        """Whether a failed step is the very definition or assignment that a task asks for, and so a wrong answer.
+
+        That is not sure if its cell ran with no error for the student.
+        """
+        if step.cell in self.cells_without_error:
+            return False
+        statements = self.statements_of(step)
+        return any(statement.sets & self.task_names and not statement.is_block for statement in statements)
 
     def students_failures(self) -> list[Failure]:
         """Return the failures of the student's own statements."""
@@ -79,7 +90,7 @@ class FailedCheck:
     def failed_statement_doubt(self) -> str:
         """The answer needs a name that a failed statement would have set or changed."""
         for failure in self.students_failures():
-            if self.depends_on(failure.step) and not self.is_the_answer_itself(failure.step):
+            if self.depends_on(failure.step) and not self.is_error_of_the_answer(failure.step):
                 error = failure.error[:LONGEST_ERROR]
                 return f"failed line: {self.name} failed, and needs a line that raised {error}"
         return ""
@@ -106,16 +117,17 @@ class FailedCheck:
     def later_cell_doubt(self) -> str:
         """The answer needs a name that is set or changed below the check, in a cell that may have run first."""
         earlier_forms = {statement.form for statement in self.earlier}
-        set_earlier = self.dependence.names
+        # No right answer waits for these to be set again. A second answer to a task has flags of its own.
+        settled = self.given_names | (self.students_names & self.task_names)
         for step in self.later_steps:
+            if step.check:
+                continue
             for statement in self.statements_of(step):
-                if step.check or statement.form in earlier_forms:
+                if statement.form in earlier_forms:
                     continue
-                names = self.dependence.affected_by(statement) & self.needed
-                if step.is_students:
-                    names -= set_earlier & self.task_names  # a second answer to a task has flags of its own
-                else:
-                    names -= set_earlier
+                names = (self.dependence.affected_by(statement) & self.needed) - settled
+                if not step.is_students:
+                    names -= self.students_names
                 if names:
                     return f"later cell: {self.name} failed, and needs {min(names)}, which a later cell sets"
                 if statement.may_set_any_name and step.is_students and "NameError" in self.message:
