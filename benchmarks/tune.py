@@ -1,4 +1,4 @@
-"""`make tune`: every search for settings, and the runs that are too long for a notebook.
+"""`make tune`: every search for settings, and the runs that are too long for a lesson.
 
 Each part needs the results of those before it.
 """

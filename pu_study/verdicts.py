@@ -1,4 +1,4 @@
-"""The rule that turns results into a verdict on a claim. Notebook 07's appendix explains it."""
+"""The rule that turns results into a verdict on a claim. Lesson 07's appendix explains it."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Notebook 08's contest: the same splits for every recommender, and a search of its own in each."""
+"""Lesson 08's contest: the same splits for every recommender, and a search of its own in each."""
 
 import json
 from collections.abc import Mapping, Sequence

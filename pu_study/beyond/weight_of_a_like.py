@@ -34,7 +34,7 @@ def retuned(start: Setting, train: Interactions, with_scaling: bool) -> Setting:
     quality = validation_quality(build("als", start), validation_splits(train))
     penalty = {"regularization": Axis(start["regularization"], 3)}
     if with_scaling:
-        trials = search(quality, {"popularity_scaling": SCALING} | penalty, SCALING_TRIALS)
+        trials = search(quality, {"popularity_scaling": SCALING, **penalty}, SCALING_TRIALS)
     else:
         trials = search(quality, penalty, PENALTY_TRIALS)
     return start | best_setting(trials)
