@@ -238,6 +238,11 @@ def test_a_doubt_is_asked_and_any_answer_works_at_the_next_try(read, case):
     assert ("--all-likes" in message) == (flags == "" and "--rating-column" in message)
 
 
+def test_a_missing_or_empty_item_column_raises_no_doubt_about_the_rating(read):
+    assert "--rating-column" not in refusal_of(read, {"user": user, "rating": stars}, MIN_4)
+    assert "rows with no id" in refusal_of(read, {"user": user, "item": "", "rating": stars}, MIN_4)
+
+
 def test_a_doubt_shows_some_values_of_each_column(read):
     message = refusal_of(read, {"user": "u", "song": ["Help", "Rain", "Yes", "Girl"], "artist": "Them"})
     assert "'song' has 'Help', 'Rain', 'Yes'\n" in message and "'artist' has 'Them'" in message

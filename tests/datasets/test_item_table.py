@@ -31,6 +31,7 @@ def read(tmp_path):
         MOVIES + MOVIES.partition("\n")[2],
         MOVIES.replace("\n1,", "\n1.0,"),
         MOVIES.replace("Comedy|Kids", '"comedy, Kids"').replace("Drama|Comedy", "\"['Drama', 'Comedy']\""),
+        MOVIES.replace("Drama|Comedy", "\uff24rama|Comedy."),
         MOVIES.replace("movieId", "Nummer"),
         BARE,
         MOVIES.replace("movieId", ""),

@@ -29,7 +29,8 @@ def describes(column: pd.Series, key: pd.Series, other_key: pd.Series) -> bool:
     """
     if not has_one_each(key, column):
         return False
-    pairs = pd.DataFrame({"key": key.cat.codes, "other": other_key.cat.codes}).drop_duplicates()
+    pairs = pd.DataFrame({"key": key.cat.codes, "other": other_key.cat.codes})
+    pairs = pairs[~matches(key, NO_VALUE)].drop_duplicates()
     n_agreements = len(pairs) - pairs["key"].nunique()
     shares = column.value_counts(normalize=True)
     chance_that_two_rows_agree = (shares**2).sum()

@@ -81,8 +81,9 @@ def categories(values: pd.Series, name: str) -> pd.Series:
     if separator := list_separator(values, name):
         labels = values.map(lambda text: re.split(separator, text)).explode().str.strip(" []{}'\"")
     labels = labels[~labels.str.lower().isin(MISSING)]
-    # "comedy" and "Comedy" are one label, in its first spelling.
-    labels = labels.groupby(labels.str.casefold().to_numpy()).transform("first")
+    # "comedy", "Comedy" and "Comedy." are one label, in its first spelling.
+    plain_labels = labels.str.normalize("NFKC").str.casefold().str.rstrip(".")
+    labels = labels.groupby(plain_labels.to_numpy()).transform("first")
     counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
 
     is_list = values.str.contains("|", regex=False).mean() >= 0.1

@@ -15,6 +15,8 @@ import pandas as pd
 from pu_lib._common import option
 from pu_lib.datasets.tables.column_names import (
     LOG_WORDS,
+    RATING_NAMES,
+    TIME_NAMES,
     chosen_columns,
     id_columns_by_name,
     is_named,
@@ -138,6 +140,7 @@ class ColumnFinder:
         if names:
             return Candidates(names, choice_among(role, names, self.rows, self.names))
         unused = [name for name in self.free[:MOST_OFFERED] if name not in besides]
+        unused = [name for name in unused if not is_named(name, RATING_NAMES, TIME_NAMES)]
         choice = self.request.choices.get(role)
         lack = f"{role} column" if choice is None else f"column {choice!r}"
         why = f"the header has no {lack}. It reads {shortened(self.names)}."
