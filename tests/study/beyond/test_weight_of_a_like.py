@@ -7,7 +7,8 @@ from pu_study.beyond import weight_of_a_like
 from pu_study.simulated import taste_groups
 
 pytest.importorskip("implicit")
-TUNED = {"regularization": 1e4, "alpha": 20.0, "factors": 4, "popularity_scaling": 0.3, "iterations": 3}
+# The penalty is far too high for so few likes, so that a search must move it.
+TUNED = {"regularization": 500.0, "alpha": 20.0, "factors": 4, "popularity_scaling": 0.3, "iterations": 3}
 
 
 @pytest.fixture(scope="module")
