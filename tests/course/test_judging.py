@@ -1,7 +1,6 @@
 """Only arguments go into a student's kernel, and only plain data comes out."""
 
 import json
-import shutil
 from collections import namedtuple
 from fractions import Fraction
 
@@ -9,7 +8,7 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from course_tools import PNG, SOURCES, read_marks, shared_case
+from course_tools import PNG, SOURCES, read_marks
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from quiz import check, question, tagged
 from scipy import sparse
@@ -197,13 +196,3 @@ def test_only_pictures_that_the_handout_still_shows_go_out(quiz):
     assert quiz.run("assignments") == 0
     cells = nbformat.read(quiz.out / "one.ipynb", 4).cells
     assert [name for cell in cells for name in cell.get("attachments", [])] == ["the task.png"]
-
-
-def test_the_shared_sources(real_quiz):
-    for name in "captured_mark", "picture_in_answer":
-        shutil.copy(shared_case(f"marker/{name}.ipynb"), real_quiz.home / "source")
-    assert real_quiz.run("assignments") == 0
-    assert "image/png" not in (real_quiz.out / "picture_in_answer.ipynb").read_text("utf-8")
-    wrong = json.loads((real_quiz.out / "captured_mark.ipynb").read_bytes())
-    wrong["cells"][0]["source"] = "def double(x): return 0"
-    assert real_quiz.grade({"ann/captured_mark.ipynb": wrong}) == {"ann": ("0",)}

@@ -20,7 +20,10 @@ WORKS_ELSEWHERE = re.compile(r"\b(NameError|SyntaxError|AttributeError|unexpecte
 
 
 class FailedCheck:
-    """A check that did not earn all its marks, with the steps before and after it."""
+    """A check that did not earn all its marks, with the steps before and after it.
+
+    ``earlier`` holds the statements that ran before it, and ``needed`` the names that it depends on.
+    """
 
     def __init__(self, name: str, program: Program, result: Result, source: Source) -> None:
         self.name = name
@@ -63,7 +66,7 @@ class FailedCheck:
         )
 
     def machine_doubt(self) -> str:
-        """The check, or a step that it depends on, lacked something on the marker's machine."""
+        """Return a flag if the check, or a step that it depends on, lacked something on the marker's machine."""
         for failure in self.failures:
             error = machine_error_in(failure.error)
             if error and (failure.step.check == self.name or self.depends_on(failure.step)):
@@ -88,7 +91,7 @@ class FailedCheck:
         return [failure for failure in self.failures if failure.step.is_students]
 
     def failed_statement_doubt(self) -> str:
-        """The answer needs a name that a failed statement would have set or changed."""
+        """Return a flag if the answer needs a name that a failed statement would have set or changed."""
         for failure in self.students_failures():
             if self.depends_on(failure.step) and not self.is_error_of_the_answer(failure.step):
                 error = failure.error[:LONGEST_ERROR]
@@ -96,7 +99,7 @@ class FailedCheck:
         return ""
 
     def overwritten_doubt(self) -> str:
-        """A name was set anew below a failed statement, where Jupyter would have left the cell."""
+        """Return a flag if a needed name was set again below an error, where Jupyter would have left the cell."""
         failed_steps = {failure.step for failure in self.students_failures()}
         failed_cells: set[int | None] = set()
         set_so_far: set[str] = set()
@@ -115,7 +118,7 @@ class FailedCheck:
         return ""
 
     def later_cell_doubt(self) -> str:
-        """The answer needs a name that is set or changed below the check, in a cell that may have run first."""
+        """Return a flag if the answer needs a name from a cell below the check, which may have run first."""
         earlier_forms = {statement.form for statement in self.earlier}
         # No right answer waits for these to be set again. A second answer to a task has flags of its own.
         settled = self.given_names | (self.students_names & self.task_names)
@@ -135,7 +138,7 @@ class FailedCheck:
         return ""
 
     def saved_output_doubt(self) -> str:
-        """The check raises an error here that it did not raise in the notebook as it was saved."""
+        """Return a flag if the check raises an error here that the saved notebook does not show."""
         error = WORKS_ELSEWHERE.search(self.message)
         if error and self.has_passed_for_student:
             return f"ran for them: {self.name} has no error in their notebook, but here {error[0][:LONGEST_ERROR]}"
