@@ -10,7 +10,7 @@ from api import api_pages, names_in_no_group
 from hatchling.builders.wheel import WheelBuilder
 from links import broken_links
 from references import PAGE, references_page
-from slides import DECKS, weeks
+from slides import DECKS, SOURCES, title_of
 from sphinx.cmd.build import main as sphinx
 
 HERE = Path(__file__).resolve().parent
@@ -20,6 +20,7 @@ FILES = [
     LESSONS,
     ASSIGNMENTS,
     "notebooks/*.md",
+    "notebooks/*.png",
     "docs/*.md",
     "figures/*.png",
     "README.md",
@@ -68,8 +69,10 @@ def downloads_page(source: Path) -> str:
 
 
 def slides_page() -> str:
-    links = (f'- <a href="../slides/{name}.html">{title}</a>' for name, (title, _) in weeks().items())
-    return "# Slides\n\nEach deck is made from that week's lessons.\n\n" + "\n".join(links) + "\n"
+    """Return the manual's page on slides, with a link to each deck before its first section."""
+    opening, heading, rest = (ROOT / "docs" / "slides.md").read_text("utf-8").partition("\n## ")
+    links = [f'- <a href="../slides/{source.stem}.html">{title_of(source)}</a>' for source in SOURCES]
+    return "\n".join([opening, *links, heading + rest])
 
 
 def gather(source: Path) -> None:

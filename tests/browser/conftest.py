@@ -1,5 +1,9 @@
+import importlib
 import os
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -21,3 +25,20 @@ def page(request):
         page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
         yield page
         page.screenshot(path=CHECKOUT / "build" / "screenshots" / f"{request.node.name}.png")
+
+
+@pytest.fixture
+def site():
+    """The address of the built book."""
+    book = CHECKOUT / "build" / "site"
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=book)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def site_module(monkeypatch):
+    """Imports a module of docs/site by its name."""
+    monkeypatch.syspath_prepend(CHECKOUT / "docs" / "site")
+    return importlib.import_module

@@ -1,12 +1,8 @@
 import base64
-import importlib
 import io
 import os
 import re
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
 import numpy as np
@@ -21,16 +17,6 @@ from pu_study.runner.notebook_files import WIDGET_NOTE
 
 SITE = CHECKOUT / "build" / "site"
 LAPTOP, PHONE = 1280, 390
-
-
-@pytest.fixture
-def site():
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=SITE)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 PAGES = [
     SITE / "index.html",
     SITE / "README.html",
@@ -153,17 +139,6 @@ def test_sliders_start_at_the_lesson_s_picture_and_move_with_no_server(page):
     assert "00" in moved
 
 
-def test_the_picker_s_note_says_that_the_book_lacks_it(page, site):
-    page.goto(f"{site}/notebooks/10_cold_start.html")
-    expect(page.locator(".cell_output p", has_text="does not work in this book")).to_contain_text("picker")
-
-
-@pytest.fixture
-def site_module(monkeypatch):
-    monkeypatch.syspath_prepend(CHECKOUT / "docs" / "site")
-    return importlib.import_module
-
-
 def test_frames_run_only_the_code_that_they_need(site_module):
     needed = [
         "import plots",
@@ -225,30 +200,3 @@ def test_hiding_the_sidebar_cuts_no_text(page, site, width):
     page.locator(".primary-toggle:visible").click()
     expect(page.locator(".bd-sidebar-primary")).to_be_hidden()
     assert page.locator("article h1").bounding_box()["x"] >= 0
-
-
-# For each slide: its title if it is taller or wider than the screen.
-OVERFLOWING = """async () => {
-    const titles = [];
-    for (const slide of Reveal.getSlides()) {
-        const {h, v} = Reveal.getIndices(slide);
-        Reveal.slide(h, v);
-        await new Promise(requestAnimationFrame);
-        if (slide.scrollHeight > 720 || slide.scrollWidth > 1281) titles.push(slide.innerText.slice(0, 90));
-    }
-    return titles;
-}"""
-
-
-def test_every_slide_fits_the_screen_and_every_formula_is_drawn(page, site):
-    page.set_viewport_size({"width": 1280, "height": 720})
-    page.goto(f"{site}/docs/slides.html")
-    decks, faults = page.locator("article li a").evaluate_all("links => links.map(link => link.href)"), []
-    page.on("requestfailed", lambda request: faults.append(request.url))
-    for deck in decks:
-        page.goto(deck)
-        page.evaluate(SETTLED)
-        expect(page.locator(".math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
-        assert page.locator("img").count() > 1 and page.locator("aside.notes").count() > 5
-        faults += page.evaluate(OVERFLOWING)
-    assert len(decks) == 10 and not faults
