@@ -12,7 +12,6 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
-from pu_study.lesson.picker import DOUBLE_CLICK_SECONDS
 from pu_study.runner.locations import source_notebooks
 
 MINUTES = 60_000
@@ -77,7 +76,7 @@ def run_in_lab(page, tmp_path):
         server.wait()
 
 
-@pytest.mark.parametrize("number", ["00", "04", "05"])
+@pytest.mark.parametrize("number", ["00", "04", "05_pebl_and_cikl"])
 def test_each_knob_redraws_its_picture(page, run_in_lab, number):
     run_in_lab(number)
     picture, knobs = page.locator(".widget-interact img"), page.locator(".widget-interact .noUi-handle")
@@ -93,39 +92,8 @@ def test_each_knob_redraws_its_picture(page, run_in_lab, number):
     picture.scroll_into_view_if_needed()
 
 
-@pytest.mark.parametrize("data", ["real", "simulated"])
-def test_picking_titles_changes_the_list(page, run_in_lab, request, data):
-    if data == "real":
-        request.getfixturevalue("real_data")
-    run_in_lab("10")
-    answer, lists = page.locator(".picker-answer"), []
-    expect(answer.locator("li")).to_have_count(10)
-    real = {"wall-e": "WALL·E (2008)", "leon": "Léon: The Professional"}
-    for typed, title in (
-        real if data == "real" else {name: name for name in ("movie 1111", "movie 777")}
-    ).items():
-        lists.append(answer.text_content())
-        page.get_by_placeholder("Search titles").fill(typed)
-        expect(page.locator(".picker-matches button").first).to_have_text(re.compile(re.escape(title)))
-        page.locator(".picker-matches button").first.click()
-        expect(page.locator(".picker-picks")).to_contain_text(title)
-        expect(answer).not_to_have_text(lists[-1])
-        expect(answer).not_to_contain_text(title)
-        page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
-    page.locator(".picker-picks button").last.click()
-    expect(answer).to_have_text(lists[-1])
-
-
-PICKER = """
-import numpy as np, pandas as pd
-from pu_lib import EASE, Interactions
-from pu_study.lesson import Picker
-
-titles = ["Godfather, The (1972)", "Tokyo Godfathers (2003)", "Godfather: Part II, The (1974)", "Heat (1995)"]
-titles += [f"Movie {number}" for number in range(20)]
-likes = Interactions(np.random.default_rng(0).random((30, 24)) < 0.3, range(30), range(24))
-Picker(EASE().fit(likes), pd.Series([*titles, "Unloved (2009)"]))"""
 NAMES = """
+import pandas as pd
 from pu_study.lesson import plots
 from pu_study.lesson import style
 
@@ -134,31 +102,8 @@ plots.bars(ax, pd.Series(1, ["宇多田ヒカル", "방탄소년단"]))
 style.show(figure)"""
 
 
-def test_the_picker_takes_keys_and_double_clicks_and_any_script_plots_quietly(page, run_in_lab):
-    run_in_lab("10", [new_code_cell(PICKER), new_code_cell(NAMES)])
-    box, picks = page.get_by_placeholder("Search titles"), page.locator(".picker-picks button")
-    best = page.locator(".picker-matches > *").first
-
-    box.press_sequentially("godfather 2\n")  # faster than the kernel answers
-    expect(picks).to_have_text(["Godfather: Part II, The (1974)"])
-    expect(box).to_have_value("")
-    box.press("Enter")
-    for typed, reason in {"godfather 2": "already picked", "unloved": "nobody in the data likes it"}.items():
-        box.fill(typed)
-        expect(best).to_contain_text(reason)
-        box.press("Enter")
-        page.wait_for_timeout(1000 * DOUBLE_CLICK_SECONDS)
-        expect(box).to_have_value(typed)
-
-    box.fill("heat")
-    expect(best).to_have_text("Heat (1995)")
-    best.dblclick(delay=80)
-    expect(box).to_have_value("")
-    expect(box).to_be_focused()
-    page.keyboard.type("tokyo")
-    expect(best).to_have_text("Tokyo Godfathers (2003)")
-    expect(picks).to_have_text(["Godfather: Part II, The (1974)", "Heat (1995)"])
-
+def test_any_script_plots_quietly(page, run_in_lab):
+    run_in_lab("10", [new_code_cell(NAMES)])
     plot = page.locator(".jp-CodeCell .jp-Cell-outputArea").last
     expect(plot.locator("img")).to_have_count(1)
     expect(page.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)

@@ -1,4 +1,4 @@
-"""The searches behind notebook 10, which ``make tune`` runs, and the models at the settings that they chose."""
+"""The searches behind lesson 10, which ``make tune`` runs, and the models at the settings that they chose."""
 
 import json
 from collections.abc import Sequence

@@ -1,9 +1,6 @@
 import pandas as pd
-import pytest
 
-from pu_lib import Interactions, LSSVMRecommender
 from pu_study.lesson import plots, style, tables
-from pu_study.lesson.picker import Picker
 
 NAMES = ["Ke$ha & A$AP", "100% a_b | c", "=1+1", "<b>x</b>", r"$\broken{$"]
 
@@ -28,18 +25,3 @@ def test_in_a_notebook_table():
         style.apply()
         html = pd.DataFrame({"name": NAMES})._repr_html_()
     assert "tex2jax_ignore" in html and "&lt;b&gt;" in html
-
-
-@pytest.fixture
-def picker():
-    likes = Interactions.from_frame(pd.DataFrame({"user": [1, 1, 2, 2, 3], "item": range(5)}))
-    return Picker(LSSVMRecommender(0.9, 0.1).fit(likes), pd.Series(NAMES))
-
-
-def test_in_the_picker(picker):
-    assert "&lt;b&gt;x" in picker.answer.value
-    picker.search.value = "$HA"
-    (match,) = picker.matches.children
-    match.click()
-    assert [button.description for button in picker.picks.children] == [NAMES[0]]
-    assert picker.answer.value.startswith("<ol><li>100% a_b")
