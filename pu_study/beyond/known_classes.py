@@ -18,6 +18,12 @@ from pu_study import intervals
 
 TASKS = {"malignant": "Malignant tumours", "even": "Even digits", "three": "The digit 3"}
 HARD_TASKS = ("diabetes", "texture", "eight", "rare_generated")  # their classes are rare, or overlap
+TITLES = TASKS | {
+    "diabetes": "Diabetes",
+    "texture": "Tumours by texture",
+    "eight": "The blurred 8",
+    "rare_generated": "Rare (generated)",
+}
 TEST_SHARE = 0.3  # ours
 
 
