@@ -60,10 +60,11 @@ def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
     return beaten.assign(item=split.train.items[beaten.pop("column")])
 
 
-def on_the_poll(scores: Array, coat: Coat) -> pd.DataFrame:
-    """Likes against dislikes among the random ratings, less the coats that the user also chose to rate."""
-    polled = np.where(stars(coat, coat.ratings) > 0, 0, stars(coat, coat.random_ratings))
-    return share_beaten(scores, polled >= LIKE_FROM, (polled > 0) & (polled < LIKE_FROM))
+def poll(coat: Coat) -> pd.DataFrame:
+    """Give the random ratings with ``liked``, less the coats that the user also chose to rate."""
+    ratings = coat.random_ratings
+    was_chosen = stars(coat, coat.ratings)[ratings["user"], ratings["item"]] > 0
+    return ratings.assign(liked=ratings["rating"] >= LIKE_FROM)[~was_chosen]
 
 
 def by_user(beaten: pd.DataFrame) -> pd.Series:
@@ -76,19 +77,44 @@ def user_auc(scores: Array, positive: Array, negative: Array) -> pd.Series:
     return by_user(share_beaten(scores, positive, negative))
 
 
+def features_for(method: str, data: Interactions, coat: Coat) -> pd.DataFrame | None:
+    """Give the coats' features to a method whose name ends in ``_features``, and None to any other."""
+    return coat.item_features.loc[data.items] if method.endswith("_features") else None
+
+
 def fitted_scores(method: str, model: Recommender, data: Interactions, coat: Coat) -> Array:
-    """Users by items. A method whose name ends in ``_features`` is given the coats' features."""
-    features = coat.item_features.loc[data.items] if method.endswith("_features") else None
-    return model.fit(data, features).scores()
+    """Fit the model, and give its scores as a matrix of users by items."""
+    return model.fit(data, features_for(method, data, coat)).scores()
 
 
-def with_controls(models: Mapping[str, Recommender], data: Interactions, coat: Coat) -> dict[str, Array]:
-    """The scores of a random order, of popularity with one's own gender first, and of each model."""
-    counts = data.matrix.sum(axis=0)
-    return {
-        "random": np.random.default_rng(0).random(data.matrix.shape),
-        "popularity_own_gender": counts + (counts.max() + 1) * own_gender(coat)[:, data.items],
-    } | {method: fitted_scores(method, model, data, coat) for method, model in models.items()}
+class RandomOrder(Recommender):
+    """Give each user the items in a random order of their own."""
+
+    def learn(self, data: Interactions) -> None:
+        self.scores_ = np.random.default_rng(0).random(data.matrix.shape)
+
+    def score_known(self, rows: Array) -> Array:
+        return self.scores_[rows]
+
+
+class OwnGenderFirst(Recommender):
+    """List coats by popularity, with those first that ``is_own_gender`` (users by coats) flags."""
+
+    def __init__(self, is_own_gender: Array) -> None:
+        self.is_own_gender = is_own_gender
+
+    def learn(self, data: Interactions) -> None:
+        counts = data.matrix.sum(axis=0)
+        head_start = counts.max() + 1
+        self.scores_ = counts + head_start * self.is_own_gender[:, data.items]
+
+    def score_known(self, rows: Array) -> Array:
+        return self.scores_[rows]
+
+
+def simple_orders(coat: Coat) -> dict[str, Recommender]:
+    """Give the two orders, beside popularity, that learn nothing from a user's own likes."""
+    return {"random": RandomOrder(), "popularity_own_gender": OwnGenderFirst(own_gender(coat))}
 
 
 def tune(coat: Coat) -> pd.DataFrame:

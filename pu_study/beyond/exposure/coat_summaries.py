@@ -1,6 +1,6 @@
-"""Notebook 13's tables. Every interval is over the users."""
+"""Lesson 13's tables. Every interval is over the users."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.stats import bootstrap
 from pu_lib._common import Array
 from pu_lib.datasets.coat import Coat
 from pu_study import intervals
-from pu_study.beyond.exposure.coat_scores import by_user, front_page, own_gender, stars
+from pu_study.beyond.exposure.coat_scores import front_page, own_gender, stars
 from pu_study.movie_likes import LIKE_FROM
 
 JUDGES = ("true", "hold_out")
@@ -51,17 +51,22 @@ def labelling(coat: Coat, n_resamples: int) -> pd.DataFrame:
     return pd.DataFrame({"part": name} | measure(part) for name, part in parts.items())
 
 
-def judged_twice(polls: Mapping[str, pd.DataFrame], hidden: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A row for each method and user, with their AUC by either judge, and its gain over popularity's."""
+def side_by_side(on_poll: pd.DataFrame, held_out: pd.DataFrame) -> pd.DataFrame:
+    """Give a row for each method and user, with their AUC in both tests, and its gain over popularity's.
 
-    def columns(method: str) -> Iterator[pd.Series]:
-        for judge, beaten in zip(JUDGES, (polls, hidden), strict=True):
-            yield (auc := by_user(beaten[method])).rename(f"auc_{judge}")
-            yield (auc - by_user(beaten["popularity"])).rename(f"gain_{judge}")
+    Both tables have ``method``, ``user`` and ``auc``. A user's rows of several splits are averaged.
+    """
+    columns = {}
+    for judge, scores in zip(JUDGES, (on_poll, held_out), strict=True):
+        auc = scores.pivot_table("auc", index="user", columns="method")
+        columns[f"auc_{judge}"] = auc
+        columns[f"gain_{judge}"] = auc.sub(auc["popularity"], axis=0)
 
-    return pd.concat(
-        pd.concat(columns(method), axis=1).assign(method=method) for method in polls
-    ).reset_index()
+    tables = []
+    for method in on_poll["method"].unique():
+        of_method = pd.DataFrame({name: table[method] for name, table in columns.items()})
+        tables.append(of_method.assign(method=method))
+    return pd.concat(tables).reset_index()
 
 
 def means_of_tested(users: pd.DataFrame, by: list[str], columns: Sequence[str]) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def gains(shop: Shop, seed: int) -> dict[str, float]:
 
 
 def every_shop() -> pd.DataFrame:
-    """What ``make tune`` measures for notebook 13: a row for each size, pull and seed."""
+    """What ``make tune`` measures for lesson 13: a row for each size, pull and seed."""
     return pd.DataFrame(
         {"users": n_users, "pull": pull, "seed": seed} | gains(make_shop(n_users, pull, seed), seed)
         for n_users, pull, seed in product(USERS, PULLS, range(N_SHOPS))

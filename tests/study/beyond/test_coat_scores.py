@@ -1,4 +1,4 @@
-"""Notebook 13's measures, on the stand-in for Coat."""
+"""Lesson 13's measures, on the stand-in for Coat."""
 
 from dataclasses import replace
 
@@ -16,15 +16,29 @@ coat = simulated_coat(n_users=60, n_coats=80)
 likes = coat_scores.chosen_likes(coat)
 
 
-def test_the_true_auc_is_scikit_learns_on_random_ratings_that_were_not_also_chosen():
-    scores = np.random.default_rng(0).integers(4, size=likes.matrix.shape).astype(float)
+def baseline_scores(train):
+    models = exposure.simple_orders(coat) | {"popularity": Popularity()}
+    return {method: model.fit(train).scores() for method, model in models.items()}
+
+
+def test_the_true_auc_is_scikit_learns_on_random_ratings_that_were_not_also_chosen(monkeypatch):
+    monkeypatch.setenv("PU_WORKERS", "1")
+    users, _ = exposure.repeat_both_tests({"popularity": Popularity()}, coat, n_splits=1)
     both = coat.random_ratings.merge(coat.ratings[["user", "item"]], how="left", indicator=True)
-    expected = {
-        user: roc_auc_score(rows["rating"] >= 4, scores[user, rows["item"]])
-        for user, rows in both[both["_merge"] == "left_only"].groupby("user")
-        if (rows["rating"] >= 4).nunique() == 2
-    }
-    assert coat_scores.by_user(coat_scores.on_the_poll(scores, coat)).to_dict() == pytest.approx(expected)
+    for method, scores in baseline_scores(likes).items():
+        expected = {
+            user: roc_auc_score(rows["rating"] >= 4, scores[user, rows["item"]])
+            for user, rows in both[both["_merge"] == "left_only"].groupby("user")
+            if (rows["rating"] >= 4).nunique() == 2
+        }
+        found = users[users["method"] == method].set_index("user")["auc_true"].dropna()
+        assert found.to_dict() == pytest.approx(expected)
+
+
+def test_every_coat_of_ones_own_gender_comes_before_every_other():
+    scores = baseline_scores(likes)["popularity_own_gender"]
+    is_own = coat_scores.own_gender(coat)
+    assert scores[is_own].min() > scores[~is_own].max()
 
 
 def test_tuning_needs_no_random_rating(monkeypatch):
@@ -42,7 +56,7 @@ def test_the_stand_ins_front_page_is_found_to_break_scar():
 
 def test_weights_reach_the_held_out_likes_of_their_own_coats():
     split = hold_out(likes)
-    scores = coat_scores.with_controls({"popularity": Popularity()}, split.train, coat)
+    scores = baseline_scores(split.train)
     hidden = {method: coat_scores.held_out(own, split) for method, own in scores.items()}
     front = coat.item_features.loc[hidden["random"]["item"], "onfrontpage:yes"].to_numpy() == 1
     gain = hidden["random"]["auc"] - hidden["popularity"]["auc"]
@@ -55,14 +69,12 @@ def test_weights_reach_the_held_out_likes_of_their_own_coats():
 
 def test_several_splits_give_the_mean_of_each_splits_own_figures(monkeypatch):
     monkeypatch.setenv("PU_WORKERS", "1")
-    users, hidden = exposure.judge_twice({"popularity": Popularity()}, coat, n_splits=3)
+    users, hidden = exposure.repeat_both_tests({"popularity": Popularity()}, coat, n_splits=3)
     splits, weights = [hold_out(likes, seed) for seed in range(3)], 1.0 + 9 * coat_scores.front_page(coat)
     alone = [
         {
             method: coat_scores.held_out(scores, split)
-            for method, scores in coat_scores.with_controls(
-                {"popularity": Popularity()}, split.train, coat
-            ).items()
+            for method, scores in baseline_scores(split.train).items()
         }
         for split in splits
     ]
