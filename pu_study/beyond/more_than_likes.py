@@ -1,4 +1,4 @@
-"""Notebook 14's experiments: what each kind of information is worth, and a test by date."""
+"""Lesson 14's experiments: what each kind of information is worth, and a test by date."""
 
 import json
 import warnings
@@ -46,7 +46,7 @@ def tune(
 ) -> pd.DataFrame:
     """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
     table = axes_of(contest.MODELS[method], train, features is not None, by)
-    if method == "als":  # notebook 08's searches keep it near 0 on these two data sets
+    if method == "als":  # lesson 08's searches keep it near 0 on these two data sets
         del table["popularity_scaling"]
     held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*SIDE_AXES, "factors"]}
     quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
@@ -97,30 +97,27 @@ def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12)
         return user_means(scores_by_user(models, windows))
 
 
-def summarise(per_user: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each method beside the LS-SVM with the same information, and its ``gain`` over the LS-SVM on likes alone."""
-    per_user = per_user.sort_values(
-        "information", key=lambda kinds: kinds.map([*INFORMATION.values()].index), kind="stable"
-    )
-    per_user = per_user.sort_values(["dataset", "split"], ascending=[False, True], kind="stable")
-    keys = ["dataset", "split", "user"]
-    start = (
-        per_user.query("method == 'lssvm' and information == 'likes'")
-        .set_index(keys)["ndcg10"]
-        .rename("start")
-    )
-    gains = per_user.join(start, on=keys).eval("gain = ndcg10 - start")
-    by = ["dataset", "split", "information"]
-    return (
-        intervals.with_gaps(per_user, by, "ndcg10", "lssvm", "minus_lssvm"),
-        intervals.means(gains, [*by, "method"], ["gain"]),
+def summarise(per_user: pd.DataFrame) -> pd.DataFrame:
+    """Give each method's mean, and its gap to the LS-SVM with the same information."""
+    return intervals.with_gaps(
+        per_user, ["dataset", "split", "information"], "ndcg10", "lssvm", "minus_lssvm"
     )
 
 
-def results(
+def in_order(per_user: pd.DataFrame) -> pd.DataFrame:
+    """Sort the rows by data set and split, and within each by the order in which information is added."""
+    steps = list(INFORMATION.values())
+    by_step = per_user.sort_values("information", key=lambda kinds: kinds.map(steps.index), kind="stable")
+    return by_step.sort_values(["dataset", "split"], ascending=[False, True], kind="stable")
+
+
+def user_scores(
     study: Study, datasets: Sequence[str], splits: Sequence[str], kinds: Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """``summarise``, of the scores from ``make tune``. Stand-ins get a short contest."""
+) -> pd.DataFrame:
+    """Give each user's nDCG@10 with each method and kind of information, as ``make tune`` measured it.
+
+    Simulated data gets a short contest of its own.
+    """
 
     def short_contest(name: str, by: By) -> Iterator[pd.DataFrame]:
         data = all_of(study.movielens()) if name == "movielens" else study.interactions(name, plays=True)
@@ -134,7 +131,7 @@ def results(
         "tuned_side_information_users",
         stand_in=lambda: pd.concat(frame for case in cases for frame in short_contest(*case)),
     )
-    return summarise(scores.query("dataset in @datasets and split in @splits and information in @kinds"))
+    return in_order(scores.query("dataset in @datasets and split in @splits and information in @kinds"))
 
 
 def by_date(study: Study) -> pd.DataFrame:
