@@ -43,6 +43,7 @@ def open_sheets(out: Path) -> tuple[Sheet, Sheet]:
 
 
 def refuse_to_overwrite(downloads: list[Path], outputs: list[Path]) -> None:
+    """Refuse a download that is one of the files which the run writes."""
     for download in downloads:
         for output in outputs:
             if output.exists() and download.exists() and download.samefile(output):
@@ -136,6 +137,7 @@ def add_up_marks(
 def print_flags_and_unused_rows(
     reports: list[Report], sheets: list[Sheet], sources: Mapping[str, Source]
 ) -> None:
+    """Print each student's flags, and each row that the instructor filled in to no effect."""
     for report in reports:
         if flags := report.row["flags"]:
             print(f"{report.row['student']}, {report.row['assignment']}: {flags}")

@@ -39,6 +39,7 @@ class Tally:
         self.overrides_used: dict[str, float] = {}
 
     def add_feedback(self, part: str, mark: float, out_of: float, remarks: list[str]) -> None:
+        """Add a line such as "check_one: 3 of 4", followed by the remarks."""
         score = "unmarked" if isnan(mark) else f"{mark:g} of {out_of:g}"
         pieces = [f"{part}: {score}", *remarks]
         self.feedback.append(" ".join(piece for piece in pieces if piece))

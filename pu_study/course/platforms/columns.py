@@ -23,6 +23,7 @@ class Likeness(IntEnum):
 
 
 def likeness(title: str, assignment: str) -> Likeness:
+    """Return how well a column's title fits an assignment."""
     if words(title) == words(assignment):
         return Likeness.SAME
     if has_phrase(title, assignment):

@@ -60,6 +60,7 @@ def match_with_gradebook(
 
 
 def flag_unclear_rows(submission: Submission, roster: Roster, export: Export) -> None:
+    """Flag a submission whose row has another name, or that may be the work of any of several students."""
     student = submission.student
     if student in roster.under_other_name:
         other = export.who(roster.under_other_name[student])

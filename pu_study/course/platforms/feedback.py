@@ -43,6 +43,7 @@ def write_texts(reports: Sequence[Marked], folder: Path) -> None:
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
+    """Return a zip of these files, given by their names."""
     content = io.BytesIO()
     with ZipFile(content, "w") as archive:
         for name, file in files.items():

@@ -53,6 +53,7 @@ def is_replaced_by_override(cell: CellHistory, teachers_mark: str, overrides: di
 
 
 def advice_on_replacing(overrides: dict[str, float]) -> str:
+    """Return the steps by which the instructor replaces somebody else's mark."""
     if TOTAL in overrides:
         return "To replace it, empty your total in overrides.xlsx, rerun, and enter it again."
     return "To replace it, enter a total in overrides.xlsx now."
@@ -75,6 +76,7 @@ class ColumnFiller:
         return self.destination.history.cell(column, self.export.students[row])
 
     def as_text(self, mark: float) -> str:
+        """Return a mark as the gradebook writes numbers."""
         return f"{mark:.15g}".replace(".", self.export.decimal_sign(self.column))
 
     def mark_in(self, row: int) -> str:
@@ -166,6 +168,7 @@ class ColumnFiller:
                 self.give(row, mark, report.for_student)
 
     def hold_back(self, student: Student, note: str) -> None:
+        """Note why a student's mark is not given, and keep their feedback back with it."""
         self.filled.held_back.add(student)
         self.filled.notes.append(note)
 

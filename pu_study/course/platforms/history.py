@@ -58,6 +58,7 @@ class CellHistory:
     earlier_overrides: dict[str, float] = field(default_factory=dict)
 
     def add_export(self, mark: float, download: Download) -> None:
+        """Record that a mark was exported from this download."""
         if self.exported[-1:] != [mark]:
             self.exported.append(mark)
         self.download_content = download.content
