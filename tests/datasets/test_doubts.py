@@ -83,7 +83,7 @@ PLAIN = {
         EVERY_PAIR,
     ),
     "parts of dates": (
-        IDS | {"weekday": day.weekday, "day_of_month": day.day, "rating_month": day.month},
+        IDS | {"weekday": day.day_of_week, "day_of_month": day.day, "rating_month": day.month},
         "",
         EVERY_PAIR,
     ),
