@@ -76,7 +76,8 @@ def order_and_answers(rng: Generator) -> ChoiceQuestion:
         (False, False): "The order is wrong, and so are some answers.",
     }
     reasons = [
-        "More data only measures g more exactly. It does not turn g into f.",
+        "That needs g in the same order as f, and above one half for jazz and soul. "
+        "More data does not turn g into f.",
         "That needs g in the same order as f, with a liked genre under one half.",
         "That needs soul to overtake jazz, with both still above one half.",
         "Missing labels do not always spoil both. Each depends on the values of g.",
@@ -84,8 +85,8 @@ def order_and_answers(rng: Generator) -> ChoiceQuestion:
     return ChoiceQuestion(
         f"A listener's chances of liking a jazz, a soul and a punk song are **{listed(f)}**. The chances that "
         f"such a like is recorded are **{listed(e)}**. A classifier learns from endless data, takes every "
-        "unlabeled song for a negative, and answers yes above one half. Compare it with one that knows her taste. "
-        "Are its order of the genres and its yes-or-no answers right?",
+        "unlabeled song for a negative, and answers yes above one half. "
+        "Does it put the genres in the order of her taste? And are its yes-or-no answers those of her taste?",
         dict(zip(choices.values(), reasons, strict=True)),
         choices[order_is_right, answers_are_right],
         f"It learns g = f × e, which is {listed(g)}. The right order is jazz, soul, punk, and the right answers "

@@ -83,7 +83,8 @@ def which_way_is_precision_wrong(rng: Generator) -> ChoiceQuestion:
     )
     return ChoiceQuestion(
         f"A user truly likes **{n_likes}** of the 100 items in a test fold. {recording} A model gives five items "
-        f"a score above 0, and all others tie at 0. {ties} The true precision@10 is the share of the list that she "
+        f"a score above 0, and all others tie at 0. {ties} The test counts recorded likes as hits. "
+        "The true precision@10 is the share of the list that she "
         "truly likes, with ties in a random order. What can you say of the precision@10 that the test measures?",
         {
             too_low: "That happens only if some likes have no label. Here all are recorded.",

@@ -59,10 +59,10 @@ def what_two_steps_find(rng: Generator) -> ChoiceQuestion:
     g = [round(like * recorded, 3) for like, recorded in zip(f, e, strict=True)]
 
     choices = {
-        (True, True): "It says yes to both genres.",
+        (True, True): "It says yes to both jazz and soul.",
         (True, False): "It says yes to jazz, and no to soul.",
         (False, True): "It says no to jazz, and yes to soul.",
-        (False, False): "It says no to both genres.",
+        (False, False): "It says no to both jazz and soul.",
     }
     reasons = [
         "Step 1 cannot see hidden likes. Where few likes are recorded, it calls them reliable negatives.",
@@ -72,10 +72,13 @@ def what_two_steps_find(rng: Generator) -> ChoiceQuestion:
     ]
     return ChoiceQuestion(
         f"A listener likes shares of **{listed(f)}** of all jazz and soul songs. The chances that such a like "
-        f"is recorded are **{listed(e)}**. The genre is the only feature, and there are many songs. Step 1 of a "
+        f"is recorded are **{listed(e)}**. There are other genres too, which she dislikes. "
+        "The genre is the only feature, and there are many songs. "
+        "Step 1 of a "
         "two-step method calls an unlabeled song a reliable negative if under half of its genre's songs have a "
         "recorded like. Step 2 trains on the positives and the reliable negatives, and follows the majority in "
-        "each genre. What does it say of new songs?",
+        "each genre. "
+        "What does it say of new jazz and soul songs?",
         dict(zip(choices.values(), reasons, strict=True)),
         choices[is_found],
         f"The shares with a recorded like are {listed(g)}. Above one half, the genre's unlabeled songs are set "

@@ -34,8 +34,9 @@ def one_weight(rng: Generator) -> Question:
 def threshold_of_two_costs(rng: Generator) -> Question:
     c_pos, c_neg = hundredths(rng, 0.3, 0.9), hundredths(rng, 0.05, 0.28)
     return Question(
-        f"An error costs **{c_pos}** on a like, whose target is +1, and **{c_neg}** on an unlabeled item, whose "
-        "target is −1. The errors are squared. A flexible model gives a group of equal items its best score. "
+        f"A squared error has the cost **{c_pos}** on a recorded like, whose target is +1, "
+        f"and **{c_neg}** on an unlabeled item, whose target is −1. "
+        "A flexible model gives a group of equal items its best score. "
         "Above what share of recorded likes in the group is that score above 0?",
         c_neg / (c_pos + c_neg),
         f"The score is above 0 where the likes outweigh the rest: {c_pos} × g > {c_neg} × (1 − g). So the "
@@ -57,18 +58,22 @@ def what_the_ratio_does(rng: Generator) -> ChoiceQuestion:
         ],
     )
     return ChoiceQuestion(
-        f"Every like is recorded with a chance of **{c}**. The items fall into many groups, whose chances of a "
+        f"Every like is recorded with the chance c = **{c}**. "
+        "The items fall into many groups, whose chances of a "
         "like cover the range from 0 to 1. A model with squared errors is free to give each group its best score, "
-        f"and has endless data. An error on a like costs **{ratio}** times as much as one on an unlabeled item. "
+        f"and has endless data. An error on a recorded like "
+        f"costs **{ratio}** times as much as one on an unlabeled item. "
         "It should say yes where the chance of a like is over one half. What does it do?",
         {
             too_few: "That happens if the ratio is under (2 − c)/c, so that the threshold is too high.",
             too_many: "That happens if the ratio is over (2 − c)/c, so that the threshold is too low.",
             right: "That needs a ratio of exactly (2 − c)/c.",
             "Its order is wrong, unless the ratio is tuned for it.": "The best score rises with the share of "
-            "recorded likes at every ratio. Only a model that is too small lets the ratio change the order.",
+            "recorded likes at every ratio. Only a model that cannot give each group its best score "
+            "lets the ratio change the order.",
         },
         answer,
-        f"The ratio puts a threshold on g at 1/(1 + {ratio}) = {1 / (1 + ratio):.3f}. The right threshold is "
-        f"c/2 = {c / 2:g}, which needs a ratio of {best}. Under SCAR no ratio changes this model's order.",
+        f"The ratio puts a threshold on g at 1/(1 + {ratio}) = {1 / (1 + ratio):.3f}. "
+        f"Since g = c × f, and we want f over one half, the right threshold is c/2 = {c / 2:g}. "
+        f"That needs a ratio of {best}. Under SCAR no ratio changes this model's order.",
     )

@@ -68,6 +68,7 @@ def wrong_label_frequency(rng: Generator) -> ChoiceQuestion:
             "same number, so it cannot change their order.",
         },
         answer,
-        f"The true label frequency is {n_recorded}/{n_likes} = {c}. Each weight is (1 − c)/c × g/(1 − g), which "
-        "falls as the c that we put in rises.",
+        f"The true label frequency is {n_recorded}/{n_likes} = {c}. Each weight is (1 − c)/c × g/(1 − g), "
+        "which falls as the c that we put in rises. With the true c it is the chance that the row is a like, "
+        "so the weights add up to the number of hidden likes.",
     )

@@ -75,7 +75,8 @@ def where_is_the_leak(rng: Generator) -> ChoiceQuestion:
         nowhere: "Every choice is made without the test items' labels.",
     }
     return ChoiceQuestion(
-        f"We test a classifier for one active user, among **{n_users}** users. The labels are that user's likes.\n\n"
+        f"We test a classifier for one active user, among **{n_users}** users. The labels are that user's likes. "
+        "Many items have only one like.\n\n"
         f"1. The rows are the items {items}.\n"
         f"2. The features have a column for {columns}.\n"
         f"3. {third}\n"

@@ -75,8 +75,8 @@ def which_way_is_the_prior_wrong(rng: Generator) -> ChoiceQuestion:
             too_high: "Here everybody with severe symptoms is ill, so that group is pure.",
             too_low: "Here the ill are recorded with the same chance in both groups, so SCAR holds.",
             right: "Many rows are not enough. It needs both SCAR and a pure group.",
-            "It is too low, since it counts only the recorded cases.": "That is true of the labelled share. Dividing "
-            "by the label frequency is what adds the hidden cases.",
+            "It is too low, since it counts only the recorded cases.": "That is true of the labelled share. "
+            "The estimate does add hidden cases, when it divides by the label frequency.",
         },
         answer,
         workings[answer],

@@ -73,8 +73,9 @@ def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
     return ChoiceQuestion(
         f"One newcomer has few picks and another has many: **{few} and {many}**. For both, the standardised "
         f"scores of the LS-SVM for a hit and for a niche film are **{listed([taste / 10, (taste + lead) / 10])}**. "
-        f"The two films' standardised like counts are **{fame / 10:g} and 0**. The blend adds 2/k times the second "
-        "to the first, for k picks. Which film comes first?",
+        f"The two films' standardised like counts are **{fame / 10:g} and 0**. "
+        "For k picks, the blend adds 2/k times a film's standardised count to its score. "
+        "Which film comes first?",
         {
             hit_always: "Popularity's weight falls as the picks grow. Here it is too weak to win with many picks.",
             niche_always: "With few picks, popularity has a large weight. Here it outweighs the lead in taste.",

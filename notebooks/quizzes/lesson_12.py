@@ -63,8 +63,10 @@ def sign_of_the_negative_risk(rng: Generator) -> ChoiceQuestion:
     )
     return ChoiceQuestion(
         f"Of 1000 rows, **{n_positive}** are positive, and **{n_labelled}** of those are labelled. We give uPU a "
-        f"prior of **{given:g}**. A classifier says yes to exactly the {yes_to} rows. As a negative, a row has a loss "
-        "of 1 if it gets a yes, and 0 if not. What is true of uPU's estimate of the risk on the negatives?",
+        f"prior of **{given:g}**. A classifier says yes to exactly the {yes_to} rows. "
+        "We count errors: a row that is taken for a negative has a loss of 1 if it gets a yes, "
+        "and 0 if not. As in the lesson, uPU starts from the mean of this loss over all 1000 rows. "
+        "What is true of uPU's estimate of the risk on the negatives?",
         {
             memorised: "That happens if it says yes to the labelled rows and no to the hidden positives. Here it "
             "treats both alike.",

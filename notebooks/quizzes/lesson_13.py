@@ -45,7 +45,7 @@ def auc_with_a_tie(rng: Generator) -> Question:
 
 def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
     same_for_all = "It is right, since her likes of all items are recorded alike."
-    rises = "It is right, although the chance of being recorded differs."
+    rises = "It is right, although her e differs between the two coats."
     wrong = "It is wrong, and weighting each like by 1/e repairs it."
     f = [hundredths(rng, 0.6, 0.8), hundredths(rng, 0.3, 0.45)]
     low, high = hundredths(rng, 0.05, 0.15), hundredths(rng, 0.5, 0.8)
@@ -59,12 +59,13 @@ def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
         "learns her chance of a recorded like from endless data. What is true of its order of the two coats for her?",
         {
             same_for_all: "Her two chances of being recorded are not the same.",
-            rises: "That happens where e differs between her items, and is higher for the one that she likes more. "
+            rises: "That needs her own two values of e to differ, with f × e still larger for wool. "
             "A difference from other shoppers does not matter to her own list.",
             wrong: "An uneven e does not always change the order. It must favour the less liked item strongly enough.",
             "It is wrong, and one larger weight on all likes repairs it.": "One weight for all likes only moves the "
             "threshold. It never changes this model's order.",
         },
         answer,
-        f"The model learns f × e, which is {listed(g)}. The right order has the wool coat first.",
+        f"The model learns f × e, which is {listed(g)}. "
+        "The right order has the wool coat first. Counting each like 1/e times would give back f.",
     )

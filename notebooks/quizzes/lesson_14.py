@@ -77,8 +77,8 @@ def which_model_can_tell(rng: Generator) -> ChoiceQuestion:
     }
     reasons = [
         "A model can part two movies only if they differ in its own columns.",
-        "That needs different fans and equal genres. A movie with no likes has only zeros in the users' columns.",
-        "That needs different genres and no fans. Genres cannot part two movies of the same genre.",
+        "That needs two movies with different fans and the same genre.",
+        "That needs two movies with different genres, and with the same fans or none.",
         "One kind of column in which the two differ is enough, even for a movie that nobody has rated.",
     ]
     return ChoiceQuestion(
@@ -88,5 +88,7 @@ def which_model_can_tell(rng: Generator) -> ChoiceQuestion:
         dict(zip(choices.values(), reasons, strict=True)),
         choices[has_fans, genres_differ],
         f"The two movies have {'different' if has_fans else 'the same'} values in the users' columns, and "
-        f"{'different' if genres_differ else 'the same'} values in the genres' columns. Equal rows get equal scores.",
+        f"{'different' if genres_differ else 'the same'} values in the genres' columns. "
+        "Equal values give equal scores. Where they differ, the first movie wins: "
+        "users with her taste, and westerns, get the higher weights.",
     )

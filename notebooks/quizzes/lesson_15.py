@@ -85,14 +85,17 @@ def what_the_sampler_does(rng: Generator) -> ChoiceQuestion:
         f"One user's like falls on them with chances p of **{listed(p)}**. A flexible model is trained with a sampled "
         f"softmax on endless data. {training} Which film does it put first for her?",
         {
-            hit_rightly: "That needs a user who prefers the hit, and scores that do not punish popularity.",
-            hit_wrongly: "Sampling never favours a popular film. That happens only if popularity is added to scores "
-            "that never lost it.",
-            niche_rightly: "That needs a user who prefers the niche film, and scores that do not add popularity.",
+            hit_rightly: "Either she does not prefer the hit, or the sampler punishes it "
+            "by more than her preference is worth.",
+            hit_wrongly: "Drawing negatives by popularity never favours the hit. "
+            "This needs a user who prefers the niche film, and popularity added to scores that never lost it.",
+            niche_rightly: "Either she does not prefer the niche film, or the added popularity "
+            "outweighs her preference.",
             niche_wrongly: "That happens only to a user who prefers the hit, when negatives are drawn by popularity "
             "with no correction.",
         },
         answer,
-        f"The final score is {formula}. So we compare {compared[0]:.3g} for the hit with {compared[1]:.3g} for "
-        "the niche film.",
+        f"The final score is {formula}. "
+        f"Take Q as {times} for the hit and 1 for the niche film. Then the exponential of the score "
+        f"is in proportion to {compared[0]:.3g} for the hit, and to {compared[1]:.3g} for the niche film.",
     )
