@@ -63,7 +63,7 @@ def test_the_book_goes_from_the_map_through_the_lessons_to_the_closing_page():
 @pytest.mark.parametrize("name", TEXTS)
 def test_next_leads_to_the_next_number(name):
     following = [*LESSONS, CLOSING_PAGE][NUMBERS.index(name[:2]) + 1]
-    links = re.findall(r"\*\*Next:\*\* \[([^]]+)\]\(([^)]+)\)", TEXTS[name])
+    links = re.findall(r"\*\*Next:\*\*[^[\n]*\[([^]]+)\]\(([^)]+)\)", TEXTS[name])
     if name in LESSONS or links:  # an appendix need not have a Next
         ((title, target),) = links
         assert target == following
