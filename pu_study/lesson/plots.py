@@ -20,7 +20,7 @@ from pu_study.lesson.style import BLACK, BLUE, GREY, RED, as_text, look
 
 def panels(titles: Sequence[object], height: float = 3.6, **options: Any) -> tuple[Figure, list[Axes]]:
     """Make a figure with plots side by side, one for each title."""
-    width = 6.4 if len(titles) == 1 else min(4.6 * len(titles), 10)
+    width = 6.4 if len(titles) == 1 else 9.2
     figure, axes = plt.subplots(1, len(titles), figsize=(width, height), squeeze=False, **options)
     for ax, title in zip(axes[0], titles, strict=True):
         ax.set_title(look(title).label)
@@ -118,7 +118,7 @@ def dots(
 def heat_map(ax: Axes, frame: pd.DataFrame, x: str, y: str, value: str, **labels: Any) -> None:
     """Draw ``value`` as a grid of coloured numbers, with ``x`` across and ``y`` upwards."""
     grid = frame.pivot(index=y, columns=x, values=value).sort_index(ascending=False)
-    sns.heatmap(grid, ax=ax, annot=True, fmt=".3f", cmap="cividis", cbar=False, annot_kws={"size": 9})
+    sns.heatmap(grid, ax=ax, annot=True, fmt=".3f", cmap="cividis", cbar=False, annot_kws={"size": 10})
     ax.tick_params(axis="y", labelrotation=0)
     ax.set(**labels)
 
@@ -139,7 +139,7 @@ def cells(
     colours = LinearSegmentedColormap.from_list("", [RED, "#F2F2F2", BLUE])
     shaded = pd.DataFrame(values, table.index, table.columns)
     options = {
-        "annot_kws": {"size": 9, "color": BLACK},
+        "annot_kws": {"size": 10, "color": BLACK},
         "linewidths": 2,
         "cbar": False,
         "vmin": -limit,

@@ -9,6 +9,7 @@ import pandas as pd
 import seaborn as sns
 from IPython.display import Image, display
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from pu_study.lesson.fonts import fonts_for
 
@@ -24,6 +25,7 @@ BLACK = "#000000"
 BROWN = "#8C6D31"
 PALETTE = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BROWN, BLACK]
 MARKERS = "os^vDP"
+SHARPNESS = 2  # pixels drawn for each pixel shown, so that a picture stays sharp when a slide enlarges it
 
 # Each method's label, colour and marker.
 METHODS = {
@@ -153,12 +155,21 @@ def save(figure: Figure, stem: Path) -> None:
             )
 
 
+def shown_sizes(figure: Figure) -> dict[str, float]:
+    """Measure the figure and its smallest label, in pixels on the screen. The slides read these."""
+    labels = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+    points = min((float(label.get_fontsize()) for label in labels), default=0)
+    width, height = figure.get_size_inches() * figure.dpi
+    return {"width": round(width), "height": round(height), "label": round(points * figure.dpi / 72, 1)}
+
+
 def show(figure: Figure, alt: str = "") -> None:
     """Show the figure in the notebook, with ``alt`` for those who cannot see it, and close it."""
     picture = io.BytesIO()  # display(figure) would draw it twice, in order to crop it
     with fonts_for(figure) as boxes:
-        figure.savefig(picture, format="png")
-    display(Image(picture.getvalue()), metadata={"image/png": {"alt": alt}} if alt else None)
+        figure.savefig(picture, format="png", dpi=SHARPNESS * figure.dpi)
+    description = {"alt": alt} if alt else {}
+    display(Image(picture.getvalue()), metadata={"image/png": description | shown_sizes(figure)})
     if boxes:
         print(
             f"Letters such as {min(boxes)} show as boxes. Install a font that has them, such as one of Noto's."
