@@ -1,15 +1,23 @@
 """uPU and nnPU: a linear classifier that minimises a risk which is estimated with no negative at hand.
 
-A risk is a mean loss. With the prior π, the scores f and the labelled rows P, it has two parts:
+Each row gets a score f = w·x + intercept, which can be any number. Its loss is ℓ(f) if it is a positive, and
+ℓ(-f) if it is a negative, where ℓ is a falling function. A risk is a mean loss.
+
+The prior π is the share of positives among all rows. We assume that the labelled rows P are a random sample of
+the positives (SCAR), so a mean over P stands for a mean over all positives. The risk then has two parts:
 
     R₊ = π·mean_P ℓ(f)                       the loss on positives
     R₋ = mean_all ℓ(-f) - π·mean_P ℓ(-f)     the loss on negatives: that of all rows, less the positives' part
 
 uPU minimises R₊ + R₋. A true loss is never below 0, so nnPU clips the second part: R₊ + max(0, R₋).
+
+Start reading at ``NNPU.learn``, which ``fit`` calls. It builds an ``Objective``, and hands it to one of the
+three ``minimise_`` functions.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -25,7 +33,9 @@ from pu_lib.learners.support.degenerate import Health
 
 # These numbers are our choices. They only set how exactly an optimum is found.
 SOLVER_OPTIONS = {"gtol": 1e-8, "ftol": 1e-14, "maxiter": 2000}
-NEARLY_ZERO = 1e-6
+RISK_TOLERANCE = 1e-6  # an R₋ that is this near to 0 counts as 0
+LEAST_T = 1e-6  # the least weight t of R₋. At t = 0 nothing would stop the intercept from growing for ever.
+T_TOLERANCE = 1e-6  # the search for t ends when t is known this well
 CORNER_WIDTHS = (1e-2, 1e-3, 1e-4)  # how much the corner of max(0, R₋) is rounded, in one fit after another
 
 LOSSES = ("logistic", "sigmoid")
@@ -66,6 +76,7 @@ class Objective:
 
     def __post_init__(self) -> None:
         # Each part of the risk is a weighted sum of the rows' losses. These are the weights.
+        # A labelled row's weight as a negative is 0 or less: that is how the positives' part is taken off.
         self.weight_as_positive = self.s * self.prior / self.s.sum()
         self.weight_as_negative = 1 / len(self.s) - self.weight_as_positive
 
@@ -79,7 +90,10 @@ class Objective:
         return negative_risk
 
     def weighted(self, theta: Array, t: float) -> tuple[float, Array]:
-        """Return R₊ + t·R₋ + the penalty, and its gradient. With t = 1 this is uPU's objective."""
+        """Return R₊ + t·R₋ + the penalty, and its gradient.
+
+        The number t, from 0 to 1, says how much R₋ counts. With t = 1 this is uPU's objective.
+        """
         scores = self.scores(theta)
         positive_risk, negative_risk = risks(scores, self.s, self.prior, self.loss)
         value = positive_risk + t * negative_risk + self.ridge(theta)
@@ -93,6 +107,7 @@ class Objective:
         clipped_risk = width * np.logaddexp(0, negative_risk / width)
         slope_of_clip = expit(negative_risk / width)
         value = positive_risk + clipped_risk + self.ridge(theta)
+        # By the chain rule, the gradient of R₋ is multiplied by the clip's slope, which so plays the part of t.
         return value, self.gradient(theta, scores, t=slope_of_clip)
 
     def ridge(self, theta: Array) -> float:
@@ -112,42 +127,48 @@ class Objective:
         return np.append(by_weight, by_intercept)
 
 
-def descend(function: Callable[[Array, float], tuple[float, Array]], start: Array, setting: float) -> Array:
-    """Go downhill from ``start``, and return the theta at which ``function(theta, setting)`` is least."""
-    result = minimize(function, start, args=(setting,), method="L-BFGS-B", jac=True, options=SOLVER_OPTIONS)
+def descend(function: Callable[..., tuple[float, Array]], start: Array, **fixed: float) -> Array:
+    """Go downhill from ``start``, and return the theta at which ``function(theta, **fixed)`` is least."""
+    # L-BFGS is a faster relative of gradient descent. jac=True says that the function returns its gradient too.
+    result = minimize(partial(function, **fixed), start, method="L-BFGS-B", jac=True, options=SOLVER_OPTIONS)
     return result.x
 
 
 def minimise_unbiased_risk(objective: Objective) -> Array:
     """Return uPU's theta."""
     start = np.zeros(objective.X.shape[1] + 1)
-    return descend(objective.weighted, start, 1)
+    return descend(objective.weighted, start, t=1)
 
 
 def minimise_clipped_logistic_risk(objective: Objective) -> Array:
     """Return nnPU's theta for the logistic loss, which has one optimum.
 
     The clip max(0, R₋) has a corner, where a solver would stall. But it equals the largest t·R₋ for t from
-    0 to 1, and for each such t the objective is smooth and convex. So we look for the right t.
+    0 to 1. So we minimise the smooth R₊ + t·R₋, and look for a t whose fit has t·R₋ = max(0, R₋). That fit is
+    nnPU's optimum too, since the two objectives are equal there, and nnPU's is nowhere the lower one.
+
+    Each of these fits is convex, although R₋ subtracts a loss. For the logistic loss, ℓ(-f) = ℓ(f) + f. So what
+    is subtracted is a share t of R₊, which leaves a convex rest, and a term that is linear in f.
     """
     # If R₋ is not negative at uPU's optimum, the clip changes nothing, and t is 1.
     theta = minimise_unbiased_risk(objective)
-    if objective.negative_risk(theta) >= -NEARLY_ZERO:
+    if objective.negative_risk(theta) >= -RISK_TOLERANCE:
         return theta
 
     # If R₋ is not positive even when it hardly counts, the clip removes it, and t is 0.
-    theta = descend(objective.weighted, theta, NEARLY_ZERO)
-    if objective.negative_risk(theta) <= NEARLY_ZERO:
+    theta = descend(objective.weighted, theta, t=LEAST_T)
+    if objective.negative_risk(theta) <= RISK_TOLERANCE:
         return theta
 
     # Otherwise the optimum is on the corner: at the t in between for which R₋ comes out as 0.
     def negative_risk_after_fit(t: float) -> float:
         nonlocal theta  # each fit starts where the last one ended, which saves time
-        theta = descend(objective.weighted, theta, t)
+        theta = descend(objective.weighted, theta, t=t)
         return objective.negative_risk(theta)
 
-    best_t = brentq(negative_risk_after_fit, NEARLY_ZERO, 1, xtol=NEARLY_ZERO)
-    return descend(objective.weighted, theta, best_t)
+    # R₋ is above 0 at the least t, and below 0 at t = 1. Like bisection, brentq finds where it crosses 0.
+    best_t = brentq(negative_risk_after_fit, LEAST_T, 1, xtol=T_TOLERANCE)
+    return descend(objective.weighted, theta, t=best_t)
 
 
 def minimise_clipped_sigmoid_risk(objective: Objective) -> Array:
@@ -158,7 +179,7 @@ def minimise_clipped_sigmoid_risk(objective: Objective) -> Array:
     """
     theta = np.zeros(objective.X.shape[1] + 1)
     for width in CORNER_WIDTHS:
-        theta = descend(objective.softly_clipped, theta, width)
+        theta = descend(objective.softly_clipped, theta, width=width)
     return theta
 
 
@@ -179,7 +200,8 @@ class NNPU(PUClassifier):
     Parameters
     ----------
     prior : float in (0, 1], optional
-        P(y = 1) over all rows, labelled or not. By default BBE estimates it.
+        P(y = 1) over all rows, labelled or not. By default ``estimate_prior`` finds it, by best bin
+        estimation (BBE).
     non_negative : bool
         Clip the bracket at 0 (nnPU). Without the clip (uPU), a flexible model overfits.
     loss : {"logistic", "sigmoid"}
@@ -220,6 +242,7 @@ class NNPU(PUClassifier):
     array([1, 0])
     """
 
+    # The advice in the warning that ``fit`` gives if nearly all rows end up in one class.
     _health = Health(f'{PRIOR_ADVICE} If loss="sigmoid" calls too few rows positive, raise C.')
 
     def __init__(
@@ -250,6 +273,8 @@ class NNPU(PUClassifier):
         if prior is None:
             prior = estimate_prior(standardised, s, "bbe", random_state=0)
 
+        # For a mean loss over n rows, logistic regression's penalty is 1 / (C·n). Here n is n_labelled / π, the
+        # size of a fully labelled table that would hold as many known positives as ours.
         penalty = prior / (self.C * s.sum())
         objective = Objective(standardised, s, prior, penalty, self.loss)
         if not self.non_negative:

@@ -1,10 +1,15 @@
 """SAR-EM: learn who is positive and who gets labelled, each in turn, when labels do not fall at random.
 
-The letters are those of Bekker, Robberechts and Davis. Each is an array with one chance for each row.
+A row has the features x and the true class y, which we do not see. We see s, which is 1 if the row is labelled.
+The other letters are those of Bekker, Robberechts and Davis. Each is an array with one chance for each row.
 
     f = P(y = 1 | x)           the chance of being a positive
     e = P(s = 1 | y = 1, x)    the propensity: the chance that a positive is labelled
     q = P(y = 1 | x, s)        the chance of being a positive, once we know whether the row is labelled
+
+If we knew y, then f and e would be two ordinary classifiers. So each round estimates y by q, from the present f
+and e, and then fits both again as if q were the truth. Start reading at ``expectation_maximisation``, which is
+the published method. ``fit_on_held_out_scores`` runs the same rounds for a model that would otherwise drift.
 """
 
 from collections.abc import Sequence
@@ -42,6 +47,7 @@ LABELS_PER_COLUMN = 10  # the usual rule of thumb for a logistic regression that
 def default_model(X: Matrix) -> Pipeline:
     """Return an unfitted logistic regression on standardised columns."""
     # Each round starts from the last one's weights, and Newton's method then needs a step or two.
+    # With more than WIDE columns, its exact step is too slow, so "newton-cg" approximates the step.
     solver = "newton-cholesky" if X.shape[1] <= WIDE else "newton-cg"
     return make_pipeline(Rescale("spread"), LogisticRegression(solver=solver, tol=1e-6, warm_start=True))
 
@@ -67,6 +73,7 @@ def log_likelihood(f: Array, e: Array, s: Array) -> float:
 
 def fit_balanced(model: BaseEstimator, X: Matrix, s: Array) -> BaseEstimator:
     """Fit a model to the labelled rows against the unlabeled ones, with the same total weight on each side."""
+    # fit_to_flags is model.fit(X, s, sample_weight=...), for a pipeline too. Its "flags" are the targets.
     return fit_to_flags(model, X, s, compute_sample_weight("balanced", s))
 
 
@@ -87,10 +94,13 @@ def expectation_maximisation(
 ) -> int:
     """Fit the model of f to the columns X_f, and that of e to X_e, in turn. Return the number of rounds."""
     # Start as if labels fell at random: f explains all that it can, and e is one number, c.
+    # The fit is balanced because a plain one would give f = P(s = 1 | x), and so c = 1, with nothing hidden.
     fit_balanced(f_model, X_f, s)
     f = chances(f_model, X_f)
     c = s.mean() / f.mean()  # because P(s = 1) = P(y = 1)·c
-    highest_c = (1 + s.mean()) / 2  # below 1, because at e = 1 every unlabeled row would stay negative
+    # At e = 1 every unlabeled row would stay negative for ever. So c starts no higher than halfway between its
+    # least possible value, which is the labelled share, and 1.
+    highest_c = (1 + s.mean()) / 2
     e = np.full(len(s), min(c, highest_c))
 
     X_twice = each_row_twice(X_f, len(s))
@@ -100,7 +110,8 @@ def expectation_maximisation(
         # The expectation step: how likely is each row to be a positive?
         q = chance_of_positive(f, e, s)
 
-        # The maximisation step: f learns q, and e learns s from the rows as far as they are positive.
+        # The maximisation step: f learns q, and e learns s. Since e is a chance among positives only,
+        # each row counts for e with the weight q, its chance of being one.
         fit_to_soft_labels(f_model, X_twice, q)
         fit_to_flags(e_model, X_e, s, weights=q)
         f = chances(f_model, X_f)
@@ -132,12 +143,41 @@ def rounds_on_scores(
     scores: Array, e_model: BaseEstimator, X_e: Matrix, s: Array, max_iter: int
 ) -> tuple[Array, int]:
     """Run the rounds with one score in the place of the rows' features. Return q and the number of rounds."""
-    # The scores were learned from s, so they hold the effect of e too. With e's columns, f can take it out.
+    # The scores were learned from s, so a row scores high if f is high, but also if e is. The model of f gets
+    # e's columns beside the score, so that it can subtract the part of the score that comes from e.
     X_f = compact_csr(hstack([scores[:, None], X_e])) if issparse(X_e) else np.column_stack([scores, X_e])
     f_model = default_model(X_f)
     n_rounds = expectation_maximisation(f_model, X_f, e_model, X_e, s, max_iter)
     q = chance_of_positive(chances(f_model, X_f), chances(e_model, X_e), s)
     return q, n_rounds
+
+
+def fit_on_held_out_scores(
+    f_model: BaseEstimator,
+    X: Matrix,
+    e_model: BaseEstimator,
+    X_e: Matrix,
+    s: Array,
+    *,
+    keep_e_constant: bool,
+    max_iter: int,
+    random_state: Seed,
+) -> int:
+    """Fit both models, without refitting ``f_model`` in every round. Return the number of rounds."""
+    # 1. Sum up each row in one score, from a model that cannot have memorised the row's label.
+    scores = held_out_log_odds(f_model, X, s, random_state)
+
+    # 2. Find q by the usual rounds, in which a small logistic regression on that score stands in for f.
+    if keep_e_constant:
+        zeros = np.zeros((len(s), 1))  # on a column of zeros, a model can learn only its intercept
+        q, n_rounds = rounds_on_scores(scores, default_model(zeros), zeros, s, max_iter)
+        fit_to_flags(e_model, X_e, s, weights=q)  # the real model of e took no part in the rounds
+    else:
+        q, n_rounds = rounds_on_scores(scores, e_model, X_e, s, max_iter)
+
+    # 3. Fit the real model of f once, to that q.
+    fit_to_soft_labels(f_model, each_row_twice(X, len(s)), q)
+    return n_rounds
 
 
 class SAREM(Wrapper):
@@ -196,6 +236,7 @@ class SAREM(Wrapper):
     (array([ True, False]), array([0.2, 0.8]))
     """
 
+    # The advice in the warning that ``fit`` gives if nearly all rows end up in one class.
     _health = Health("Name fewer propensity_columns, or try other features.")
 
     def __init__(
@@ -219,21 +260,24 @@ class SAREM(Wrapper):
         f_model = seeded_clone(given, self.random_state)
         require_probabilities_and_weights(f_model)
 
+        # X_e holds the columns that e may use. ``reader_`` picks them out, and turns any text into numbers.
         columns = column_positions(self, self.propensity_columns, "propensity_columns")
         self.reader_ = AsNumbers(f_model, columns).fit(X, s)
         X_e = self.reader_.transform(X)
         e_model = default_model(X_e)
 
         if self._needs_held_out_scores(X_e, s):
-            scores = held_out_log_odds(f_model, X, s, self.random_state)
-            if columns is None:
-                # So many columns could explain every label as propensity, so e is one number during the rounds.
-                constant = np.zeros((len(s), 1))
-                q, n_rounds = rounds_on_scores(scores, default_model(constant), constant, s, self.max_iter)
-                fit_to_flags(e_model, X_e, s, weights=q)
-            else:
-                q, n_rounds = rounds_on_scores(scores, e_model, X_e, s, self.max_iter)
-            fit_to_soft_labels(f_model, each_row_twice(X, len(s)), q)
+            # If no column is named, e has all those of a wide table, and could explain every label by itself.
+            n_rounds = fit_on_held_out_scores(
+                f_model,
+                X,
+                e_model,
+                X_e,
+                s,
+                keep_e_constant=columns is None,
+                max_iter=self.max_iter,
+                random_state=self.random_state,
+            )
         else:
             n_rounds = expectation_maximisation(f_model, X, e_model, X_e, s, self.max_iter)
 
@@ -285,4 +329,4 @@ class SAREM(Wrapper):
         return self.propensity_estimator_.predict_proba(self.reader_.transform(X))[:, 1]
 
     def score_rows(self, X: Matrix) -> Array:
-        return probabilities(self.estimator_, X)[:, 1] - 0.5
+        return probabilities(self.estimator_, X)[:, 1] - 0.5  # a score above 0 must mean a positive
