@@ -277,4 +277,5 @@ class Recommender(Migrating):
         return self.interactions_.rows_of(users)
 
     def _added_attributes(self) -> dict[str, object]:
+        """Give values for the attributes that a model pickled by an earlier release may lack."""
         return {"item_features_": csr_array((len(self.interactions_.items), 0))}

@@ -1,12 +1,17 @@
 """EASE (Steck, 2019): predict each item from all other items, by ridge regression.
 
-Let A be the users x items matrix of likes, and λ the penalty. The paper's solution is
+Let A be the users x items matrix of likes, and λ the penalty. We seek the items x items weights B that
+minimise |A - A·B|² + λ·|B|². The diagonal of B must be 0, or each item would simply predict itself.
+The paper's solution is
 
     P = inv(AᵀA + λI)                 (items x items)
     B = I - P / diag(P)               (each column is divided by its entry on the diagonal)
 
-B holds the weight of each item in predicting each other item, and its diagonal is 0. A user whose row of likes
-is x gets the scores x·B = x - x·P / diag(P).
+To see why, note that with no rule for the diagonal, ridge regression gives I - λP. The rule changes only the
+multiple of each column of P that is taken off, and 1 / P[j, j] is the one that makes B[j, j] = 0.
+
+B[i, j] is the weight of item i in predicting item j. B is never stored, since a user whose row of likes is x
+gets the scores x·B = x - x·P / diag(P).
 
 That is the *items form*. With fewer users than items, the Woodbury identity gives P from a smaller inverse:
 
@@ -79,15 +84,16 @@ class EASE(Recommender):
     def learn(self, data: Interactions) -> None:
         check_positive("regularization", self.regularization)
         check_side_settings(self.feature_weight, self.dislike_weight, self.strength_power)
-        self.scale_ = rarity(data, self.popularity_scaling)
+        self.scale_ = rarity(data, self.popularity_scaling)  # a factor for each item's score, 1 by default
 
         # A has a row for each user. Dislikes and features, if they are used, are further rows.
         self.likes_ = weighted_likes(data, self.strength_power)
         dislikes = self.dislike_weight * data.dislikes
         features = self.feature_weight * self.item_features_.T
         A = stacked(self.likes_, dislikes, features)
-        self.X_ = A.T.tocsr()  # Aᵀ
+        self.X_ = A.T.tocsr()  # Aᵀ, with a row for each item, like the LS-SVM's table X
 
+        # Take the form with the smaller inverse. ``inverse_`` is P or K, and ``diagonal_`` is that of P or λP.
         n_rows, n_items = A.shape
         self.on_items_side_ = n_items <= n_rows
         if self.on_items_side_:
@@ -107,12 +113,13 @@ class EASE(Recommender):
         return scores
 
     def _added_attributes(self) -> dict[str, object]:
+        """Give values for the attributes that a model pickled by an earlier release may lack."""
         return super()._added_attributes() | {"likes_": self.interactions_.matrix, "scale_": 1.0}
 
 
 def fit_items_form(A_transposed: csr_array, penalty: float) -> tuple[Array, Array]:
     """Give P = inv(AᵀA + λI), and its diagonal."""
-    P = regularised_inverse(A_transposed, penalty)
+    P = regularised_inverse(A_transposed, penalty)  # for a matrix M, this gives inv(MMᵀ + λI)
     return P, P.diagonal()
 
 
@@ -128,15 +135,15 @@ def fit_users_form(A: csr_array, A_transposed: csr_array, penalty: float) -> tup
     # An item whose column of A is a has the entry 1 - aᵀ·K·a. To save memory, take a block of items at a time.
     diagonal = np.empty(A.shape[1])
     for items in blocks(len(diagonal)):
-        a = A_transposed[items]
-        diagonal[items] = 1 - (a * (a @ K)).sum(axis=1)
+        a = A_transposed[items]  # each row is one item's a
+        diagonal[items] = 1 - (a * (a @ K)).sum(axis=1)  # the dot product of each row with its row of a·K
     return K, diagonal
 
 
 def score_users_form(x: csr_array, *, A_transposed: csr_array, K: Array, diagonal: Array) -> Array:
     """Give the scores x - x·λP / diag(λP), where x·λP = x - x·Aᵀ·K·A."""
     overlaps = (x @ A_transposed).toarray()  # x·Aᵀ: the likes that x shares with each user
-    weights_of_users = K @ overlaps.T
+    weights_of_users = K @ overlaps.T  # the transpose of x·Aᵀ·K, since K is symmetric
     from_users = (A_transposed @ weights_of_users).T  # x·Aᵀ·K·A
     likes = x.toarray()
     return likes - (likes - from_users) / diagonal

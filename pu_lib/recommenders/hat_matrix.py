@@ -10,7 +10,8 @@ G·W turns targets into predictions, and statisticians call such a matrix the ha
 
 A user needs only two things from G. ``blocks`` gives its entries among their own items, and ``combine`` gives
 a weighted sum of those items' rows. The two classes here give the same answers from different inverses.
-``UsersSide`` inverts as the appendix does, and ``ItemsSide`` is for data with few items.
+``UsersSide`` computes B as above, and ``ItemsSide`` is for data with few items. To follow the method, the two
+formulas above are enough: the rest of this file saves time and memory.
 """
 
 from collections.abc import Iterator
@@ -52,7 +53,7 @@ class ItemsSide:
     The Woodbury identity gives it from an items x items inverse:
 
         K = inv(XXᵀ + inv(W))
-        M = K - s·sᵀ / sum(s),  where s holds the sums of K's rows
+        M = K - k·kᵀ / sum(k),  where k holds the sums of K's rows
         G = inv(W) - inv(W)·M·inv(W)
 
     The second line frees the intercept from the penalty.

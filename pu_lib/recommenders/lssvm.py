@@ -1,5 +1,9 @@
 """Paper 1's direct method as a recommender for all users, with costs chosen from the data.
 
+Paper 1 is that of Thakkar and Kotecha. It gives each user a least-squares SVM (LS-SVM), which is a ridge
+regression on targets of +1 and -1. It is called biased because an error on a like has a cost of its own.
+The top of ``shared_lssvm.py`` states the model, and is the best place to start.
+
 ``learn`` has the method's steps. Each part has a file of its own:
 
 - ``lssvm_design.py`` builds the table of items by users.
@@ -33,9 +37,8 @@ from pu_lib.recommenders.shared_lssvm import new_users
 from pu_lib.recommenders.side_information import check_power, check_side_settings, with_features
 from pu_lib.recommenders.with_popularity import blend
 
-BLEND_AT_ONE_PICK = (
-    2.0  # the weight of popularity for a new user with one like; chosen in lesson 10's appendix
-)
+# The weight of popularity for a new user with one like. It was chosen in lesson 10's appendix.
+BLEND_AT_ONE_PICK = 2.0
 SEARCHABLE = ("c_pos", "c_neg", "popularity_weight", "half_life", *SIDE_DEFAULTS)
 
 
@@ -54,8 +57,9 @@ class LSSVMRecommender(Recommender):
     random_state : int, optional
         Seeds that validation split.
     popularity_weight : float, 0 or more, optional
-        Above 0, a fitted user's score is z(LS-SVM) + this · z(popularity), as in ``WithPopularity``. Like the
-        next four, it is searched if it is left out. With both costs given nothing is searched, and it is 0.
+        Above 0, a fitted user's score is z(LS-SVM) + this · z(popularity), as in ``WithPopularity``, where
+        z standardises over the items. Like the next four, it is searched if it is left out. With both costs
+        given nothing is searched, and it is 0.
     half_life : float above 0, optional
         In days, as for ``Popularity``. It is searched only in a split by date, and only if the times are dates.
     feature_weight : float, 0 or more, optional
@@ -138,10 +142,10 @@ class LSSVMRecommender(Recommender):
 
         # 2. Choose the settings that were not given, on likes that are hidden for the purpose.
         given = self._given_settings()
-        by = self.by or data.cut_by
+        by = self.by or data.cut_by  # by default, hide them as the data's own test was hidden
         self.best_params_, self.validation_ = choose_settings(design, given, by, self.random_state)
         known = given | self.best_params_
-        setting = complete(known)
+        setting = complete(known)  # what was neither given nor searched gets its default
         self.c_pos_ = setting["c_pos"]
         self.c_neg_ = setting["c_neg"]
         self.feature_weight_ = setting["feature_weight"]
@@ -150,8 +154,10 @@ class LSSVMRecommender(Recommender):
         self.popularity_weight_ = known.get("popularity_weight", 0)
         self.half_life_ = known.get("half_life")
 
-        # 3. Count the likes, and compute the one inverse. A user's own small system is solved when they are scored.
+        # 3. Count each item's likes, for the blend with popularity.
         self.like_counts_ = popularity(data, self.half_life_)
+
+        # 4. Compute the one inverse. A user's own small system is solved only when they are scored.
         self._design = design.with_side_settings(setting)
         self._solver = checked_solver(self._design, self.c_pos_, self.c_neg_)
 
@@ -311,4 +317,5 @@ class LSSVMRecommender(Recommender):
         return design
 
     def _added_attributes(self) -> dict[str, object]:
+        """Give values for the attributes that a model pickled by an earlier release may lack."""
         return super()._added_attributes() | later_attributes(vars(self))

@@ -73,6 +73,7 @@ class Design:
 
     def solver(self, c_pos: float, c_neg: float) -> SharedLSSVM:
         """Compute the one inverse that all users share, and give the solver that holds it."""
+        # Each item's cost is multiplied by its weight, which is 1 by default.
         weight = np.maximum(self.like_counts, 1) ** self.popularity_weighting
         hat = hat_matrix(self.X, costs=c_neg * weight)
         return SharedLSSVM(hat=hat, c_pos=c_pos, c_neg=c_neg, weight=weight)
@@ -95,7 +96,7 @@ class Design:
             starts=rated.indptr,
             items=items,
             is_like=kind == 0,
-            heights=LIKE_HEIGHT * entries[:, :1],
+            heights=LIKE_HEIGHT * entries[:, :1],  # from the column of likes, so a dislike's height is 0
             own_columns=entries * self.scale[items, None],
         )
 

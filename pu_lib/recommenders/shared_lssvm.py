@@ -1,20 +1,32 @@
 """Every user's biased LS-SVM, from one matrix G that all users share. Lesson 08's appendix derives it.
 
-A user's model fits a target of +1 on their likes, at the cost C₊, and of -1 on all other items, at the cost
-C₋. The intercept can fit -1 everywhere exactly. So we fit only how far each target lies above -1, which we
-call its height, and take 1 off at the end. A plain like has the height 2, and any other item has 0.
+The table X has a row x for each item, and a column for each user's likes. One user's model is a ridge
+regression on that table. It gives an item the score w·x + intercept, and minimises
 
-Step 1 is in ``hat_matrix.py``. It finds the items x items matrix G for a user with no likes at all. G[i, j]
-says how much item i's score rises with item j's target.
+    |w|² + the sum over all items of  cost·(target - score)²
 
-Step 2 corrects for one user's likes P, whose heights are r. The correction has one unknown for each like.
-These unknowns v are called the dual coefficients, or the duals:
+The user's likes have the target +1 and the cost C₊. All other items have the target -1 and the cost C₋.
+The intercept has no penalty, so it can fit -1 everywhere exactly. So we fit only how far each target lies
+above -1, which we call its height, and take 1 off at the end. A plain like has the height 2, and any other
+item has 0.
+
+Step 1 is in ``hat_matrix.py``. It solves the regression in which every item has the cost C₋, which is the same
+for all users. Its result is the items x items matrix G. If item j's target rises by 1, then item i's score
+rises by G[i, j]·C₋.
+
+Step 2 corrects for one user's likes P, whose heights are r and whose cost is C₊. The fitted heights are
+G[:, P]·v, with one unknown for each like. These unknowns v are called the dual coefficients, or the duals.
+If the costs were equal, v would be C₊·r. But G leaves out the likes' extra cost C₊ - C₋, and moving that term
+to the other side of the regression's equations gives v = C₊·r - (C₊ - C₋)·G[P, P]·v. So we solve
 
     (I + (C₊ - C₋)·G[P, P])·v = C₊·r
     scores = G[:, P]·v - 1
 
 Step 3 takes the user's own column out of the model. That column is a copy of their labels, so a model that
 could see it would cheat.
+
+``SharedLSSVM.batches_of_scores`` puts the steps together. It calls ``_fit_without_own_columns`` for step 3,
+which calls ``_fit_with_all_columns`` for step 2.
 """
 
 from collections.abc import Iterator
@@ -45,7 +57,9 @@ class Users:
     starts: Array  # the row at which each user begins, and then the number of rows
     items: Array  # each row's item
     is_like: Array
-    heights: Array  # rows x fits: r. To score needs one fit, and to explain needs one for each item.
+    # r, as rows x fits. Each column is a set of targets, which gets a fit of its own. Scoring needs one column,
+    # and explaining needs one for each item to explain.
+    heights: Array
     own_columns: Array  # rows x own columns: the entries of those columns, which are 0 on all other items
 
     def __len__(self) -> int:
@@ -94,7 +108,7 @@ def new_users(liked: csr_array) -> Users:
 class Solution:
     """The result of step 3. Each array has a row for each row of ``Users``, and a column for each fit."""
 
-    duals: Array  # v
+    duals: Array  # v, for the heights plus γ times the own columns
     fitted: Array  # G·v, on the rated items
     own_part: Array  # the part of ``fitted`` that the user's own columns add, which must be taken off
 
@@ -120,7 +134,7 @@ class SharedLSSVM:
 
     def batches_of_scores(self, users: Users, batch_size: int) -> Iterator[Array]:
         """Solve for all these users at once, and give their scores a batch at a time."""
-        solution = self._without_own_columns(users)
+        solution = self._fit_without_own_columns(users)
 
         # scores = G[:, P]·v - 1, less what the user's own columns add on the rated items.
         duals = users.as_matrix(solution.duals, self.n_items)
@@ -156,21 +170,22 @@ class SharedLSSVM:
             heights=is_item_of_fit / costs,
             own_columns=own_columns,
         )
-        solution = self._without_own_columns(one_fit_an_item)
+        solution = self._fit_without_own_columns(one_fit_an_item)
 
         # By the symmetry, this is also the effect of a height of 1/cost on each like. Scale it to the true height.
-        effect = (solution.fitted - solution.own_part)[:n_likes]
+        effect = (solution.fitted - solution.own_part)[:n_likes]  # the likes are the first rows
         return effect * costs[:n_likes] * user.heights[:n_likes]
 
     def _duals(self, G: Matrix, *, heights: Array, costs: Array, n_likes: int) -> Array:
         """Do step 2 for one user: find v. Here ``G`` has only the rows and columns of their rated items."""
         # Divided by C₊, the system is  v/cost + extra_share·G·v = r.  That form also holds for weighted costs.
-        extra_share = (self.c_pos - self.c_neg) / self.c_pos
+        extra_share = (self.c_pos - self.c_neg) / self.c_pos  # of C₊, the share that G leaves out
         duals = np.zeros(heights.shape)
         right_side = heights[:n_likes]
 
         # Any later rows are dislikes, or items to explain. They have the cost that G assumes, so their v is
-        # simply cost·height. Being known, it moves to the right side.
+        # simply cost·height. Being known, it moves to the right side. (A dislike has a height only in step 3,
+        # where the user's column of dislikes is itself a target.)
         if n_likes < len(heights):
             duals[n_likes:] = costs[n_likes:] * heights[n_likes:]
             right_side = right_side - extra_share * (G @ duals)[:n_likes]
@@ -181,7 +196,7 @@ class SharedLSSVM:
             duals[:n_likes] = solve(G, extra_share=extra_share, diagonal=diagonal, right_side=right_side)
         return duals
 
-    def _with_own_columns(self, users: Users, *, heights: Array, costs: Array) -> tuple[Array, Array]:
+    def _fit_with_all_columns(self, users: Users, *, heights: Array, costs: Array) -> tuple[Array, Array]:
         """Do step 2 for each user in turn. Give v, and the fitted heights G·v on the rated items."""
         duals = np.empty(heights.shape)
         fitted = np.empty(heights.shape)
@@ -192,30 +207,36 @@ class SharedLSSVM:
                 fitted[rows] = G @ duals[rows]
         return duals, fitted
 
-    def _without_own_columns(self, users: Users) -> Solution:
+    def _fit_without_own_columns(self, users: Users) -> Solution:
         """Do step 3: find the fit that each user would get if X lacked their own columns.
 
-        Add γ times the own column to the heights. If the fit then gives that column a weight of exactly γ,
-        the two cancel, and the other columns face the true heights alone. A fit is linear in its heights,
-        so we can find that γ from two fits: one of the heights, and one of the own column itself.
+        Dropping a column would change G, so we keep it and make it useless. Add γ times the own column to the
+        heights. If the fit then gives that column a weight of exactly γ, the same amount is in each target and
+        in each score, so it cancels in every error. The other columns then face the true heights alone, and
+        get the weights that they would have without it.
+
+        A fit is linear in its heights, so we can find that γ from two fits: one of the heights, and one of the
+        own column itself.
         """
         n_fits = users.heights.shape[1]
         costs = self._costs(users.items, users.is_like)
 
         # Do both fits at once, side by side.
         targets = np.hstack([users.heights, users.own_columns])
-        duals, fitted = self._with_own_columns(users, heights=targets, costs=costs)
+        duals, fitted = self._fit_with_all_columns(users, heights=targets, costs=costs)
         duals_of_heights, duals_of_own = np.hsplit(duals, [n_fits])
         fitted_heights, fitted_own = np.hsplit(fitted, [n_fits])
 
-        # Paper 1's equation 10: a column's weight is the sum of entry · cost · error over its items.
+        # At the optimum the derivative by each weight is 0. So a column's weight is the sum of
+        # entry · cost · error over its items, which is paper 1's equation 10.
         costly_errors = costs * (targets - fitted)
         weights_by_column = [users.weighted_sums(costly_errors, column) for column in users.own_columns.T]
         weights = np.stack(weights_by_column, axis=1)  # users x own columns x targets
         weight_from_heights = weights[:, :, :n_fits]
         m = weights[:, :, n_fits:]  # the own column's weight when it is itself the target
 
-        # We need  weight_from_heights + m·γ = γ.  With plain likes that gives the appendix's γ = 2m / (1 - m).
+        # We need  weight_from_heights + m·γ = γ.  With plain likes the heights are twice the own column, so
+        # weight_from_heights is 2m, and γ = 2m / (1 - m).
         # With dislikes a user has two own columns, so m is a 2 x 2 matrix.
         identity = np.eye(m.shape[1])
         gamma_by_user = np.linalg.solve(identity - m, weight_from_heights)
@@ -265,6 +286,7 @@ def solve_directly(G: Array, *, extra_share: float, diagonal: Array, right_side:
     system = cells.reshape(n_likes, n_likes)
 
     # This is scipy.linalg.solve by Cholesky's method, without the checks, which take longer than a small system.
+    # The system is symmetric. Its transpose is stored by columns, as LAPACK wants, and so needs no copy.
     _, duals, failed = lapack.dposv(system.T, right_side, lower=True, overwrite_a=True)
     if failed:
         raise LinAlgError("A user's system is numerically singular: bring the two costs closer.")
