@@ -28,9 +28,10 @@ class CopyRank(NamedTuple):
     differs_from_handout: bool
     # 2. A notebook in which some task is attempted beats one in which none is seen.
     has_answers: bool
-    # 3. If no copy shows an answer, a file that cannot be read may still hold one.
+    # 3. If no copy shows an answer, a file that cannot be read may still hold one. So it beats a notebook
+    #    that was changed, but not answered.
     may_have_answers: bool
-    # 4. The whole assignment beats a scrap that has only a cell or two of it.
+    # 4. The whole assignment beats a scrap that has under ``LEAST_SHARE`` of its answer and check cells.
     is_whole_assignment: bool
     # 5. Among copies that are alike so far, the latest upload counts.
     upload_order: UploadOrder
@@ -41,7 +42,11 @@ class CopyRank(NamedTuple):
 
 
 def upload_order(file: HandedIn, student: Student) -> UploadOrder:
-    """Return a file's place among its student's uploads. Only a platform's download tells it."""
+    """Return a file's place among its student's uploads. Only a platform's download tells it.
+
+    The order comes from the file's name alone, and its date is not used. On Moodle, which gives no file ids,
+    two files with no copy number therefore tie.
+    """
     stem = Path(NOTEBOOK.sub(".ipynb", file.name)).stem
     number = COPY_NUMBER.search(stem)
     copy_number = int(number[1]) if number and student.platform else 0

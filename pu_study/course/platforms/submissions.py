@@ -1,4 +1,12 @@
-"""Which of a student's files is their answer to which assignment."""
+"""Which of a student's files is their answer to which assignment.
+
+``find_submissions`` takes these steps:
+
+1. ``list_uploads`` lists every file, and ``files_by_student`` finds its owner.
+2. ``sort_files`` opens each notebook, and tells from its cells which assignment it is a copy of.
+3. ``choose_copy`` picks one of a student's copies, by the rules in ``copies.CopyRank``.
+4. ``weigh_other_files`` withholds that copy's marks if the real work may be in a file that cannot be marked.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -81,13 +89,13 @@ def open_notebook(student: Student, file: HandedIn, sources: Mapping[str, Source
         return Submission(student, named, file=file, flags=[f"broken: not a readable notebook ({error})"])
     try:
         assignment = assignment_by_cells(notebook, named, sources)
-    except ValueError as flag:
+    except ValueError as flag:  # its message is worded as a flag
         return Submission(student, named, file=file, flags=[str(flag)])
 
     submission = Submission(student, assignment, notebook, file)
     # On a platform, a number at the end of the name may be the platform's own doing.
-    students_name = named if student.platform else NOTEBOOK.sub("", file.name)
-    if students_name != assignment:
+    handed_in_as = named if student.platform else NOTEBOOK.sub("", file.name)
+    if handed_in_as != assignment:
         submission.flags.append(f"renamed: handed in as {file.name}")
     flag_other_handout(submission, notebook, sources[assignment])
     if file.is_late:
@@ -123,6 +131,7 @@ def choose_copy(copies: list[Submission], source: Source) -> Submission:
     best, others = best_first[0], best_first[1:]
     files = [copy.file for copy in best_first if copy.file]
 
+    # A tie is harmless if the notebooks are the same, or if none of them can be read.
     tied = [copy for copy in others if rank(copy) == rank(best)]
     if any(copy.notebook != best.notebook for copy in tied):
         flag = f"several copies: which of {list_names(files)} counts is unclear, so keep one"
@@ -135,8 +144,12 @@ def choose_copy(copies: list[Submission], source: Source) -> Submission:
     return best
 
 
-def flag_other_work(submission: Submission, other_files: list[HandedIn], source: Source) -> None:
-    """Keep those of the other files that may be the work, and withhold the marks if one of them may matter."""
+def weigh_other_files(submission: Submission, other_files: list[HandedIn], source: Source) -> None:
+    """Keep those of the other files that may be the work, and withhold the marks if one of them may matter.
+
+    If the chosen notebook is the untouched handout and another file may hold code, nothing is marked. If a file
+    that cannot be marked came after the notebook, the notebook is marked, but the instructor must confirm it.
+    """
     student, chosen = submission.student, submission.file
     if not submission.notebook or not chosen:
         submission.unmarked += other_files
@@ -222,12 +235,13 @@ def submission_for(source: Source, files: StudentFiles, due: set[str]) -> Submis
         its_assignments = assignments_in_path(file, due) or default_assignments
         if source.name in its_assignments:
             related.append(file)
-    flag_other_work(submission, related, source)
+    weigh_other_files(submission, related, source)
     return submission
 
 
 def submissions_of(files: StudentFiles, due: set[str], sources: Mapping[str, Source]) -> list[Submission]:
     """Return a student's submission for each assignment that is due, and one for each notebook that fits none."""
+    # Notebooks that fit no assignment are filed under their own names. The first of each name is reported.
     unrecognised = [copies[0] for name, copies in files.copies.items() if name not in sources]
     submissions = [replace(copy, unmarked=copy.files) for copy in unrecognised]
     submissions += [submission_for(sources[name], files, due) for name in due]
