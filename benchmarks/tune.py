@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from pu_lib import Interactions, load_coat, load_lastfm, load_movielens
 from pu_lib.datasets.interactions import By
-from pu_study.beyond import contest, more_than_likes, weight_of_a_like
+from pu_study.beyond import contest, more_than_likes, negative_sampling, weight_of_a_like
 from pu_study.beyond.exposure import coat_scores, generated_shop
 from pu_study.beyond.first_picks import cold_start_settings
 from pu_study.paper1.every_user import confirm
@@ -54,6 +54,11 @@ def als_weight(dataset: str, method: str) -> Results:
     scores = weight_of_a_like.scores_of(method, tuned, first_split, with_scaling)
     settings = scores[["method", "scaled", "setting"]].drop_duplicates()
     return {"tuned_als_weight": settings, "tuned_als_weight_users": scores.drop(columns="setting")}
+
+
+def sampled_negatives(dataset: str, method: str, split: int) -> Results:
+    train = contest.splits_of(DATASETS[dataset]())[split].train
+    return {"tuning_negative_sampling": negative_sampling.tune(method, train).assign(split=split)}
 
 
 def paper1(dataset: str) -> Results:
@@ -123,6 +128,11 @@ def jobs_of(methods: list[str]) -> dict[str, list[partial[Results]]]:
             partial(als_weight, dataset, method)
             for dataset in weight_of_a_like.WITH_SCALING
             for method in weight_of_a_like.METHODS
+        ],
+        "negative_sampling": [
+            partial(sampled_negatives, "movielens", method, split)
+            for method in negative_sampling.AXES
+            for split in range(contest.N_SPLITS)
         ],
         "paper1": [partial(paper1, dataset) for dataset in ("delicious", "lastfm")],
         "paper2": [partial(paper2, "movielens")],
