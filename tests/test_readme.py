@@ -49,6 +49,19 @@ def test_the_weight_of_a_like_adds_little_to_the_lssvm_and_what_the_readme_says_
     assert f"On Last.fm it falls from {lastfm['tuned']:.2f} to {lastfm['plain']:.2f}" in README
 
 
+def test_a_high_prior_harms_nnpu_with_the_logistic_loss_and_the_sigmoid_loss_can_miss_a_class():
+    f1 = {(each["loss"], each["factor"]): each["f1"] for each in rows("nnpu_wrong_prior")}
+    assert f1["logistic", 1.25] < f1["logistic", 1] - 0.1
+    assert f1["sigmoid", 1.25] > f1["sigmoid", 1] - 0.02
+    assert RENDER["row"]("nnpu_losses", task="rare_generated", loss="sigmoid", factor=1)["f1"] == 0
+
+
+def test_the_correction_doubles_the_score_of_negative_sampling_and_ease_is_still_better():
+    ndcg = {each["method"]: each["ndcg10"] for each in rows("negative_sampling")}
+    assert round(ndcg["in_batch_log_q"] / ndcg["in_batch"]) == 2
+    assert ndcg["ease"] > ndcg["in_batch_log_q"]
+
+
 def test_the_readme_counts_the_lessons_and_its_links_lead_somewhere():
     numbers = {path.name[:2] for path in (CHECKOUT / "notebooks").glob("[0-9][0-9]_*.ipynb")}
     assert len(numbers) == 17 and "seventeen lessons" in README
