@@ -25,6 +25,7 @@ BENCHMARKS = {
 
 
 def main() -> None:
+    """Run the chosen benchmarks. Print each one's results, and save them in data/results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=list(BENCHMARKS), default=list(BENCHMARKS))
     for name in parser.parse_args().only:

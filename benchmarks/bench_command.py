@@ -16,44 +16,74 @@ from pu_lib.evaluation.ranking import list_quality
 from pu_study import intervals
 from pu_study.cli import main
 
-N_USERS, N_LIKES, N_DRAWS = 200, 10, 5
+# A small file has N_USERS users with N_LIKES likes each. N_DRAWS such files are drawn from each data set.
+N_USERS = 200
+N_LIKES = 10
+N_DRAWS = 5
 
 
 def pairs(data: Interactions) -> pd.DataFrame:
+    """Return the likes as a table of ``user`` and ``item``."""
     rows, columns = data.matrix.nonzero()
     return pd.DataFrame({"user": data.users[rows], "item": data.items[columns]})
 
 
-def ndcg_of_lists(printed: str, split: HoldOut) -> pd.Series:
-    lists, train, rows = pd.read_csv(io.StringIO(printed)), split.train, split.tested_rows
-    cells = train.users.get_indexer(lists["user"]), train.items.get_indexer(lists["item"])
-    scores = csr_array((1 / lists["rank"], cells), shape=train.matrix.shape)[rows].toarray()
-    return pd.Series(
-        list_quality(np.where(scores > 0, scores, -np.inf), split.hidden[rows])[:, 0], train.users[rows]
-    )
+def printed_lists(path: Path, flags: list[str]) -> pd.DataFrame:
+    """Run ``pu-lib recommend`` on a file, and return the table that it prints."""
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as messages:
+        status = main(["recommend", str(path), *flags])
+    if status != 0:
+        raise RuntimeError(messages.getvalue())
+    return pd.read_csv(io.StringIO(printed.getvalue()))
+
+
+def ndcg_of_lists(lists: pd.DataFrame, split: HoldOut) -> pd.Series:
+    """Return each tested user's nDCG@10, for lists with the columns ``user``, ``item`` and ``rank``."""
+    train = split.train
+    tested = split.tested_rows
+
+    # Turn the ranks back into scores. An item that is not listed scores minus infinity.
+    rows = train.users.get_indexer(lists["user"])
+    columns = train.items.get_indexer(lists["item"])
+    listed = csr_array((1 / lists["rank"], (rows, columns)), shape=train.matrix.shape)
+    scores = listed[tested].toarray()
+    scores[scores == 0] = -np.inf
+
+    quality = list_quality(scores, split.hidden[tested])
+    ndcg = quality[:, 0]
+    return pd.Series(ndcg, train.users[tested])
+
+
+def draw_small_table(likes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Draw N_USERS users, and N_LIKES of the likes of each."""
+    counts = likes["user"].value_counts().sort_index()
+    with_enough_likes = counts.index[counts >= N_LIKES]
+    users = rng.choice(with_enough_likes, N_USERS, replace=False)
+    their_likes = likes[likes["user"].isin(users)]
+    return their_likes.groupby("user").sample(N_LIKES, random_state=rng)
 
 
 def one_draw(likes: pd.DataFrame, seed: int, path: Path) -> pd.DataFrame:
-    rng, counts = np.random.default_rng(seed), likes["user"].value_counts().sort_index()
-    users = rng.choice(counts.index[counts >= N_LIKES], N_USERS, replace=False)
-    small = likes[likes["user"].isin(users)].groupby("user").sample(N_LIKES, random_state=rng)
+    """Write a small file to ``path``, and return each method's nDCG@10 for each of its users."""
+    rng = np.random.default_rng(seed)
+    small = draw_small_table(likes, rng)
     split = hold_out(Interactions.from_frame(small), rng)
     pairs(split.train).to_csv(path, index=False)
 
-    ndcg = {"popularity": evaluate(Popularity().fit(split.train), split).set_index("user")["ndcg10"]}
+    popularity = evaluate(Popularity().fit(split.train), split)
+    ndcg = {"popularity": popularity.set_index("user")["ndcg10"]}
     for method, flags in {"lssvm": ["--popularity-weight", "0"], "command": []}.items():
-        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(io.StringIO()) as messages:
-            if main(["recommend", str(path), *flags]):
-                raise RuntimeError(messages.getvalue())
-        ndcg[method] = ndcg_of_lists(printed.getvalue(), split)
+        ndcg[method] = ndcg_of_lists(printed_lists(path, flags), split)
     return pd.concat(ndcg, names=["method", "user"]).rename("ndcg10").reset_index()
 
 
 def small_files() -> pd.DataFrame:
+    """Return each method's mean nDCG@10 on small files, and its ``gap`` to popularity."""
+    draws = []
     with tempfile.TemporaryDirectory() as scratch:
-        scores = pd.concat(
-            one_draw(likes, seed, Path(scratch, "likes.csv")).assign(dataset=name)
-            for name, likes in ((name, pairs(DATASETS[name]())) for name in ("movielens", "lastfm"))
-            for seed in range(N_DRAWS)
-        )
-    return intervals.with_gaps(scores, ["dataset"], "ndcg10", "popularity", "gap")
+        path = Path(scratch, "likes.csv")
+        for name in ("movielens", "lastfm"):
+            likes = pairs(DATASETS[name]())
+            for seed in range(N_DRAWS):
+                draws.append(one_draw(likes, seed, path).assign(dataset=name))
+    return intervals.with_gaps(pd.concat(draws), ["dataset"], "ndcg10", "popularity", "gap")

@@ -7,4 +7,7 @@ LIKE_FROM = 4.0
 
 
 def movie_likes(movielens: MovieLens) -> Interactions:
-    return Interactions.from_frame(movielens.ratings[movielens.ratings["rating"] >= LIKE_FROM])
+    """Return the ratings of four stars or more, as likes."""
+    ratings = movielens.ratings
+    is_like = ratings["rating"] >= LIKE_FROM
+    return Interactions.from_frame(ratings[is_like])

@@ -12,28 +12,37 @@ class Terminated(KeyboardInterrupt):
 
 
 def stop(number: int) -> NoReturn:
-    raise (Terminated if number == signal.SIGTERM else KeyboardInterrupt) from None
+    """Raise the exception that stands for this signal."""
+    if number == signal.SIGTERM:
+        raise Terminated from None
+    raise KeyboardInterrupt from None
 
 
 @contextmanager
 def on_signal(react: Callable[[int], object]) -> Iterator[None]:
-    """A signal that is being ignored stays so, and only the main thread gets any."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {
-        number: signal.signal(number, lambda number, _: react(number))
-        for number in numbers
-        if signal.getsignal(number) != signal.SIG_IGN
-    }
+    """Within the block, answer Ctrl-C and SIGTERM by calling ``react`` with the signal's number.
+
+    A signal that is being ignored stays ignored. Outside the main thread, which alone gets signals, nothing changes.
+    """
+
+    def handler(number: int, _frame: object) -> None:
+        react(number)
+
+    earlier_handlers = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                earlier_handlers[number] = signal.signal(number, handler)
     try:
         yield
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        for number, earlier_handler in earlier_handlers.items():
+            signal.signal(number, earlier_handler)
 
 
 @contextmanager
 def uninterrupted(meanwhile: Callable[[], object] = lambda: None) -> Iterator[None]:
-    """A signal only calls ``meanwhile``, and is raised at the end."""
+    """Let the block finish before a signal stops the command. Each signal calls ``meanwhile`` as it arrives."""
     received: list[int] = []
 
     def note(number: int) -> None:

@@ -14,7 +14,7 @@ ROOT = HERE.parent.parent
 
 
 def rows(name: str, /, **where: Any) -> list[dict[str, Any]]:
-    """The matching rows of a table of the study, or of a file of results."""
+    """Return the rows of a saved table or results file whose columns have the given values."""
     (path,) = [*ROOT.glob(f"figures/tables/{name}.csv"), *ROOT.glob(f"data/results/{name}.csv")]
     table = pd.read_csv(path)
     for column, value in where.items():
@@ -23,18 +23,20 @@ def rows(name: str, /, **where: Any) -> list[dict[str, Any]]:
 
 
 def row(name: str, /, **where: Any) -> dict[str, Any]:
+    """Return the one row that matches. It is an error if there are more, or none."""
     (only,) = rows(name, **where)
     return only
 
 
 def gap(record: dict[str, Any], column: str, sign: int = 1) -> str:
-    """A difference and the half-width of its interval."""
-    margin = (record[f"{column}_high"] - record[f"{column}_low"]) / 2
-    return f"{round(sign * record[column], 3) + 0:+.3f} ± {margin:.3f}".replace("-", "−")
+    """Write a difference with the half-width of its interval, as in "+0.012 ± 0.004"."""
+    half_width = (record[f"{column}_high"] - record[f"{column}_low"]) / 2
+    difference = round(sign * record[column], 3) + 0  # adding 0 turns -0.0 into 0.0
+    return f"{difference:+.3f} ± {half_width:.3f}".replace("-", "−")
 
 
 def als_weight(dataset: str, scaled: bool) -> dict[str, Any]:
-    """ALS's mean score at a weight of 1 and at its tuned weight, and the verdict on the gap."""
+    """Return ALS's mean score at a weight of 1 and at its tuned weight, and the verdict on the gap."""
     scores = pd.DataFrame(rows("tuned_als_weight_users", dataset=dataset, scaled=scaled))
     by_user = scores.pivot(index="user", columns="method", values="ndcg10")
     plain, tuned = by_user["als_weight_1"], by_user["als_tuned_weight"]
@@ -42,6 +44,7 @@ def als_weight(dataset: str, scaled: bool) -> dict[str, Any]:
 
 
 def pages() -> dict[Path, str]:
+    """Return the path and the text of each generated page."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE),
         undefined=jinja2.StrictUndefined,

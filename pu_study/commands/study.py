@@ -9,6 +9,7 @@ from pu_lib.datasets.sources import COAT, DELICIOUS, LASTFM, MOVIELENS, SOURCES,
 
 
 def figures(options: argparse.Namespace) -> int:
+    """Run ``pu-lib figures``: execute the lessons, and write their figures and tables."""
     from pu_study.runner.run import run_study
 
     run_study(
@@ -24,14 +25,16 @@ def figures(options: argparse.Namespace) -> int:
 
 
 def lab(options: argparse.Namespace) -> int:
+    """Run ``pu-lib lab``: open copies of the lessons in JupyterLab."""
     from pu_study.runner.lab import open_lab
 
     return open_lab(options.jupyter_options)
 
 
 def report(name: str) -> bool:
-    """Say whether a data set is in place and whole."""
-    if not (place := locate(name)):
+    """Print whether a data set is in place and whole, and return True if it is."""
+    place = locate(name)
+    if not place:
         print(f"{name}: not in place.", flush=True)
         return False
     try:
@@ -44,9 +47,12 @@ def report(name: str) -> bool:
 
 
 def data(options: argparse.Namespace) -> int:
-    if unknown := [name for name in options.names if name not in SOURCES]:
+    """Run ``pu-lib data``: fetch the data sets, and fail unless all of them are then in place."""
+    unknown = [name for name in options.names if name not in SOURCES]
+    if unknown:
         raise ValueError(f"There is no data set {unknown[0]!r}. Choose from {', '.join(SOURCES)}.")
-    names = dict.fromkeys(options.names or (LASTFM, DELICIOUS, MOVIELENS, COAT))
+    wanted = options.names or (LASTFM, DELICIOUS, MOVIELENS, COAT)
+    names = dict.fromkeys(wanted)  # each name once, in the order given
     try:
         fetch_all(names, retries=2)
     except DataUnavailable as error:
@@ -55,9 +61,8 @@ def data(options: argparse.Namespace) -> int:
     return 0 if all(whole) else 1
 
 
-def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    command = commands.add_parser("figures", help="run the notebooks, and write every figure and table")
-    command.set_defaults(run=figures)
+def add_figures_options(command: argparse.ArgumentParser) -> None:
+    """Declare the arguments of ``pu-lib figures``."""
     # argparse has no public way to say that -1e-3 is a value, and before Python 3.14 takes it for an option.
     command._negative_number_matcher = re.compile(r"-\.?\d")
     command.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="a number or a name (default: all)")
@@ -66,7 +71,7 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
     )
     command.add_argument("--quick", action="store_true", help="fewer users, seeds and settings")
     command.add_argument("--answers", action="store_true", help="also run the code of the folded answers")
-    command.add_argument("--strict", action="store_true", help="fail if a notebook shows a warning")
+    command.add_argument("--strict", action="store_true", help="fail if a lesson shows a warning")
     command.add_argument(
         "--data",
         choices=["auto", "real", "simulated"],
@@ -80,8 +85,15 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         default=[],
         dest="parameters",
         metavar=("NAME", "VALUE"),
-        help="set a notebook parameter",
+        help="set a lesson's parameter",
     )
+
+
+def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the three subcommands to the parser."""
+    command = commands.add_parser("figures", help="run the lessons, and write every figure and table")
+    command.set_defaults(run=figures)
+    add_figures_options(command)
 
     command = commands.add_parser("data", help="fetch the data sets, and say which are in place")
     command.set_defaults(run=data)
@@ -89,6 +101,6 @@ def add_commands(commands: "argparse._SubParsersAction[argparse.ArgumentParser]"
         "names", nargs="*", metavar="NAME", help=f"of {', '.join(SOURCES)} (default: all but ml-25m)"
     )
 
-    command = commands.add_parser("lab", help="open copies of the notebooks in JupyterLab")
+    command = commands.add_parser("lab", help="open copies of the lessons in JupyterLab")
     command.set_defaults(run=lab)
     command.add_argument("jupyter_options", nargs="*", metavar="-- OPTION", help="passed on to JupyterLab")
