@@ -14,16 +14,17 @@ REFERENCES = "notebooks/references"
 
 
 def stand_in_for_widgets(app: Sphinx, name: str, text: list[str]) -> None:
-    """Only the page changes. The file, which readers download, stays as it was committed."""
+    """Replace a lesson's widgets on its page. The file, which readers download, stays as it is."""
     source = Path(app.env.doc2path(name))
     if source.suffix == ".ipynb":
-        notebook = app.env.temp_data["notebook"] = nbformat.reads(text[0], 4)
+        notebook = nbformat.reads(text[0], 4)
+        app.env.temp_data["notebook"] = notebook  # for describe_figures
         replace_widgets(notebook, source.name, Path(app.outdir))
         text[0] = nbformat.writes(notebook)
 
 
 def describe_figures(app: Sphinx, page: nodes.document) -> None:
-    """myst-nb passes over the alt text that ``study.figure`` leaves in an output's metadata."""
+    """Give each figure the alt text in its output's metadata, which myst-nb passes over."""
     if notebook := app.env.temp_data.get("notebook"):
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
         figures = [output for output in outputs if "image/png" in output.get("data", {})]
@@ -33,19 +34,23 @@ def describe_figures(app: Sphinx, page: nodes.document) -> None:
 
 
 def enlarge_figures_on_a_tap(_: Sphinx, page: nodes.document) -> None:
+    """Make each figure a link to its own file."""
     for image in page.findall(nodes.image):
         image["scale"] = 100  # Sphinx links any scaled image to its file
 
 
 def unlink_metrics(_: Sphinx, page: nodes.document) -> None:
-    """docutils takes nDCG@10 for a mail address."""
+    """Turn nDCG@10 back into plain text, since docutils takes it for a mail address."""
     for link in list(page.findall(nodes.reference)):
         if link.get("refuri", "").startswith("mailto:"):
             link.replace_self(nodes.inline("", link.astext()))
 
 
 def keep_equation_numbers(_: Sphinx, page: nodes.document) -> None:
-    """Sphinx puts an equation of several lines in a split environment, where MathJax refuses a tag."""
+    """Pass a numbered equation to MathJax as it is.
+
+    Sphinx would put one of several lines in a split environment, where MathJax refuses a tag.
+    """
     for equation in page.findall(nodes.math_block):
         if r"\tag" in equation.astext():
             equation[:] = [nodes.Text(rf"\[{equation.astext()}\]")]
@@ -53,29 +58,37 @@ def keep_equation_numbers(_: Sphinx, page: nodes.document) -> None:
 
 
 def link_citations_and_assignments(app: Sphinx, page: nodes.document) -> None:
+    """Redirect the links to pages that the book has in another form."""
     for link in list(page.findall(addnodes.pending_xref)):
-        target, key = link["reftarget"], link.get("reftargetid")
+        target = link["reftarget"]
+        key = link.get("reftargetid")
         if target == REFERENCES and key:
             address = relative_uri(f"{app.env.docname}.html", f"{REFERENCES}.html") + f"#{key}"
             link.replace_self(nodes.reference("", "", *link.children, refuri=address, internal=True))
         elif target == "notebooks/start_here":  # the book's first page holds its lists
             link["reftarget"] = "index"
         elif target.startswith("notebooks/assignments/"):
-            link.replace_self(
-                addnodes.download_reference("", "", *link.children, reftarget=f"/{target}.ipynb")
-            )
+            download = addnodes.download_reference("", "", *link.children, reftarget=f"/{target}.ipynb")
+            link.replace_self(download)
 
 
 def keep_initials(
     _app: Sphinx, _kind: str, _name: str, _thing: object, _options: object, lines: list[str]
 ) -> None:
-    """docutils takes the "C." of "C. Elkan" for the letter of a list item."""
+    """Escape the "C." of "C. Elkan" in a docstring, which docutils takes for the letter of a list item."""
     lines[:] = [re.sub(r"^(\s*)(?=[A-Z]\. )", r"\1\\", line) for line in lines]
 
 
 def setup(app: Sphinx) -> None:
+    """Tell Sphinx when to call each fix."""
     app.connect("source-read", stand_in_for_widgets)
     app.connect("autodoc-process-docstring", keep_initials)
-    fixes = describe_figures, enlarge_figures_on_a_tap, unlink_metrics, keep_equation_numbers
-    for fix in *fixes, link_citations_and_assignments:
+    fixes = [
+        describe_figures,
+        enlarge_figures_on_a_tap,
+        unlink_metrics,
+        keep_equation_numbers,
+        link_citations_and_assignments,
+    ]
+    for fix in fixes:
         app.connect("doctree-read", fix, priority=400)  # before Sphinx collects images and downloads

@@ -14,10 +14,14 @@ PAGE = HERE.parent.parent / "notebooks" / "references.md"
 
 
 def references_page() -> str:
+    """Return the page's Markdown, with the works in the order of their keys."""
     parts = ["# References\n\n<!-- Written by docs/site/references.py. -->\n"]
-    for key, entry in sorted(parse_file(HERE / "references.bib").entries.items()):
-        text = Style().format_entry(key, entry).text.render_as("text")
-        parts.append(f"## {key}\n\n" + re.sub(r"doi:(\S+)\.$", r"<https://doi.org/\1>", text) + "\n")
+    entries = parse_file(HERE / "references.bib").entries
+    for key, entry in sorted(entries.items()):
+        formatted = Style().format_entry(key, entry)
+        text = formatted.text.render_as("text")
+        with_link = re.sub(r"doi:(\S+)\.$", r"<https://doi.org/\1>", text)
+        parts.append(f"## {key}\n\n{with_link}\n")
     return "\n".join(parts)
 
 
