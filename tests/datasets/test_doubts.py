@@ -243,6 +243,14 @@ def test_a_missing_or_empty_item_column_raises_no_doubt_about_the_rating(read):
     assert "rows with no id" in refusal_of(read, {"user": user, "item": "", "rating": stars}, MIN_4)
 
 
+def test_spaces_in_a_header_s_names_are_not_its_separator(read):
+    columns = {"Email": labelled("Box", user), "Lineitem sku ": item, "Lineitem name": "A warm, red hat"}
+    assert '--item-column "Lineitem sku"' in refusal_of(read, columns, "--user-column Email")
+    assert "no header names" in refusal_of(
+        read, {"Email": user, "Line sku code": item, "Paid at": "9 May, 10 AM"}
+    )
+
+
 def test_a_doubt_shows_some_values_of_each_column(read):
     message = refusal_of(read, {"user": "u", "song": ["Help", "Rain", "Yes", "Girl"], "artist": "Them"})
     assert "'song' has 'Help', 'Rain', 'Yes'\n" in message and "'artist' has 'Them'" in message

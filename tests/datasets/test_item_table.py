@@ -205,7 +205,17 @@ def test_a_liked_item_may_be_called_total(read):
 
 
 @pytest.mark.parametrize(
-    "name", ["avg_rating", "numVotes", "Ratings Count", "playcount", "popularity", "count"]
+    "name",
+    [
+        "avg_rating",
+        "numVotes",
+        "Ratings Count",
+        "playcount",
+        "popularity",
+        "count",
+        "Times borrowed",
+        "units_sold",
+    ],
 )
 def test_a_column_that_sums_up_the_ratings_is_no_feature_unless_kept(read, name):
     text = f"id,{name}\na,4.5\nb,2\nc,4.5\n"
@@ -216,7 +226,7 @@ def test_a_column_that_sums_up_the_ratings_is_no_feature_unless_kept(read, name)
 
 
 @pytest.mark.parametrize(
-    "column", ["start_year,1990,2001", "page_count,90,300", "rating,PG,R", "display,5,7"]
+    "column", ["start_year,1990,2001", "page_count,90,300", "rating,PG,R", "display,5,7", "sale_price,5,7"]
 )
 def test_a_column_that_only_sounds_like_one_is_a_feature(read, column):
     assert read("id,{0}\na,{1}\nb,{2}\nc,{1}\n".format(*column.split(","))).features.shape == (3, 2)

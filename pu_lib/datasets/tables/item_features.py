@@ -18,6 +18,7 @@ NAMES_OF_CATEGORIES = ".*(genres?|tags?|categor(y|ies)|keywords?)|class"
 NAMES_OF_PROSE = ".*(description|overview|plot|summary|synopsis|comments?|notes?|review|text)"
 WORDS_OF_RATINGS = (
     "rating|rated|score|star|vote|review|like|play|listener|view|popularity|rank|average|avg|mean"
+    "|click|download|purchase|bought|sold|sales|orders|loans|borrowed|watched|fans|favou?rites"
 )
 RECORD = r"""\[?\s*\{\s*["'][^"']*["']\s*:"""  # as in [{"id": 18, "name": "Drama"}]
 RECORD_NAME = re.compile(r"""["']name["']\s*:\s*(["'])(.*?)\1\s*[,}]""")

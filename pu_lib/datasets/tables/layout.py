@@ -127,7 +127,9 @@ def likeliest_header(layouts: list[Layout], merit: Callable[[list[str]], float])
 
     def header_merit(layout: Layout) -> float:
         row = layout.sample[layout.header_line]
-        return merit(row) if len(row) > 1 else 0
+        # Spaces also split a name such as "Lineitem sku", but then the rows do not match the header.
+        is_split_by_chance = layout.source.separator == " " and len(row) != layout.usual_width
+        return 0 if len(row) < 2 or is_split_by_chance else merit(row)
 
     def rank(layout: Layout) -> tuple[float, bool, int, int]:
         is_not_split_at_spaces = layout.source.separator != " "  # spaces would split any sentence

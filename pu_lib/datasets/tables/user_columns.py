@@ -141,6 +141,9 @@ class ColumnFinder:
             return Candidates(names, choice_among(role, names, self.rows, self.names))
         unused = [name for name in self.free[:MOST_OFFERED] if name not in besides]
         unused = [name for name in unused if not is_named(name, RATING_NAMES, TIME_NAMES)]
+        unused.sort(
+            key=lambda name: self.rows[name].is_unique
+        )  # users and items come again, so those go first
         choice = self.request.choices.get(role)
         lack = f"{role} column" if choice is None else f"column {choice!r}"
         why = f"the header has no {lack}. It reads {shortened(self.names)}."
