@@ -118,7 +118,13 @@ def test_a_lesson_is_called_a_lesson_and_not_a_notebook(path):
 
 def test_every_link_to_the_glossary_has_a_heading_that_gives_the_same_anchor_in_the_lab_and_the_book():
     folder = source_notebooks()[0].parent
-    headings = re.findall(r"(?m)^## ([a-z0-9 -]+)$", (folder / "glossary.md").read_text("utf-8"))
+    anchors = set()
+    for heading in re.findall(r"(?m)^## (.+)$", (folder / "glossary.md").read_text("utf-8")):
+        span = re.fullmatch(r'<span id="(.+)">(.+)</span>', heading)
+        in_the_lab, term = span.groups() if span else (heading.replace(" ", "-"), heading)
+        in_the_book = re.sub(r"[^a-z0-9 -]", "", term.lower()).replace(" ", "-")
+        assert in_the_lab == in_the_book
+        anchors.add(in_the_lab)
     pages = [*folder.rglob("*.ipynb"), *folder.rglob("*.md")]
     linked = {term for page in pages for term in re.findall(r"glossary\.md#([^)]+)", page.read_text("utf-8"))}
-    assert "scar" in linked and linked <= {heading.replace(" ", "-") for heading in headings}
+    assert "scar" in linked and linked <= anchors
