@@ -15,6 +15,8 @@ extensions = [
     "sphinx.ext.napoleon",
     "sphinx-mathjax-offline",
     "sphinxcontrib.bibtex",
+    "sphinx_copybutton",
+    "glossary_terms",
     "page_fixes",
 ]
 exclude_patterns = ["notebooks/assignments", "notebooks/start_here.md"]  # downloads, and part of index.md
@@ -30,6 +32,10 @@ napoleon_custom_sections = [("Attributes", "params_style")]  # keeps the undersc
 # scikit-learn adds these to every estimator, with links into its own manual.
 autodoc_default_options = {"exclude-members": "get_metadata_routing, set_fit_request, set_score_request"}
 
+# The copy button is on code, and not on a cell's output. It leaves out prompts, outputs and tracebacks.
+copybutton_selector = "div:not(.output) > div.highlight pre"
+copybutton_exclude = ".linenos, .gp, .go, .gt, .gr"
+
 bibtex_bibfiles = [str(HERE / "references.bib")]
 bibtex_default_style = "plain"
 bibtex_cite_id = "{key}"
@@ -37,6 +43,6 @@ bibtex_cite_id = "{key}"
 html_theme = "sphinx_book_theme"
 html_title = project
 html_theme_options: dict[str, list[str]] = {"navbar_persistent": []}  # the sidebar has a search box already
-html_static_path = ["static"]
+html_static_path = ["static", "licensed"]  # MathJax's package lacks its licence
 html_css_files = ["book.css"]
-html_js_files = ["book.js"]
+html_js_files = ["book.js", "search.js"]

@@ -193,6 +193,56 @@ def test_search_finds_a_lesson_and_a_class(page, site):
         expect(page.locator("#search-results")).to_contain_text(expected)
 
 
+@pytest.mark.parametrize(("words", "lesson"), [("class prior", "09. "), ("cold start", "10. ")])
+def test_search_puts_a_term_s_lesson_first_and_gives_readable_excerpts(page, site, words, lesson):
+    page.goto(f"{site}/search.html?q={words}")
+    expect(page.locator("#search-results")).to_contain_text("Search finished")
+    page.wait_for_load_state("networkidle")
+    assert page.locator("ul.search li > a").first.inner_text().startswith(lesson)
+    excerpts = page.locator("ul.search p.context").all_inner_texts()
+    assert len(excerpts) > 5 and words in excerpts[0].lower()
+    for excerpt in excerpts:
+        assert excerpt and not re.search(r"\\|\.ipynb|\.pdf|Contents|>>>", excerpt), excerpt
+
+
+def test_the_sidebar_shows_where_the_reader_is(page, site):
+    page.set_viewport_size({"width": LAPTOP, "height": 700})
+    current = page.locator(".bd-sidebar-primary a.current")
+    for lesson in "00_why_unlabeled", "13_who_gets_labelled", "01_data_prep":
+        page.goto(f"{site}/notebooks/{lesson}.html")
+        expect(current).to_be_in_viewport(ratio=0.9)
+        assert page.evaluate("scrollY") == 0
+
+    page.set_viewport_size({"width": PHONE, "height": 700})
+    page.goto(f"{site}/notebooks/13_who_gets_labelled.html")
+    page.locator(".primary-toggle:visible").click()
+    expect(current).to_be_in_viewport(ratio=0.9)
+
+
+def test_on_a_phone_a_tap_on_a_heading_closes_the_contents(page, site):
+    page.set_viewport_size({"width": PHONE, "height": 700})
+    page.goto(f"{site}/notebooks/00_why_unlabeled.html")
+    page.locator(".secondary-toggle:visible").click()
+    page.locator("dialog[open]").get_by_role("link", name="What we learned").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("article h2", has_text="What we learned")).to_be_in_viewport()
+
+
+def test_the_glossary_s_headings_are_the_terms_as_they_are_written(page, site):
+    page.goto(f"{site}/notebooks/02_cf_baseline.html")
+    page.locator("article a[href*='glossary.html#precision']").first.click()
+    expect(page.locator(":target > h2")).to_have_text("precision@10#")
+    headings = {heading.rstrip("#") for heading in page.locator("article h2").all_text_contents()}
+    assert {"nDCG", "CiKL", "LS-SVM", "naive Bayes", "class prior"} <= headings
+
+
+def test_mathjax_goes_out_with_its_licence():
+    copies = list(SITE.rglob("mathjax/tex-chtml.js"))
+    assert len(copies) == 2  # the book's and the slides'
+    for script in copies:
+        assert "Apache License" in script.with_name("LICENSE").read_text("utf-8")
+
+
 @pytest.mark.parametrize("width", [1366, 1440])
 def test_hiding_the_sidebar_cuts_no_text(page, site, width):
     page.set_viewport_size({"width": width, "height": 800})

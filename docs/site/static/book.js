@@ -5,11 +5,16 @@ document.addEventListener("input", async ({ target }) => {
   const label = JSON.parse(target.dataset.labels)[target.value];
   target.setAttribute("aria-valuetext", label);
   target.nextElementSibling.value = label;
-  const position = () => [...form.querySelectorAll("input")].map((slider) => slider.value).join("-");
+
+  const sliders = [...form.querySelectorAll("input")];
+  const position = () => sliders.map((slider) => slider.value).join("-");
   const key = position();
-  const frame = document.importNode(form.querySelector(`template[data-key="${key}"]`).content, true);
-  await Promise.allSettled([...frame.querySelectorAll("img")].map((image) => image.decode()));
-  if (key === position()) form.querySelector(".frame").replaceChildren(frame);
+  const template = form.querySelector(`template[data-key="${key}"]`);
+  const frame = document.importNode(template.content, true);
+  const pictures = [...frame.querySelectorAll("img")];
+  await Promise.allSettled(pictures.map((picture) => picture.decode()));
+  const hasMovedOn = key !== position();
+  if (!hasMovedOn) form.querySelector(".frame").replaceChildren(frame);
 });
 
 // A phone hides scroll bars, so book.css puts a sign on each box that is too wide.
@@ -27,3 +32,24 @@ document.addEventListener("DOMContentLoaded", () => {
   new ResizeObserver(() => requestAnimationFrame(mark)).observe(article);
   document.fonts.addEventListener("loadingdone", mark);
 });
+
+// Scroll the list of pages to the one that is open, if that is out of sight.
+function showCurrentPage() {
+  const link = document.querySelector(".bd-sidebar-primary a.current");
+  if (!link) return;
+  const sidebar = link.closest(".bd-sidebar-primary");
+  const { top, bottom } = link.getBoundingClientRect();
+  if (top < 0 || bottom > innerHeight) sidebar.scrollTop += top - innerHeight / 2;
+}
+window.addEventListener("load", showCurrentPage);
+
+// On a phone, the list of pages and the page's contents are panels over the text.
+document.addEventListener(
+  "click",
+  ({ target }) => {
+    if (target.closest(".primary-toggle")) requestAnimationFrame(showCurrentPage);
+    // A link to a heading loads no new page, so nothing else would close its panel.
+    target.closest("dialog a[href^='#']")?.closest("dialog").close();
+  },
+  { capture: true }, // the theme keeps a click on its buttons from going further
+);
