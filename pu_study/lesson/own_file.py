@@ -67,7 +67,7 @@ def read_own_file(settings: Mapping[str, Any]) -> Interactions:
     if not isinstance(path, str | Path):
         raise LessonStopped(f'path must be a name in quotes, such as "ratings.csv", not {path!r}.')
 
-    options = {name: settings[name] or None for name in TEXT_SETTINGS}
+    options: dict[str, Any] = {name: settings[name] or None for name in TEXT_SETTINGS}
     options |= {name: settings[name] for name in ("min_rating", "all_likes", "header")}
     if not path:
         path = Study.example_file
