@@ -10,7 +10,6 @@ from pu_lib.datasets.interactions import Interactions
 from pu_lib.learners.neighbour_cf import neighbour_weights
 from pu_lib.recommenders.base import Recommender
 from pu_lib.recommenders.gram import blocks
-from pu_lib.recommenders.half_life import DAY as DAY
 from pu_lib.recommenders.half_life import recent_like_counts
 from pu_lib.recommenders.settings import HALF_LIFE, NEIGHBOURS_AXES
 from pu_lib.recommenders.side_information import check_power

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pu_lib.datasets.loaders import MovieLens
-from pu_lib.recommenders.baselines import DAY
+from pu_lib.recommenders.half_life import DAY
 from pu_study.beyond.first_picks import cold_start
 from pu_study.movie_likes import LIKE_FROM
 
