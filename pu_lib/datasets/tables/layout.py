@@ -122,14 +122,17 @@ def check_one_sheet(layouts: list[Layout]) -> None:
         raise TableError(f"{' and '.join(sheets)} each hold such a table. Save one as a file of its own.")
 
 
+def splits_first_row_like_the_rest(layout: Layout) -> bool:
+    first_row = layout.sample[min(layout.sample)]
+    return len(first_row) == layout.usual_width > 1
+
+
 def likeliest_header(layouts: list[Layout], merit: Callable[[list[str]], float]) -> Layout:
     """Choose the separator and the row that make the best header. ``merit`` says how well a row names columns."""
 
     def header_merit(layout: Layout) -> float:
         row = layout.sample[layout.header_line]
-        # Spaces also split a name such as "Lineitem sku", but then the rows do not match the header.
-        is_split_by_chance = layout.source.separator == " " and len(row) != layout.usual_width
-        return 0 if len(row) < 2 or is_split_by_chance else merit(row)
+        return merit(row) if len(row) > 1 else 0
 
     def rank(layout: Layout) -> tuple[float, bool, int, int]:
         is_not_split_at_spaces = layout.source.separator != " "  # spaces would split any sentence
@@ -137,6 +140,11 @@ def likeliest_header(layouts: list[Layout], merit: Callable[[list[str]], float])
         fullness = min(n_filled, max(2, layout.usual_width // 2 + 1))  # over half full is full enough
         earliness = -layout.header_line
         return header_merit(layout), is_not_split_at_spaces, fullness, earliness
+
+    # Spaces also split a name such as "Lineitem sku", so they give way to a separator that fits the first row.
+    others = [layout for layout in layouts if layout.source.separator != " "]
+    if any(map(splits_first_row_like_the_rest, others)):
+        layouts = others
 
     best_of_each = []
     for layout in layouts:
