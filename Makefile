@@ -25,13 +25,13 @@ $(VENV)/has-%: pyproject.toml requirements.lock $(VENV)/made
 
 setup: $(TESTS) ## create .venv with the locked packages
 
-figures: $(READY) ## run every notebook; ARGS="05 -p n_seeds 3" passes options on
+figures: $(READY) ## run every lesson; ARGS="05 -p n_seeds 3" passes options on
 	$(BIN)/pu-lib figures $(ARGS)
 
-quick: $(READY) ## a small run of every notebook, into build/quick
+quick: $(READY) ## a small run of every lesson, into build/quick
 	$(BIN)/pu-lib figures --quick $(ARGS)
 
-lab: $(READY) ## open copies of the notebooks, in work/
+lab: $(READY) ## open copies of the lessons, in work/
 	$(BIN)/pu-lib lab
 
 test: $(TESTS) ## run the tests, on up to four cores; no data or network is needed
