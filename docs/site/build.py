@@ -25,6 +25,7 @@ FILES = [
     "notebooks/*.png",
     "docs/*.md",
     "figures/*.png",
+    "figures/tables/*.csv",
     "README.md",
     "CHANGELOG.md",
     "CITATION.cff",

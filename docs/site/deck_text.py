@@ -32,7 +32,7 @@ def slides_in(text: str) -> list[Slide]:
     _, *parts = HEADING.split(text)
     slides = []
     for title, content in zip(parts[0::2], parts[1::2], strict=True):
-        body, _, notes = content.partition("\nNotes:")
+        body, _, notes = f"\n{content}".partition("\nNotes:")
         slides.append(Slide(title, body.strip(), notes.strip()))
     return slides
 
