@@ -8,7 +8,7 @@ from pu_study.lesson import Study
 
 
 def rows_of_each_user(study: Study) -> pd.Series:
-    """How many rows each user has in the file. The simulated stand-in has no tags, so it has a row for each page."""
+    """Count each user's rows in the file. The simulated stand-in has no tags, so it has a row for each page."""
     if study.simulated:
         data = study.interactions("delicious")
         return pd.Series(data.matrix.sum(axis=1), data.users)

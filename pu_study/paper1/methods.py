@@ -27,17 +27,19 @@ class MostPopular(PUClassifier):
 
 
 def regression_tree() -> DecisionTreeRegressor:
+    """Return an unfitted CART, which is the second step of one of the two-step methods."""
     # The paper gives no stopping rule. Without one, a tree on Delicious often spends 900 levels peeling
     # negatives off a leaf that is 99.9% negative already. docs/methods.md gives the effect on precision.
     return DecisionTreeRegressor(min_impurity_decrease=1e-7, random_state=0)
 
 
 def on_best_columns(k: int, model: Any) -> Pipeline:
+    """Return a pipeline that gives the model only the k columns of highest information gain."""
     return make_pipeline(SelectKBest(information_gain, k=k), model)
 
 
 def plain_estimator(method: str, k: int) -> Any:
-    """``k`` is the number of neighbours for CF, and of features for the others."""
+    """Return one of the four methods, unfitted. ``k`` counts neighbours for CF, and features for the others."""
     return {
         "cf": NeighbourCF(k),
         "two_step_cart": TwoStep(on_best_columns(k, regression_tree())),

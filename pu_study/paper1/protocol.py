@@ -1,4 +1,7 @@
-"""``cross_validate_users`` again, with a fast path and a switch for each leak."""
+"""Paper 1's protocol: each user's items are split into folds, and every method ranks each fold's test items.
+
+It is that of ``pu_lib.cross_validate_users``, with a fast path and with switches for the leaks of lesson 07.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import methodcaller
@@ -19,23 +22,30 @@ from pu_study.parallel import Records, collect, method_columns
 
 
 def eligible_users(data: Interactions) -> pd.Index:
-    return data.users[data.matrix.sum(axis=1) >= MIN_POSITIVES]
+    """Return the users who have enough likes to be tested."""
+    n_likes = data.matrix.sum(axis=1)
+    return data.users[n_likes >= MIN_POSITIVES]
 
 
 def echo_users(data: Interactions) -> pd.Index:
-    """The users who share every one of their items with somebody."""
-    return data.users[data.matrix @ (data.matrix.sum(axis=0) == 1) == 0]
+    """Return the users who share every one of their items with somebody."""
+    has_one_owner = data.matrix.sum(axis=0) == 1
+    n_unshared_items = data.matrix @ has_one_owner
+    return data.users[n_unshared_items == 0]
 
 
 def fast(method: str, *settings: float) -> methodcaller:
-    """A method of ``FastFold``, for ``cross_validate(..., use_counts=True)``."""
+    """Return a function that scores a ``FastFold`` by the named method. It needs ``use_counts=True``."""
     return methodcaller(method, *settings)
 
 
 def with_wrong_positives(s: Array, train: Array, share: float, rng: np.random.Generator) -> Array:
-    """Move this share of the training labels from true positives to random unlabeled items."""
-    positives, unlabeled, corrupted = train[s[train]], train[~s[train]], s.copy()
+    """Return a copy of s in which this share of the training labels has moved to random unlabeled items."""
+    positives = train[s[train]]
+    unlabeled = train[~s[train]]
     n_wrong = round(share * len(positives))
+
+    corrupted = s.copy()
     corrupted[rng.choice(positives, n_wrong, replace=False)] = False
     corrupted[rng.choice(unlabeled, n_wrong, replace=False)] = True
     return corrupted
@@ -52,24 +62,34 @@ def cross_validate(
     cure_catalogue: bool = False,
     wrong_positives: float = 0.0,
 ) -> pd.DataFrame:
-    """A row for each user, method and list length n, with precision, recall and F averaged over folds.
+    """Return precision, recall and F, averaged over the folds, for each user, method and list length n.
 
     ``methods`` maps a name, or a (name, setting) pair, to an estimator or to a function of a fold.
+    ``use_counts`` makes each fold a ``FastFold``, which the methods from ``fast`` need.
     ``own_column`` switches leak 1 on. ``cure_catalogue`` switches leak 3 off, by keeping only the items
     that another user has; users who are then left with under three positives are skipped.
+    ``wrong_positives`` is the share of training labels that are moved to wrong items.
     """
     check_share("wrong_positives", wrong_positives)
     catalogue = MergedCatalogue(data) if use_counts else Catalogue(data)
     fold_type: type[Fold] = FastFold if use_counts else Fold
 
     def folds_of(column: int) -> Iterator[Fold]:
-        s, rng = catalogue.labels(column), np.random.default_rng([seed, column])
-        items = np.flatnonzero(catalogue.like_counts > s) if cure_catalogue else np.arange(len(s))
+        """Yield the folds of the user who has this column."""
+        s = catalogue.labels(column)
+        rng = np.random.default_rng([seed, column])
+        if cure_catalogue:
+            somebody_else_has_it = catalogue.like_counts > s  # s counts as 1 for the user's own like
+            items = np.flatnonzero(somebody_else_has_it)
+        else:
+            items = np.arange(len(s))
+
         for train, test in item_folds(s, items, rng):
             labels = with_wrong_positives(s, train, wrong_positives, rng) if wrong_positives else s
             yield fold_type(catalogue, column, labels, train, test, own_column)
 
     def one_user(job: tuple[Any, int]) -> Records:
+        """Return one user's rows of the result."""
         user, column = job
         measured: dict[Any, list[Array]] = {}
         for fold in folds_of(column):
@@ -77,42 +97,61 @@ def cross_validate(
             for key, method in methods.items():
                 scores = method(fold) if callable(method) else fold.score(method)
                 measured.setdefault(key, []).append(measure(relevant, scores))
-        return [
-            method_columns(key) | row
-            for key, folds in measured.items()
-            for row in mean_over_folds(user, folds)
-        ]
 
-    return collect(one_user, list(zip(users, positions(data.users, users, "user").tolist(), strict=True)))
+        records = []
+        for key, folds in measured.items():
+            for row in mean_over_folds(user, folds):
+                records.append(method_columns(key) | row)
+        return records
+
+    columns = positions(data.users, users, "user").tolist()
+    jobs = list(zip(users, columns, strict=True))
+    return collect(one_user, jobs)
 
 
 def for_drawn_users(
     methods: Any, datasets: Mapping[str, Interactions], n_users: int, seed: int
 ) -> pd.DataFrame:
-    """The paper's own protocol, leak 3 included, for a seeded draw from each data set.
+    """Run the paper's own protocol, leak 3 included, for a seeded draw of users from each data set.
 
     ``methods`` is as for ``cross_validate``. One estimator, or a list of them, is named "yours" and numbered.
     """
     if not isinstance(methods, Mapping):
         listed = methods if isinstance(methods, list | tuple) else [methods]
         methods = {("yours", number): method for number, method in enumerate(listed)}
-    scores = [
-        cross_validate(data, draw_users(data, n_users, seed), methods, seed=seed, use_counts=True).assign(
-            dataset=name
-        )
-        for name, data in datasets.items()
-    ]
-    return pd.concat(scores, ignore_index=True)
+
+    frames = []
+    for name, data in datasets.items():
+        users = draw_users(data, n_users, seed)
+        scores = cross_validate(data, users, methods, seed=seed, use_counts=True)
+        frames.append(scores.assign(dataset=name))
+    return pd.concat(frames, ignore_index=True)
+
+
+def parts_of_f(precision: pd.Series, recall: pd.Series) -> pd.Series:
+    """Return each user's part in F = 2pr / (p + r), where p and r are the means of precision and recall.
+
+    This is the delta method. The parts have the mean F, and their spread gives F's interval, to first order.
+    """
+    p = precision.mean()
+    r = recall.mean()
+    # A user's part is ∂F/∂p·precision + ∂F/∂r·recall, with ∂F/∂p = 2r² / (p + r)² and ∂F/∂r = 2p² / (p + r)².
+    numerator = 2 * (r**2 * precision + p**2 * recall)
+    denominator = max((p + r) ** 2, 1e-300)  # never 0, even if no list has a hit
+    return numerator / denominator
 
 
 def summarise(results: pd.DataFrame, by: Sequence[str] = ("method", "n")) -> pd.DataFrame:
-    """Means over users with intervals. As in the paper's tables, f is the F of mean precision and recall."""
+    """Return means over users, with intervals. As in the paper's tables, f is the F of mean precision and recall."""
 
     def describe(users: pd.DataFrame) -> dict[str, float]:
-        precision, recall = users["precision"], users["recall"]
-        p, r = precision.mean(), recall.mean()
-        # The delta method: each user's part in F, to first order. The mean of these parts is F itself.
-        f = interval("f", 2 * (r**2 * precision + p**2 * recall) / max((p + r) ** 2, 1e-300))
-        return interval("precision", precision) | interval("recall", recall) | f | {"users": len(users)}
+        precision = users["precision"]
+        recall = users["recall"]
+        return {
+            **interval("precision", precision),
+            **interval("recall", recall),
+            **interval("f", parts_of_f(precision, recall)),
+            "users": len(users),
+        }
 
     return per_group(results, by, describe)
