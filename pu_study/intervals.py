@@ -14,42 +14,49 @@ SMALL_SHARE = 0.05  # ours, and chosen after the results were known
 def per_group(
     frame: pd.DataFrame, by: Sequence[str], describe: Callable[[pd.DataFrame], dict]
 ) -> pd.DataFrame:
-    groups = frame.groupby(list(by), sort=False, dropna=False)
-    return pd.DataFrame([dict(zip(by, key, strict=True)) | describe(group) for key, group in groups])
+    """Return a row for each group: its values of the columns ``by``, and what ``describe`` says of its rows."""
+    rows = []
+    for key, group in frame.groupby(list(by), sort=False, dropna=False):
+        names = dict(zip(by, key, strict=True))
+        rows.append(names | describe(group))
+    return pd.DataFrame(rows)
 
 
 def means(frame: pd.DataFrame, by: Sequence[str], columns: Sequence[str], over: str = "user") -> pd.DataFrame:
-    """For each group, the mean of each column over users (or seeds), with its interval."""
-    units = (
-        frame.groupby([*by, over], sort=False, dropna=False, observed=True)[list(columns)]
-        .mean()
-        .reset_index()
-    )
+    """Return each group's mean of each column over users (or seeds), with its interval."""
+    # A user's several rows are not independent, so they first become one.
+    by_user = frame.groupby([*by, over], sort=False, dropna=False, observed=True)
+    user_means = by_user[list(columns)].mean().reset_index()
 
     def describe(group: pd.DataFrame) -> dict[str, float]:
-        return {name: value for column in columns for name, value in interval(column, group[column]).items()}
+        row: dict[str, float] = {}
+        for column in columns:
+            row |= interval(column, group[column])
+        return row
 
-    return per_group(units, by, describe)
+    return per_group(user_means, by, describe)
 
 
 def paired(
     frame: pd.DataFrame, by: Sequence[str], column: str, against: object, compare: str = "method"
 ) -> pd.DataFrame:
-    """``gain`` of each method over the one named ``against``, user by user, with its interval."""
+    """Return the ``gain`` of each method over the one named ``against``, user by user, with its interval."""
     keys = [*by, "user"]
-    baseline = frame[frame[compare] == against].groupby(keys)[column].mean().rename("baseline")
+    baseline_rows = frame[frame[compare] == against]
+    baseline = baseline_rows.groupby(keys)[column].mean().rename("baseline")
     joined = frame.join(baseline, on=keys, how="inner")
-    return means(joined.assign(gain=joined[column] - joined["baseline"]), [*by, compare], ["gain"])
+    gain = joined[column] - joined["baseline"]
+    return means(joined.assign(gain=gain), [*by, compare], ["gain"])
 
 
 def with_gaps(
     frame: pd.DataFrame, by: Sequence[str], column: str, against: str, name: str = "gain"
 ) -> pd.DataFrame:
-    """Each method's mean of ``column``, and under ``name`` its paired difference from the method ``against``."""
+    """Return each method's mean of ``column``, and as ``name`` its paired difference from the method ``against``."""
+    scores = means(frame, [*by, "method"], [column])
     gaps = paired(frame, by, column, against)
-    return means(frame, [*by, "method"], [column]).merge(
-        gaps.set_axis(gaps.columns.str.replace("gain", name), axis=1)
-    )
+    gaps.columns = gaps.columns.str.replace("gain", name)
+    return scores.merge(gaps)
 
 
 def judge_gap(scores: pd.Series, rival: pd.Series, by_search: ArrayLike = ()) -> dict[str, float | str]:
