@@ -28,10 +28,12 @@ from pu_study.lesson import Study
 from pu_study.paper1.experiments import groups_of
 from pu_study.paper1.fast_folds import FastFold, MergedCatalogue
 
-# All ours. ALS has the most settings, so it gets the most trials. Its factors stop at 256, since its time grows with
-# their square, and the searches would take hours.
-TEST_SEED, N_SPLITS = 0, 3
-BUDGET, ALS_BUDGET, MOST_FACTORS = 30, 45, 256
+# These numbers are our choices.
+TEST_SEED = 0
+N_SPLITS = 3
+BUDGET = 30  # the number of trials in one search
+ALS_BUDGET = 45  # ALS has the most settings, so it gets the most trials
+MOST_FACTORS = 256  # ALS's time grows with their square, and with more the searches would take hours
 MODELS = {
     "popularity": Popularity(),
     "cf": Neighbours(),
@@ -39,12 +41,15 @@ MODELS = {
     "als": ALS(),
     "lssvm": LSSVMRecommender(),
 }
+# Two plainer forms of the LS-SVM, whose searches may move only the costs. An axis is one setting's range.
 FEWER_AXES = {"lssvm_equal_costs": COSTS | {"ratio": Axis(1, 1)}, "lssvm_costs_only": COSTS}
 TUNED = ["cf", "ease", "als", *FEWER_AXES, "lssvm"]
 # The first two are paper 1's. It does not use MovieLens, which gets Last.fm's number, untuned.
 N_FEATURES = {"delicious": 1000, "lastfm": 15, "movielens": 15}
 # The cut-down ALS: fewer factors get a short search of their own, and then fewer iterations are tried.
-FEWER_FACTORS, FEWER_ITERATIONS, TRIALS_FOR_A_SIZE = (16, 32, 64, 128), (3, 5, 10), 5
+FEWER_FACTORS = (16, 32, 64, 128)
+FEWER_ITERATIONS = (3, 5, 10)
+TRIALS_FOR_A_SIZE = 5
 
 
 class DirectMethod(Recommender):
@@ -58,116 +63,175 @@ class DirectMethod(Recommender):
 
     def score_known(self, rows: Array) -> Array:
         items = np.arange(self.catalogue_.X.shape[0])
-        folds = (FastFold(self.catalogue_, row, self.catalogue_.labels(row), items, items) for row in rows)
-        return np.array([fold.direct_lssvm(self.n_features) for fold in folds])
+        scores = []
+        for user in rows:
+            s = self.catalogue_.labels(user)
+            fold = FastFold(
+                self.catalogue_, user, s, train=items, test=items
+            )  # learn from all items, and score all
+            scores.append(fold.direct_lssvm(self.n_features))
+        return np.array(scores)
 
 
 def build(method: str, setting: Setting) -> Recommender:
-    """An unfitted recommender. The first word of ``method`` names the model."""
-    return with_setting(MODELS[method.split("_")[0]], setting)
+    """Return an unfitted recommender at this setting. The first word of ``method`` names the model."""
+    model_name = method.split("_")[0]
+    return with_setting(MODELS[model_name], setting)
 
 
 def splits_of(data: Interactions, n_splits: int = N_SPLITS) -> list[HoldOut]:
+    """Return the contest's splits into training likes and test likes, which are the same for every method."""
     return repeated_hold_out(data, n_splits, random_state=TEST_SEED)
 
 
 def axes(method: str, train: Interactions) -> dict[str, Axis]:
-    found = FEWER_AXES.get(method) or axes_of(build(method, {}), train, False, "random")
-    return found | {"factors": replace(found["factors"], high=MOST_FACTORS)} if method == "als" else found
+    """Return the settings that a method's search may move, and the range of each."""
+    if method in FEWER_AXES:
+        return FEWER_AXES[method]
+    usual = axes_of(build(method, {}), train, False, "random")
+    if method == "als":
+        return usual | {"factors": replace(usual["factors"], high=MOST_FACTORS)}
+    return usual
 
 
 def tune(method: str, train: Interactions, budget: int | None = None) -> pd.DataFrame:
-    """Every trial of ``Tuned``'s search."""
+    """Search for a method's settings as ``Tuned`` does, and return every trial."""
+    if not budget:
+        budget = ALS_BUDGET if method == "als" else BUDGET
     quality = validation_quality(build(method, {}), validation_splits(train))
-    budget = budget or (ALS_BUDGET if method == "als" else BUDGET)
-    return as_table(method, search(quality, axes(method, train), budget))
+    trials = search(quality, axes(method, train), budget)
+    return as_table(method, trials)
 
 
 def as_table(method: str, trials: Trials, measure: str = "ndcg10") -> pd.DataFrame:
-    return pd.DataFrame({"method": method, "setting": json.dumps(x), measure: score} for x, score in trials)
+    """Return a row for each trial, with its setting as JSON and its score."""
+    rows = [{"method": method, "setting": json.dumps(setting), measure: score} for setting, score in trials]
+    return pd.DataFrame(rows)
 
 
 def chosen_settings(trials: pd.DataFrame, measure: str = "ndcg10") -> dict[str, Setting]:
-    """Each method's best setting among the trials of one data set and split."""
-    best = trials.loc[trials.groupby("method", sort=False)[measure].idxmax()]
-    return dict(zip(best["method"], map(json.loads, best["setting"]), strict=True))
+    """Return each method's best setting, among the trials of one data set and split."""
+    best_rows = trials.groupby("method", sort=False)[measure].idxmax()
+    best = trials.loc[best_rows]
+    return {
+        method: json.loads(setting) for method, setting in zip(best["method"], best["setting"], strict=True)
+    }
 
 
 def contenders(dataset: str, settings: Mapping[str, Setting]) -> dict[str, Recommender]:
-    return {method: build(method, setting) for method, setting in settings.items()} | {
+    """Return every recommender of the contest, unfitted: the tuned ones at these settings, and the untuned."""
+    tuned = {method: build(method, setting) for method, setting in settings.items()}
+    untuned = {
         "popularity": Popularity(),
         "lssvm_default": LSSVMRecommender(),
         "lssvm_paper_costs": LSSVMRecommender(0.9, 0.1),
         "lssvm_paper": DirectMethod(N_FEATURES[dataset]),
     }
+    return tuned | untuned
+
+
+def coverage_of(model: Recommender, train: Interactions) -> float:
+    """Return the share of the items that are in somebody's top 10."""
+    lists = clone(model).fit(train).recommend(n=10)
+    return lists["item"].nunique() / len(train.items)
 
 
 def on_each_split(models: Sequence[Recommender], splits: Sequence[HoldOut]) -> pd.DataFrame:
-    """Each user's means over the splits that test them, and their nDCG@10 in each, as ``split_1`` and so on.
+    """Test one method, which has a model for each split, and return a row for each user.
 
-    Each split has a model of its own. ``coverage`` is the share of the first one's items that are in any top 10.
+    A row has the user's means over the splits that test them, and their nDCG@10 in each, as ``split_1`` and so on.
+    ``coverage`` is measured on the first split.
     """
-    scores = pd.concat(
-        scores_by_user({"": model}, split).assign(split=f"split_{number}")
-        for number, (model, split) in enumerate(zip(models, splits, strict=True), start=1)
-    )
-    train = splits[0].train
-    coverage = clone(models[0]).fit(train).recommend(n=10)["item"].nunique() / len(train.items)
-    means = scores.groupby("user")[["ndcg10", "recall20"]].mean().assign(coverage=coverage)
-    return means.join(scores.pivot(index="user", columns="split", values="ndcg10")).round(4).reset_index()
+    frames = []
+    for number, (model, split) in enumerate(zip(models, splits, strict=True), start=1):
+        frames.append(scores_by_user({"": model}, split).assign(split=f"split_{number}"))
+    scores = pd.concat(frames)
+
+    means = scores.groupby("user")[["ndcg10", "recall20"]].mean()
+    means["coverage"] = coverage_of(models[0], splits[0].train)
+    by_split = scores.pivot(index="user", columns="split", values="ndcg10")
+    return means.join(by_split).round(4).reset_index()
 
 
 def cheapest_level(train: Interactions, tuned: Setting) -> Setting:
-    """The cheapest ALS whose paired gap to the tuned one, over validation users, is not clearly under 0."""
+    """Return the cheapest setting of ALS that is level with the tuned one.
+
+    "Level" means that its paired gap to the tuned one, over the validation users, is not clearly under 0.
+    """
     splits = validation_splits(train)
 
-    def ndcg(setting: Setting) -> pd.Series:
-        return scores_by_user({"als": build("als", setting)}, splits).groupby("user")["ndcg10"].mean()
+    def ndcg_by_user(setting: Setting) -> pd.Series:
+        scores = scores_by_user({"als": build("als", setting)}, splits)
+        return scores.groupby("user")["ndcg10"].mean()
+
+    target = ndcg_by_user(tuned)
 
     def is_level(setting: Setting) -> bool:
-        return interval("gap", ndcg(setting) - target)["gap_high"] >= 0
+        gap = interval("gap", ndcg_by_user(setting) - target)
+        return gap["gap_high"] >= 0
 
     def retuned(factors: int) -> Setting:
+        """Return the setting with this many factors, after a short search near the tuned penalty and weight."""
         sized = tuned | {"factors": factors}
-        nearby = {x: Axis(tuned[x], 2) for x in ("regularization", "alpha")}
-        return sized | best_setting(
-            search(lambda point: ndcg(sized | point).mean(), nearby, TRIALS_FOR_A_SIZE)
-        )
+        nearby = {name: Axis(tuned[name], 2) for name in ("regularization", "alpha")}
+        trials = search(lambda point: ndcg_by_user(sized | point).mean(), nearby, TRIALS_FOR_A_SIZE)
+        return sized | best_setting(trials)
 
-    target = ndcg(tuned)
-    smaller = (retuned(factors) for factors in FEWER_FACTORS if factors < tuned["factors"])
-    small = next(filter(is_level, smaller), tuned)
-    return next(filter(is_level, (small | {"iterations": n} for n in FEWER_ITERATIONS)), small)
+    # First take the fewest factors that are level.
+    smallest = tuned
+    for factors in FEWER_FACTORS:
+        if factors < tuned["factors"]:
+            candidate = retuned(factors)
+            if is_level(candidate):
+                smallest = candidate
+                break
+
+    # Then take the fewest iterations that are level at that size.
+    for iterations in FEWER_ITERATIONS:
+        candidate = smallest | {"iterations": iterations}
+        if is_level(candidate):
+            return candidate
+    return smallest
 
 
 def short_contest(name: str, data: Interactions) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A few trials and their test, for a stand-in, which the committed settings do not suit."""
+    """Run a contest of two splits and two trials, without ALS. Return its trials and its scores.
+
+    It is for simulated data, which the committed settings do not suit.
+    """
     splits = splits_of(data, 2)
-    trials = [
-        pd.concat([tune(method, split.train, 2) for method in TUNED if method != "als"], ignore_index=True)
-        for split in splits
-    ]
-    models = [contenders(name, chosen_settings(rows)) for rows in trials]
-    scores = [
-        on_each_split([each[method] for each in models], splits).assign(method=method) for method in models[0]
-    ]
-    numbered = [rows.assign(split=number) for number, rows in enumerate(trials)]
-    return pd.concat(numbered).assign(dataset=name), pd.concat(scores).assign(dataset=name)
+    trials = []
+    models_by_split = []
+    for number, split in enumerate(splits):
+        searches = [tune(method, split.train, budget=2) for method in TUNED if method != "als"]
+        of_split = pd.concat(searches, ignore_index=True)
+        trials.append(of_split.assign(split=number))
+        models_by_split.append(contenders(name, chosen_settings(of_split)))
+
+    scores = []
+    for method in models_by_split[0]:
+        models = [of_split[method] for of_split in models_by_split]
+        scores.append(on_each_split(models, splits).assign(method=method))
+    return pd.concat(trials).assign(dataset=name), pd.concat(scores).assign(dataset=name)
 
 
 def results(study: Study, datasets: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Every trial, and every user's scores and ``group``, from ``make tune``."""
+    """Return what ``make tune`` saved: every trial, and every user's scores with their ``group``."""
     data = {name: study.interactions(name) for name in datasets}
     if study.simulated:
-        trials, scores = map(pd.concat, zip(*(short_contest(*each) for each in data.items()), strict=True))
+        contests = [short_contest(name, likes) for name, likes in data.items()]
+        trials = pd.concat([its_trials for its_trials, _ in contests])
+        scores = pd.concat([its_scores for _, its_scores in contests])
     else:
-        trials, scores = study.committed("tuning_trials"), study.committed("tuned_contest")
-    grouped = [
-        scores[scores["dataset"] == name].assign(
-            group=lambda rows, name=name: groups_of(data[name], rows["user"])
-        )
-        for name in datasets
-    ]
+        trials = study.committed("tuning_trials")
+        scores = study.committed("tuned_contest")
+
+    grouped = []
+    for name in datasets:
+        rows = scores[scores["dataset"] == name]
+        grouped.append(rows.assign(group=groups_of(data[name], rows["user"])))
+
+    # A trial's setting is saved as JSON. Give each of the model's arguments a column instead.
     trials = trials[trials["dataset"].isin(datasets)].reset_index(drop=True)
     settings = pd.DataFrame(arguments(json.loads(setting)) for setting in trials["setting"])
     return trials.drop(columns="setting").join(settings), pd.concat(grouped, ignore_index=True)
