@@ -34,15 +34,17 @@ class Coat:
 
 
 def rating_rows(matrix: ArrayLike) -> pd.DataFrame:
-    """A row for each rating in a matrix of users by items, where 0 stands for none."""
+    """Return a row for each rating in a matrix of users by items, where 0 stands for no rating."""
     stars = np.asarray(matrix, dtype=int)
     users, items = stars.nonzero()
     return pd.DataFrame({"user": users, "item": items, "rating": stars[users, items]})
 
 
 def read_features(place: Path, kind: str) -> pd.DataFrame:
+    """Read the flags of each "item" or "user". One file has the flags, and another the names of their columns."""
     names = read_table(COAT, place, f"{kind}_features_map.txt")["name"].tolist()
-    return read_table(COAT, place, f"{kind}_features.ascii").set_axis(names, axis=1).rename_axis(kind)
+    flags = read_table(COAT, place, f"{kind}_features.ascii")
+    return flags.set_axis(names, axis=1).rename_axis(kind)
 
 
 def load_coat() -> Coat:
@@ -70,5 +72,6 @@ def load_coat() -> Coat:
     (6960, 4640, (300, 33))
     """
     place = fetch(COAT)
-    chosen, random = (rating_rows(read_table(COAT, place, name)) for name in ("train.ascii", "test.ascii"))
+    chosen = rating_rows(read_table(COAT, place, "train.ascii"))
+    random = rating_rows(read_table(COAT, place, "test.ascii"))
     return Coat(chosen, random, read_features(place, "item"), read_features(place, "user"))

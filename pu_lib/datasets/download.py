@@ -26,7 +26,7 @@ class ChangedArchive(Exception):
     """A whole archive arrived, but not the one that the study was made with. The message says what to do."""
 
 
-# The first kind that fits names the cause. Each is marked with whether another try could help.
+# For each kind of error: its cause in plain words, and whether another try could help. The first that fits is used.
 CAUSES: dict[type[Exception] | tuple[type[Exception], ...], tuple[str, bool]] = {
     (web.MissingSchema, web.InvalidSchema, web.InvalidURL): ("that is no http:// or https:// address", False),
     web.SSLError: (
@@ -49,14 +49,17 @@ CAUSES: dict[type[Exception] | tuple[type[Exception], ...], tuple[str, bool]] = 
 
 
 def diagnose(error: Exception) -> tuple[str, bool]:
-    cause, may_pass = next(answer for kind, answer in CAUSES.items() if isinstance(error, kind))
+    """Return the cause of a failed download in plain words, and whether another try could help."""
+    cause, is_worth_retrying = next(answer for kind, answer in CAUSES.items() if isinstance(error, kind))
     if isinstance(error, web.HTTPError) and error.response is not None:
-        # Below 500 the request is at fault, but for "too slow" and "too many".
-        may_pass = error.response.status_code >= 500 or error.response.status_code in (408, 429)
-    return cause.format(error=error).rstrip("."), may_pass
+        # A status below 500 blames the request itself, except for 408 (too slow) and 429 (too many requests).
+        status = error.response.status_code
+        is_worth_retrying = status >= 500 or status in (408, 429)
+    return cause.format(error=error).rstrip("."), is_worth_retrying
 
 
 def is_whole_zip(path: Path) -> bool:
+    """Return whether the file is a zip whose members can all be read."""
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.testzip() is None
@@ -65,7 +68,12 @@ def is_whole_zip(path: Path) -> bool:
 
 
 def check_archive(name: str, path: Path) -> None:
-    algorithm, _, expected = (SOURCES[name].archive_hash or "").rpartition(":")
+    """Raise an error unless the file is the archive that the study was made with.
+
+    It is ``DamagedData`` for a file that is no whole zip, and ``ChangedArchive`` for a whole zip that differs.
+    """
+    known_hash = SOURCES[name].archive_hash or ""  # such as "sha256:6738..."
+    algorithm, _, expected = known_hash.rpartition(":")
     if expected and pooch.file_hash(str(path), algorithm or "sha256") == expected:
         return
     if not is_whole_zip(path):
@@ -82,11 +90,16 @@ def check_archive(name: str, path: Path) -> None:
 
 
 def site_of(name: str) -> str:
-    return (os.environ.get("PU_DATA_URL") or SOURCES[name].site).rstrip("/") + "/"
+    """Return the address to download a data set from: the mirror in ``PU_DATA_URL``, or else the publisher's."""
+    site = os.environ.get("PU_DATA_URL") or SOURCES[name].site
+    return site.rstrip("/") + "/"
 
 
 def download(name: str, retries: int) -> Path:
-    """pooch's own retries would repeat a 404 too, and only their owner can read its files."""
+    """Download and check a data set's archive, put it in the data folder, and return its path.
+
+    It does not use ``pooch.retrieve``, whose retries would repeat a 404 too, and whose files only their owner can read.
+    """
     home = data_home()
     try:
         home.mkdir(parents=True, exist_ok=True)
@@ -94,25 +107,26 @@ def download(name: str, retries: int) -> Path:
             # Unlike a temporary file, an ordinary one has the permissions that let a class share it.
             arrived = Path(scratch, f"{name}.zip")
             url = site_of(name) + SOURCES[name].archive
-            pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(url, str(arrived), None)
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+            downloader(url, str(arrived), None)
             check_archive(name, arrived)
             return arrived.replace(home / arrived.name)
     except (OSError, ValueError) as error:
-        _, may_pass = diagnose(error)
-        if retries <= 0 or not may_pass:
+        _, is_worth_retrying = diagnose(error)
+        if retries <= 0 or not is_worth_retrying:
             raise
     time.sleep(PAUSE_SECONDS)
     return download(name, retries - 1)
 
 
 def explain(failures: dict[str, Exception]) -> str:
-    """Each cause once, and then every file that can be saved by hand."""
+    """Return a message that gives each cause of failure once, and then every file that can be saved by hand."""
     mirror = ", where PU_DATA_URL points" if os.environ.get("PU_DATA_URL") else ""
-    alike = defaultdict(list)
+    names_by_reason = defaultdict(list)
     for name, error in failures.items():
         cause, _ = diagnose(error)
-        alike[f"from {site_of(name)}{mirror}: {cause}."].append(name)
-    lines = [f"Could not download {', '.join(names)} {reason}" for reason, names in alike.items()]
+        names_by_reason[f"from {site_of(name)}{mirror}: {cause}."].append(name)
+    lines = [f"Could not download {', '.join(names)} {reason}" for reason, names in names_by_reason.items()]
     by_hand = [SOURCES[name] for name, error in failures.items() if not isinstance(error, ChangedArchive)]
     if by_hand:
         lines.append(f"Save these by hand in {data_home()}, or set PU_DATA to a folder that holds them:")
@@ -121,7 +135,7 @@ def explain(failures: dict[str, Exception]) -> str:
 
 
 def fetch_all(names: Iterable[str], retries: int = 0) -> list[Path]:
-    """Each data set's folder or zip, downloaded only if neither is in place. One error names all that fail."""
+    """Return each data set's folder or zip, and download those that are not in place. One error names all that fail."""
     places = []
     failures: dict[str, Exception] = {}
     for name in names:
@@ -131,9 +145,11 @@ def fetch_all(names: Iterable[str], retries: int = 0) -> list[Path]:
         except (ChangedArchive, OSError, ValueError) as error:
             failures[name] = error
     if failures:
-        raise DataUnavailable(explain(failures)) from next(iter(failures.values()))
+        first_error = next(iter(failures.values()))
+        raise DataUnavailable(explain(failures)) from first_error
     return places
 
 
 def fetch(name: str, retries: int = 0) -> Path:
+    """Return one data set's folder or zip, and download it if it is not in place."""
     return fetch_all([name], retries)[0]

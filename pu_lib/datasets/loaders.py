@@ -35,7 +35,7 @@ class MovieLens:
 
 
 def load_lastfm(*, plays: bool = False) -> Interactions:
-    """Last.fm listeners and the artists that they played more than once (HetRec 2011).
+    """Load Last.fm's listeners and the artists that they played more than once (HetRec 2011).
 
     The files are looked for in ``PU_DATA``, and downloaded there if they are missing.
 
@@ -65,7 +65,7 @@ def load_lastfm(*, plays: bool = False) -> Interactions:
 
 
 def load_artist_names() -> pd.Series:
-    """Last.fm's names for its artists.
+    """Load Last.fm's names for its artists.
 
     Returns
     -------
@@ -78,11 +78,12 @@ def load_artist_names() -> pd.Series:
     >>> load_artist_names()[227]  # doctest: +SKIP
     'The Beatles'
     """
-    return read_table(LASTFM, fetch(LASTFM), "artists.dat").set_index("id")["name"]
+    artists = read_table(LASTFM, fetch(LASTFM), "artists.dat")
+    return artists.set_index("id")["name"]
 
 
 def load_lastfm_tags() -> pd.DataFrame:
-    """The tags, such as "metal", that Last.fm's listeners gave to artists (HetRec 2011).
+    """Load the tags, such as "metal", that Last.fm's listeners gave to artists (HetRec 2011).
 
     They are in the same archive as the plays of ``load_lastfm``, and use the same ids.
 
@@ -104,12 +105,14 @@ def load_lastfm_tags() -> pd.DataFrame:
     """
     place = fetch(LASTFM)
     given = read_table(LASTFM, place, "user_taggedartists.dat")
-    words = read_table(LASTFM, place, "tags.dat").drop_duplicates("tagID", keep=False)
+    words = read_table(LASTFM, place, "tags.dat")
+    listed_once = words.drop_duplicates("tagID", keep=False)
+    word_of_id = listed_once.set_index("tagID")["tagValue"]
     tags = pd.DataFrame(
         {
             "user": given["userID"],
             "item": given["artistID"],
-            "tag": given["tagID"].map(words.set_index("tagID")["tagValue"]),
+            "tag": given["tagID"].map(word_of_id),
             "time": pd.to_datetime(given[["year", "month", "day"]], errors="coerce"),
         }
     )
@@ -123,7 +126,7 @@ def load_lastfm_tags() -> pd.DataFrame:
 
 
 def load_delicious() -> Interactions:
-    """Delicious users and the pages that they bookmarked (HetRec 2011).
+    """Load the users of Delicious and the pages that they bookmarked (HetRec 2011).
 
     The files are looked for in ``PU_DATA``, and downloaded there if they are missing.
 
@@ -147,7 +150,7 @@ def load_delicious() -> Interactions:
 
 
 def load_movielens(name: str = MOVIELENS) -> MovieLens:
-    """MovieLens ratings, titles and genres, from ``PU_DATA`` or by download.
+    """Load MovieLens's ratings, titles and genres, from ``PU_DATA`` or by download.
 
     Parameters
     ----------
@@ -175,8 +178,10 @@ def load_movielens(name: str = MOVIELENS) -> MovieLens:
     place = fetch(name)
     movies = read_table(name, place, "movies.csv").set_index("movieId").rename_axis("item")
     ratings = read_table(name, place, "ratings.csv")
-    ratings.columns = ratings.columns.map(
-        lambda column: {"userId": "user", "movieId": "item"}.get(column, column)
-    )
-    genres = movies["genres"].str.get_dummies("|").reindex(columns=GENRES, fill_value=0)
+    our_names = {"userId": "user", "movieId": "item"}
+    ratings.columns = [
+        our_names.get(column, column) for column in ratings.columns
+    ]  # rename() may copy the rows
+    flags = movies["genres"].str.get_dummies("|")  # the file has texts such as "Comedy|Drama"
+    genres = flags.reindex(columns=GENRES, fill_value=0)
     return MovieLens(ratings, movies["title"], genres)

@@ -47,7 +47,7 @@ class Source:
 
 
 def grid(n_columns: int, digest: str) -> Table:
-    """A file of small numbers between spaces, with no header."""
+    """Describe a file of small numbers with spaces between them, and no header."""
     names = [str(column) for column in range(n_columns)]
     return Table(
         dict.fromkeys(names, "int32"), digest, options={"sep": r"\s+", "names": names}, numbered=True
@@ -55,6 +55,7 @@ def grid(n_columns: int, digest: str) -> Table:
 
 
 def name_list(digest: str) -> Table:
+    """Describe a file with one name on each line, and no header."""
     return Table({"name": "str"}, digest, options={"sep": "\t", "names": ["name"]}, numbered=True)
 
 
@@ -68,7 +69,9 @@ TABS = {"sep": "\t", "quoting": csv.QUOTE_NONE}  # artists.dat holds bare double
 RATINGS = {"userId": "int32", "movieId": "int32", "rating": "float32", "timestamp": "int64"}
 MOVIES = {"movieId": "int32", "title": "str", "genres": "str"}
 
-LASTFM, DELICIOUS, MOVIELENS = "hetrec2011-lastfm-2k", "hetrec2011-delicious-2k", "ml-latest-small"
+LASTFM = "hetrec2011-lastfm-2k"
+DELICIOUS = "hetrec2011-delicious-2k"
+MOVIELENS = "ml-latest-small"
 COAT = "coat"
 SOURCES = {
     LASTFM: Source(
@@ -147,47 +150,49 @@ SOURCES = {
 
 
 def data_home() -> Path:
-    """``PU_DATA``, or else ``data/raw`` in a checkout and the user's cache folder outside one."""
+    """Return the folder of the data sets: ``PU_DATA``, or else ``data/raw`` in a checkout, or the user's cache."""
     default = CHECKOUT / "data" / "raw" if CHECKOUT else pooch.os_cache("pu-lib")
     return Path(os.environ.get("PU_DATA") or default).expanduser().resolve()
 
 
 def locate(name: str) -> Path | None:
-    """The data set's folder or zip, if either is in place."""
-    folder, archive = data_home() / name, data_home() / f"{name}.zip"
+    """Return the data set's folder or zip, or None if neither is in place."""
+    folder = data_home() / name
     if folder.is_dir() and any(folder.iterdir()):
         return folder
+    archive = data_home() / f"{name}.zip"
     return archive if archive.is_file() else None
 
 
 def content_digest(frame: pd.DataFrame) -> str:
-    """The sha256 of the distinct rows, sorted, as tab-separated lines. Line endings do not affect it."""
+    """Return the sha256 of the distinct rows, sorted, as tab-separated lines. Line endings do not affect it."""
     distinct = frame.drop_duplicates().sort_values(list(frame.columns))
-    return hashlib.sha256(
-        distinct.to_csv(sep="\t", header=False, index=False, lineterminator="\n").encode()
-    ).hexdigest()
+    text = distinct.to_csv(sep="\t", header=False, index=False, lineterminator="\n")
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @contextmanager
 def open_member(place: Path, filename: str) -> Iterator[IO[bytes]]:
     """Open a file at any depth of a folder or a zip. A zip is never unpacked, so it may be read-only."""
     if place.is_dir():
-        with min(place.rglob(filename), default=place / filename).open("rb") as file:
+        first_match = min(place.rglob(filename), default=place / filename)
+        with first_match.open("rb") as file:
             yield file
     else:
         with zipfile.ZipFile(place) as archive:
             members = [member for member in archive.namelist() if PurePosixPath(member).name == filename]
-            with archive.open(min(members, default=filename)) as file:
+            first_member = min(members, default=filename)
+            with archive.open(first_member) as file:
                 yield file
 
 
 def advice_on(place: Path) -> str:
-    """What to do about a bad file in this folder or zip."""
+    """Return a sentence that says what to do about a bad file in this folder or zip."""
     return f"Replace it, or move {place} away so that it is downloaded again."
 
 
 def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
-    """The columns that the study uses, from one file of data set ``name``."""
+    """Read the columns that the study uses from one file of data set ``name``, and check that the file is whole."""
     source = SOURCES[name]
     table = (source.tables | source.optional_tables)[filename]
     advice = advice_on(place)
@@ -202,7 +207,8 @@ def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
         ) from error
     # Without the copy, pandas warns that a table of 300 columns is fragmented.
     content = frame.copy().reset_index() if table.numbered else frame
-    if frame.empty or (table.digest and content_digest(content) != table.digest):
+    has_changed = table.digest and content_digest(content) != table.digest
+    if frame.empty or has_changed:
         raise DamagedData(
             f"{place / filename} is damaged or incomplete, or its publisher has changed it: it is not the data "
             f"that the study was made with. {advice} If a fresh copy fails too, it has changed. {IF_CHANGED}"
@@ -216,5 +222,6 @@ def read_table(name: str, place: Path, filename: str) -> pd.DataFrame:
 
 
 def verify(name: str, place: Path) -> None:
+    """Raise ``DamagedData`` unless every required file of the data set is whole."""
     for filename in SOURCES[name].tables:
         read_table(name, place, filename)

@@ -1,4 +1,4 @@
-"""A notebook's one door to the outside: data in; results, figures and tables out."""
+"""``Study``, through which a lesson loads all its data and saves all its results, figures and tables."""
 
 import json
 import os
@@ -28,7 +28,7 @@ BANNER = (
     "describes the real data, and may not fit what you see. `pu-lib data` fetches the real files."
 )
 OWN_RESULTS = (
-    "> **Your own results.** `{name}` comes from a notebook that you ran, and not from the study. "
+    "> **Your own results.** `{name}` comes from a lesson that you ran, and not from the study. "
     "To get the study's back, set `use_my_results = False`."
 )
 
@@ -39,9 +39,10 @@ def say(text: str) -> None:
 
 
 class Study:
-    """By hand, it checks that the named data sets are there, and writes under ``build/``.
+    """A lesson's access to data and to saved results. Its data is either all real or all ``simulated``.
 
-    The runner has checked those in the notebook's metadata, and says where to write through ``PU_STUDY_RUN``.
+    When a student runs a lesson by hand, it checks that the named data sets are there, and writes under ``build/``.
+    Under ``pu-lib figures``, the runner has already checked them, and says where to write through ``PU_STUDY_RUN``.
     """
 
     example_file = SOURCE / "data" / "example" / "simulated_ratings.csv"
@@ -50,18 +51,21 @@ class Study:
         run = json.loads(os.environ.get("PU_STUDY_RUN", "{}"))
         self._by_hand = not run
         if run:
-            self.simulated, self._out, self._earlier = run["simulated"], Path(run["stage"]), Path(run["out"])
+            self.simulated = run["simulated"]
+            self._out = Path(run["stage"])  # where this lesson writes
+            self._earlier = Path(run["out"])  # where the results of earlier runs are
         else:
             self.simulated = not self._real_data_is_there(datasets)
-            self._out = self._earlier = (
-                home() / "build" / ("by-hand-simulated" if self.simulated else "by-hand")
-            )
+            folder_name = "by-hand-simulated" if self.simulated else "by-hand"
+            self._out = home() / "build" / folder_name
+            self._earlier = self._out
         style.apply()
         if self.simulated:
             say(BANNER)
 
     @staticmethod
     def _real_data_is_there(datasets: tuple[str, ...]) -> bool:
+        """Return whether the real data sets are in place or can be fetched. If not, print why."""
         try:
             require_real(datasets)
         except DataUnavailable as error:
@@ -70,7 +74,10 @@ class Study:
         return True
 
     def interactions(self, dataset: str, *, plays: bool = False) -> Interactions:
-        """ "lastfm", "delicious", or "movielens" with a rating of 4 or more as a like. Last.fm has ``plays``."""
+        """Return the likes of "lastfm", "delicious" or "movielens", where a like is a rating of 4 or more.
+
+        With ``plays``, Last.fm's likes also have their play counts.
+        """
         if plays and dataset != "lastfm":
             raise ValueError(f"Only lastfm has play counts, and {dataset} has none.")
         if dataset == "lastfm":
@@ -82,52 +89,63 @@ class Study:
         raise ValueError(f"There is no data set {dataset!r}. Choose from lastfm, delicious, movielens.")
 
     def movielens(self, name: str = MOVIELENS) -> loaders.MovieLens:
+        """Return MovieLens's ratings, titles and genres."""
         return simulated.simulated_movielens() if self.simulated else loaders.load_movielens(name)
 
     def heavy_raters(self, name: str = MOVIELENS) -> tuple[loaders.MovieLens, list[int]]:
-        """MovieLens without its rare movies, and the seven users whom we test paper 2 on."""
+        """Return MovieLens without its rare movies, and the seven users whom we test paper 2 on."""
         return as_in_the_paper(self.movielens(name), "simulated" if self.simulated else name)
 
     def coat(self) -> Coat:
+        """Return Coat's chosen and random ratings, and its features."""
         return simulated.simulated_coat() if self.simulated else load_coat()
 
     def artist_names(self) -> pd.Series:
+        """Return the names of Last.fm's artists, by id."""
         return simulated.simulated_artist_names() if self.simulated else loaders.load_artist_names()
 
     def lastfm_tags(self) -> pd.DataFrame:
+        """Return the tags that Last.fm's listeners gave to artists."""
         return simulated.simulated_lastfm_tags() if self.simulated else loaders.load_lastfm_tags()
 
     def published(self, name: str) -> pd.DataFrame:
-        """The numbers that a paper prints."""
+        """Return the numbers that a paper prints."""
         return pd.read_csv(SOURCE / "data" / "published" / f"{name}.csv")
 
     def committed(self, name: str, *, stand_in: Callable[[], pd.DataFrame] | None = None) -> pd.DataFrame:
-        """What ``make tune`` or ``make bench`` measured on the real data. A simulated run calls ``stand_in``."""
+        """Return what ``make tune`` or ``make bench`` measured on real data. A simulated run calls ``stand_in``."""
         if self.simulated and stand_in:
             return stand_in()
         return pd.read_csv(SOURCE / "data" / "results" / f"{name}.csv")
 
     def results(self, name: str, *, mine: bool = True) -> pd.DataFrame:
-        """What a notebook saved: in this run, or else the committed file. Real and simulated never mix.
+        """Return what a lesson saved: in this run, or else the committed file. Real and simulated never mix.
 
         What a student saved by hand comes with a notice, and is passed over unless ``mine``.
         """
-        for folder in [self._out, self._earlier, SOURCE] if mine or not self._by_hand else [SOURCE]:
+        only_committed = self._by_hand and not mine
+        folders = [SOURCE] if only_committed else [self._out, self._earlier, SOURCE]
+        for folder in folders:
             path = folder / "data" / "results" / f"{name}.csv"
-            if path.is_file() and ("data" in (frame := pd.read_csv(path))) == self.simulated:
+            if not path.is_file():
+                continue
+            frame = pd.read_csv(path)
+            is_simulated = "data" in frame.columns  # ``_stamped`` adds that column
+            if is_simulated == self.simulated:
                 if self._by_hand and folder != SOURCE:
                     say(OWN_RESULTS.format(name=name))
                 return frame.drop(columns="data", errors="ignore")
         raise FileNotFoundError(
-            f"There is no result {name!r} for this kind of data. Run the earlier notebooks first."
+            f"There is no result {name!r} for this kind of data. Run the earlier lessons first."
         )
 
     @staticmethod
     def label(key: str) -> str:
-        """The readable name of a method or a data set, as the figures show it."""
+        """Return the readable name of a method or a data set, as the figures show it."""
         return style.look(key)[0]
 
     def save(self, name: str, frame: pd.DataFrame) -> None:
+        """Write a table of results as CSV, for later lessons to read."""
         tables.write_csv(self._stamped(frame), self._folder("data", "results") / f"{name}.csv")
 
     def table(self, name: str, frame: pd.DataFrame) -> pd.DataFrame:
@@ -143,9 +161,11 @@ class Study:
         style.show(figure, alt)
 
     def _stamped(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Add the column ``data``, which says SIMULATED, to a table from a simulated run."""
         return frame.assign(data=STAMP) if self.simulated else frame
 
     def _folder(self, *parts: str) -> Path:
+        """Return a folder within this run's output, and create it if it is missing."""
         folder = self._out.joinpath(*parts)
         folder.mkdir(parents=True, exist_ok=True)
         return folder
