@@ -19,70 +19,101 @@ from pu_study.beyond import contest
 from pu_study.lesson import Study
 from pu_study.movie_likes import LIKE_FROM
 
-# All ours. ALS is searched at the first size, for speed, and is then given the others as extra trials.
-BUDGET, FACTORS = 20, (128, 32, 256, 512)
-N_WINDOWS, SHARE_IN_WINDOWS = 12, 0.6
+# These numbers are our choices.
+BUDGET = 20  # the number of trials in the search with likes alone
+FACTORS = (128, 32, 256, 512)  # ALS is searched at the first size, for speed, and then tries the others
+N_WINDOWS = 12
+SHARE_IN_WINDOWS = 0.6
 CASES: list[tuple[str, By]] = [("movielens", "random"), ("movielens", "time"), ("lastfm", "random")]
 METHODS = ["ease", "als", "lssvm"]
-# Strengths come last, so by then everything is in.
+# The name of each step, by the setting that it adds. Strengths come last, so by then everything is in.
 INFORMATION = dict(zip(["likes", *SIDE_AXES], ["likes", "features", "dislikes", "all"], strict=True))
 
 
 def all_of(movielens: MovieLens) -> Interactions:
-    """Likes, dislikes and times. A like's strength is its stars."""
+    """Return MovieLens with its likes, dislikes and times. A like's strength is its stars."""
     return Interactions.from_frame(
         movielens.ratings, rating="rating", min_rating=LIKE_FROM, strength="rating", time="timestamp"
     )
 
 
 def movie_features(movielens: MovieLens) -> pd.DataFrame:
-    """The 19 genres, and a flag for each five years of release."""
-    year = movielens.titles.str.extract(r"\((\d{4})\)\s*$")[0].astype(float)
-    return movielens.genres.join(pd.get_dummies((year // 5 * 5).astype("Int64"), prefix="from", dtype=int))
+    """Return each movie's 19 genre flags, and a flag for each five years of release."""
+    year = movielens.titles.str.extract(r"\((\d{4})\)\s*$")[0].astype(float)  # as in "Toy Story (1995)"
+    start_of_period = (year // 5 * 5).astype("Int64")
+    period_flags = pd.get_dummies(start_of_period, prefix="from", dtype=int)
+    return movielens.genres.join(period_flags)
 
 
 def tune(
     method: str, train: Interactions, features: pd.DataFrame | None, by: By, budget: int = BUDGET
 ) -> pd.DataFrame:
-    """The best setting with each kind of information. An addition gets half the budget, and starts from the last."""
-    table = axes_of(contest.MODELS[method], train, features is not None, by)
+    """Return a method's best setting with likes alone, and then as each kind of information is added.
+
+    Each addition gets about half the budget, and its search starts from the best setting before it.
+    """
+    all_axes = axes_of(contest.MODELS[method], train, features is not None, by)
     if method == "als":  # lesson 08's searches keep it near 0 on these two data sets
-        del table["popularity_scaling"]
-    held = {name: FACTORS[0] if name == "factors" else 0 for name in table if name in [*SIDE_AXES, "factors"]}
+        del all_axes["popularity_scaling"]
+
+    # Some settings are held fixed: the weight of each kind of information is 0 until its step, and ALS has one size.
+    held: dict[str, float] = {}
+    for name in all_axes:
+        if name == "factors":
+            held[name] = FACTORS[0]
+        elif name in SIDE_AXES:
+            held[name] = 0
     quality = validation_quality(contest.build(method, held), validation_splits(train, by), features)
-    best = {name: axis.start for name, axis in table.items() if name not in held}
-    rows: list[tuple[str, ...]] = []
-    for step in ["likes", *(name for name in SIDE_AXES if name in table)]:
-        best = ({step: table[step].start} if rows else {}) | best
-        axes = {name: replace(table[name], start=value) for name, value in best.items()}
-        best = best_setting(search(quality, axes, budget // 2 + 1 if rows else budget))
-        sized = max((best | {"factors": n} for n in FACTORS), key=quality) if method == "als" else best
-        rows.append((by, method, INFORMATION[step], json.dumps(held | sized)))
+
+    additions = [name for name in SIDE_AXES if name in all_axes]
+    best = {name: axis.start for name, axis in all_axes.items() if name not in held}
+    rows = []
+    for step in ["likes", *additions]:
+        if step == "likes":
+            start = best
+            n_trials = budget
+        else:
+            start = {step: all_axes[step].start} | best
+            n_trials = budget // 2 + 1
+        axes = {name: replace(all_axes[name], start=value) for name, value in start.items()}
+        best = best_setting(search(quality, axes, n_trials))
+
+        chosen = best
+        if method == "als":
+            at_each_size = [best | {"factors": factors} for factors in FACTORS]
+            chosen = max(at_each_size, key=quality)
+        rows.append((by, method, INFORMATION[step], json.dumps(held | chosen)))
     return pd.DataFrame(rows, columns=["split", "method", "information", "setting"])
 
 
 def splits_of(data: Interactions, by: By, n_splits: int = 5) -> list[HoldOut]:
-    """There is only one split by time."""
-    return repeated_hold_out(data, n_splits if by == "random" else 1, by=by, random_state=contest.TEST_SEED)
+    """Return the test splits: several at random, or the only one that there is by time."""
+    if by != "random":
+        n_splits = 1
+    return repeated_hold_out(data, n_splits, by=by, random_state=contest.TEST_SEED)
 
 
 def user_means(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return each user's mean nDCG@10 over the splits, for each method."""
     return scores.groupby(["method", "user"], sort=False, as_index=False)["ndcg10"].mean()
 
 
 def scores_at(chosen: pd.DataFrame, splits: Sequence[HoldOut], features: pd.DataFrame | None) -> pd.DataFrame:
-    """Each user's mean nDCG@10 at each chosen setting."""
+    """Return each user's mean nDCG@10 at each chosen setting, beside the other columns of that setting's row."""
     frames = []
     for row in chosen.to_dict("records"):
-        models = {row["method"]: contest.build(row["method"], json.loads(row.pop("setting")))}
-        frames.append(
-            user_means(scores_by_user(models, splits, item_features=features)).assign(**row).round(4)
-        )
+        method = row["method"]
+        setting = json.loads(row.pop("setting"))
+        scores = scores_by_user({method: contest.build(method, setting)}, splits, item_features=features)
+        frames.append(user_means(scores).assign(**row).round(4))
     return pd.concat(frames, ignore_index=True)
 
 
 def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12) -> pd.DataFrame:
-    """Each user's mean nDCG@10 by date. In every window each method is tuned anew, by date, on what came before."""
+    """Return each user's mean nDCG@10 over splits at successive dates.
+
+    In every window each method is tuned anew, by date, on what came before.
+    """
     searched = {
         "popularity_recent": Popularity(),
         "ease": EASE(),
@@ -90,7 +121,8 @@ def in_windows(data: Interactions, n_windows: int = N_WINDOWS, budget: int = 12)
         "ease_recent": WithPopularity(EASE()),
         "lssvm_recent": WithPopularity(LSSVMRecommender()),
     }
-    models = {"popularity": Popularity()} | {name: Tuned(x, budget=budget) for name, x in searched.items()}
+    tuned = {name: Tuned(model, budget=budget) for name, model in searched.items()}
+    models = {"popularity": Popularity()} | tuned
     windows = repeated_hold_out(data, n_windows, by="date", share=SHARE_IN_WINDOWS)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Only .* users")  # the lesson says so
@@ -135,7 +167,7 @@ def user_scores(
 
 
 def by_date(study: Study) -> pd.DataFrame:
-    """``in_windows`` on MovieLens, from ``make tune``. The stand-in gets a short run, with a rating a day."""
+    """Return ``in_windows`` on MovieLens, from ``make tune``. Simulated data gets a short run, with a rating a day."""
 
     def short_run() -> pd.DataFrame:
         movies = study.movielens()

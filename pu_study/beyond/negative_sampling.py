@@ -15,7 +15,8 @@ from pu_study.runner.locations import SOURCE
 
 LESSON = SOURCE / "notebooks" / "15_negative_sampling.ipynb"
 
-# All ours. Every model has two settings and the same number of trials, and the sampled ones start at the same point.
+# These numbers are our choices.
+# Every model has two settings and the same number of trials, and the sampled ones start at the same point.
 BUDGET = 20
 DESCENT = {"learning_rate": Axis(0.03, 2, high=0.3), "penalty": Axis(0.06, 2, high=1)}
 AXES = {

@@ -14,15 +14,17 @@ from pu_lib.evaluation.search import Axis, Setting, best_setting, search
 from pu_lib.recommenders.tuned import validation_quality, validation_splits
 from pu_study.beyond.contest import build
 
-# All ours. Scaling gets a search of its own on Delicious only, where the contest found that it matters.
-PENALTY_TRIALS, SCALING_TRIALS = 7, 10
+# These numbers are our choices.
+# Scaling gets a search of its own on Delicious only, where the contest found that it matters.
+PENALTY_TRIALS = 7
+SCALING_TRIALS = 10
 SCALING = Axis(0, 0.25, -1, 1, linear=True)
 WITH_SCALING = {"delicious": True, "lastfm": False}
 METHODS = ["als_weight_1", "als_tuned_weight"]
 
 
 def first_setting(method: str, tuned: Setting) -> Setting:
-    """Where a search starts: at the contest's setting, or at a weight of 1 with the library's default penalty."""
+    """Return where a search starts: at the contest's setting, or at a weight of 1 with the default penalty."""
     unscaled = tuned | {"popularity_scaling": 0.0}
     if method == "als_tuned_weight":
         return unscaled
@@ -30,7 +32,7 @@ def first_setting(method: str, tuned: Setting) -> Setting:
 
 
 def retuned(start: Setting, train: Interactions, with_scaling: bool) -> Setting:
-    """``start``, with the penalty (and, if asked, ``popularity_scaling``) that does best on validation."""
+    """Return ``start``, with the penalty (and, if asked, ``popularity_scaling``) that does best on validation."""
     quality = validation_quality(build("als", start), validation_splits(train))
     penalty = {"regularization": Axis(start["regularization"], 3)}
     if with_scaling:
@@ -41,13 +43,13 @@ def retuned(start: Setting, train: Interactions, with_scaling: bool) -> Setting:
 
 
 def tested(setting: Setting, split: HoldOut) -> pd.DataFrame:
-    """Each user's nDCG@10 on the hidden likes, beside the setting."""
+    """Return each user's nDCG@10 on the hidden likes, beside the setting."""
     scores = scores_by_user({"als": build("als", setting)}, split)
     return scores[["user", "ndcg10"]].round(4).assign(setting=json.dumps(setting))
 
 
 def scores_of(method: str, tuned: Setting, split: HoldOut, with_scaling: bool) -> pd.DataFrame:
-    """Each user's test score for one of ``METHODS``. ``scaled`` says whether the search could use scaling."""
+    """Return each user's test score for one of ``METHODS``. ``scaled`` says whether the search could use scaling."""
     plain = retuned(first_setting(method, tuned), split.train, with_scaling=False)
     tables = [tested(plain, split).assign(scaled=False)]
     if with_scaling:

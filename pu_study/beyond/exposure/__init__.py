@@ -35,8 +35,12 @@ __all__ = [
 
 
 def matrices(coat: Coat) -> tuple[Array, Array, Array, Array]:
-    """People by coats: the stars given by choice and at random, and flags for front page and own gender."""
-    chosen, polled = (coat_scores.stars(coat, ratings) for ratings in (coat.ratings, coat.random_ratings))
+    """Return four matrices of users by coats.
+
+    They hold the stars given by choice, the stars given at random, and flags for front page and for own gender.
+    """
+    chosen = coat_scores.stars(coat, coat.ratings)
+    polled = coat_scores.stars(coat, coat.random_ratings)
     return chosen, polled, coat_scores.front_page(coat), coat_scores.own_gender(coat)
 
 

@@ -22,42 +22,59 @@ OWN_AXES = {"factors": Axis(32, 2, 1, 256, whole=True), "feature_weight": Axis(1
 
 
 def stars(coat: Coat, ratings: pd.DataFrame) -> Array:
-    """A matrix of all users by all coats, with 0 for no rating."""
+    """Return the ratings as a matrix of all users by all coats, with 0 for no rating."""
     matrix = np.zeros((len(coat.user_features), len(coat.item_features)), dtype=int)
     matrix[ratings["user"], ratings["item"]] = ratings["rating"]
     return matrix
 
 
 def chosen_likes(coat: Coat) -> Interactions:
-    """Users and coats with no like stay in, since the random ratings have them too."""
+    """Return the likes among the chosen ratings. Users and coats with none stay in, as the random ratings have them."""
     liked = stars(coat, coat.ratings) >= LIKE_FROM
     return Interactions(liked, coat.user_features.index, coat.item_features.index)
 
 
 def front_page(coat: Coat) -> Array:
-    """Flags for users by coats, like the next."""
-    return np.tile(coat.item_features["onfrontpage:yes"] == 1, (len(coat.user_features), 1))
+    """Return flags, of users by coats, for the coats that were on the shop's front page."""
+    on_front_page = coat.item_features["onfrontpage:yes"] == 1
+    n_users = len(coat.user_features)
+    return np.tile(on_front_page, (n_users, 1))
 
 
 def own_gender(coat: Coat) -> Array:
+    """Return flags, of users by coats, for the coats that are made for the user's gender."""
     genders = ["gender:men", "gender:women"]
-    return (coat.user_features[genders] @ coat.item_features[genders].T).to_numpy() == 1
+    n_shared_flags = coat.user_features[genders] @ coat.item_features[genders].T
+    return n_shared_flags.to_numpy() == 1
 
 
 def share_beaten(scores: Array, positive: Array, negative: Array) -> pd.DataFrame:
-    """For each positive, the share of its user's negatives that score lower. A tie counts half."""
-    users, columns = (positive & negative.any(axis=1, keepdims=True)).nonzero()
+    """Return a row for each positive. Its ``auc`` is the share of its user's negatives that score lower.
+
+    All three arguments are matrices of users by items. A tie counts half.
+    """
+    user_has_negative = negative.any(axis=1, keepdims=True)
+    users, columns = (positive & user_has_negative).nonzero()
     scores = round_for_ties(scores)
-    own, rivals = scores[users, columns, None], scores[users]
-    beaten = ((own > rivals) + 0.5 * (own == rivals)).mean(axis=1, where=negative[users])
+
+    # Each positive's own score, beside a row of all its user's scores.
+    own = scores[users, columns, None]
+    rivals = scores[users]
+    wins = (own > rivals) + 0.5 * (own == rivals)
+    beaten = wins.mean(axis=1, where=negative[users])
     return pd.DataFrame({"user": users, "split": 0, "column": columns, "auc": beaten})
 
 
 def held_out(scores: Array, split: HoldOut) -> pd.DataFrame:
-    """Hidden likes against all other blanks: all that a log without random ratings allows."""
+    """Return the AUC of each held-out like against its user's unlabeled items.
+
+    That is the only test that a log without random ratings allows.
+    """
     hidden = split.hidden.toarray() > 0
-    beaten = share_beaten(scores, hidden, ~hidden & (split.train.matrix.toarray() == 0))
-    return beaten.assign(item=split.train.items[beaten.pop("column")])
+    not_in_training = split.train.matrix.toarray() == 0
+    beaten = share_beaten(scores, positive=hidden, negative=not_in_training & ~hidden)
+    columns = beaten.pop("column")
+    return beaten.assign(item=split.train.items[columns])
 
 
 def poll(coat: Coat) -> pd.DataFrame:
@@ -68,12 +85,13 @@ def poll(coat: Coat) -> pd.DataFrame:
 
 
 def by_user(beaten: pd.DataFrame) -> pd.Series:
-    """The AUC of each user who has both a positive and a negative, as a mean over the splits."""
-    return beaten.groupby(["user", "split"])["auc"].mean().groupby("user").mean()
+    """Return the AUC of each user who has both a positive and a negative, as a mean over the splits."""
+    by_user_and_split = beaten.groupby(["user", "split"])["auc"].mean()
+    return by_user_and_split.groupby("user").mean()
 
 
 def user_auc(scores: Array, positive: Array, negative: Array) -> pd.Series:
-    """The same, from three matrices of users by items."""
+    """Return each user's AUC, from three matrices of users by items."""
     return by_user(share_beaten(scores, positive, negative))
 
 
@@ -118,27 +136,31 @@ def simple_orders(coat: Coat) -> dict[str, Recommender]:
 
 
 def tune(coat: Coat) -> pd.DataFrame:
-    """Every trial, by AUC on validation splits of the first split's training likes. It sees no random rating."""
+    """Search for every model's settings, and return all the trials.
+
+    A trial is scored by AUC, on validation splits of the first split's training likes. It sees no random rating.
+    """
     train = contest.splits_of(chosen_likes(coat), 1)[0].train
     splits = validation_splits(train)
 
     def trials(method: str, model: Recommender) -> Trials:
         def quality(setting: Setting) -> float:
-            scores = (
-                fitted_scores(method, with_setting(model, setting), split.train, coat) for split in splits
-            )
-            return float(np.mean([by_user(auc).mean() for auc in map(held_out, scores, splits)]))
+            auc_by_split = []
+            for split in splits:
+                scores = fitted_scores(method, with_setting(model, setting), split.train, coat)
+                auc_by_split.append(by_user(held_out(scores, split)).mean())
+            return float(np.mean(auc_by_split))
 
-        usual = axes_of(model, train, method.endswith("_features"), "random")
+        has_features = method.endswith("_features")
+        usual = axes_of(model, train, has_features, "random")
         axes = {name: OWN_AXES.get(name, axis) for name, axis in usual.items() if name not in SCALING}
         return search(quality, axes, contest.BUDGET)
 
-    return pd.concat(contest.as_table(name, trials(name, model), "auc") for name, model in MODELS.items())
+    tables = [contest.as_table(method, trials(method, model), "auc") for method, model in MODELS.items()]
+    return pd.concat(tables)
 
 
 def tuned_models(trials: pd.DataFrame) -> Mapping[str, Recommender]:
-    """Each method, unfitted, at the best of its trials."""
-    return {
-        method: with_setting(MODELS[method], x)
-        for method, x in contest.chosen_settings(trials, "auc").items()
-    }
+    """Return each method, unfitted, at the best of its trials."""
+    best = contest.chosen_settings(trials, "auc")
+    return {method: with_setting(MODELS[method], setting) for method, setting in best.items()}

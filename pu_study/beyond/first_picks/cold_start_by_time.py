@@ -10,26 +10,34 @@ from pu_lib.recommenders.half_life import DAY
 from pu_study.beyond.first_picks import cold_start
 from pu_study.movie_likes import LIKE_FROM
 
-# Ours: each half-year gets one model, once the service has 50 users to learn from.
-PERIOD, MIN_KNOWN_USERS = cold_start.DAYS_A_YEAR * DAY / 2, 50
+# Our choice: each half-year gets one model, once the service has 50 users to learn from.
+PERIOD = cold_start.DAYS_A_YEAR * DAY / 2  # in seconds
+MIN_KNOWN_USERS = 50
 METHODS = ("popularity_recent", "genres_recent", "ease_recent", "lssvm", "lssvm_recent")
 
 
 def periods(ratings: pd.DataFrame, seed: int) -> list[cold_start.Newcomers]:
-    """Who came in each period, with the likes from before it as all that is known."""
+    """Return the newcomers of each period. Only the likes from before that period are known."""
     likes = ratings[ratings["rating"] >= LIKE_FROM]
-    arrivals = ratings.groupby("user")["timestamp"].min()[np.concatenate(cold_start.user_folds(likes, seed))]
-    found = []
-    for start, users in arrivals.sort_index().groupby(arrivals // PERIOD * PERIOD):
+    eligible = np.concatenate(cold_start.user_folds(likes, seed))
+    first_rating_time = ratings.groupby("user")["timestamp"].min()
+    arrivals = first_rating_time[eligible].sort_index()
+    start_of_period = arrivals // PERIOD * PERIOD
+
+    groups = []
+    for start, arrived in arrivals.groupby(start_of_period):
         past = likes[likes["timestamp"] < start]
         if past["user"].nunique() >= MIN_KNOWN_USERS:
-            visible = pd.concat([past, likes[likes["user"].isin(users.index)]])
-            found.append(cold_start.newcomers(visible, users.index.to_numpy(), seed, by_time=True))
-    return found
+            users = arrived.index.to_numpy()
+            their_likes = likes[likes["user"].isin(users)]
+            groups.append(cold_start.newcomers(pd.concat([past, their_likes]), users, seed, by_time=True))
+    return groups
 
 
 def with_simulated_dates(movies: MovieLens) -> MovieLens:
-    """Let one of the stand-in's users arrive each week from 2001 on, and rate everything at once."""
+    """Give the simulated ratings dates: from 2001 on, one user arrives each week, and rates a movie each second."""
     ratings = movies.ratings
+    september_2001 = 10**9  # in seconds since 1970
+    arrival = september_2001 + 7 * DAY * ratings["user"]
     turn = ratings.groupby("user")["timestamp"].rank(method="first").astype(int)
-    return replace(movies, ratings=ratings.assign(timestamp=10**9 + 7 * DAY * ratings["user"] + turn))
+    return replace(movies, ratings=ratings.assign(timestamp=arrival + turn))
