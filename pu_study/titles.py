@@ -47,7 +47,8 @@ def in_digits(words: Words) -> Words:
 
 def closeness_of_words(typed: Words, words: Words, name: Words) -> float:
     """Score how well typed words fit a title's ``words``. ``name`` is the title's words before any bracket."""
-    wanted, whole = "".join(typed), "".join(words)
+    wanted = "".join(typed)
+    whole = "".join(words)
     name_without_the = name[1:] if name[:1] == ("the",) else name
     if wanted in (whole, "".join(name), "".join(name_without_the)):
         return WHOLE_TITLE
@@ -64,10 +65,14 @@ def closeness_of_words(typed: Words, words: Words, name: Words) -> float:
 def closeness(query: str, title: str) -> float:
     """Score a title: over 100 if its words start as typed, and otherwise by the similarity of its nearest part."""
     before_bracket = title.partition(" (")[0]
-    typed, words, name = words_of(query), words_of(title), words_of(before_bracket)
+    typed = words_of(query)
+    words = words_of(title)
+    name = words_of(before_bracket)
     score = closeness_of_words(typed, words, name)
 
-    typed, words, name = in_digits(typed), in_digits(words), in_digits(name)
+    typed = in_digits(typed)
+    words = in_digits(words)
+    name = in_digits(name)
     typed_numbers = {word for word in typed[1:] if word.isdigit()}
     if not typed_numbers or not typed_numbers <= set(words):
         return score

@@ -6,7 +6,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def error_with_no_negatives(rng: Generator) -> Question:
-    prior, missed = hundredths(rng, 0.2, 0.6), hundredths(rng, 0.15, 0.5)
+    prior = hundredths(rng, 0.2, 0.6)
+    missed = hundredths(rng, 0.15, 0.5)
     yes = round(prior * (1 - missed) + hundredths(rng, 0.02, 0.25), 2)
     return Question(
         f"The class prior is **{prior}**. A classifier says yes to a share **{yes}** of all rows, and misses a "
@@ -29,7 +30,8 @@ def from_label_to_positive(rng: Generator) -> Question:
 
 
 def perfect_classifier(rng: Generator) -> Question:
-    prior, c = hundredths(rng, 0.2, 0.7), hundredths(rng, 0.1, 0.6)
+    prior = hundredths(rng, 0.2, 0.7)
+    c = hundredths(rng, 0.1, 0.6)
     return Question(
         f"The class prior is **{prior}**, and a share **{c}** of the positives is labelled. A perfect classifier "
         "says yes to exactly the positives. You score it against the labels, and take every unlabeled row for a "

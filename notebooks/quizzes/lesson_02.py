@@ -7,7 +7,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def neighbours_score(rng: Generator) -> Question:
-    mine, shared = rng.integers(7, 13), rng.choice(np.arange(1, 8), 3, replace=False)
+    mine = rng.integers(7, 13)
+    shared = rng.choice(np.arange(1, 8), 3, replace=False)
     sizes = shared + rng.integers(1, 12, 3)
     cosines = shared / np.sqrt(mine * sizes)
     last, *near = np.argsort(cosines)
@@ -25,8 +26,10 @@ def neighbours_score(rng: Generator) -> Question:
 
 
 def precision_with_ties(rng: Generator) -> Question:
-    ahead, tied = rng.integers(3, 8), rng.integers(8, 16)
-    hits, good = rng.integers(2, ahead), rng.integers(2, 7)
+    ahead = rng.integers(3, 8)
+    tied = rng.integers(8, 16)
+    hits = rng.integers(2, ahead)
+    good = rng.integers(2, 7)
     return Question(
         f"A model gives **{ahead}** items a score above 0, and **{hits}** of them are good. The other **{tied}** "
         f"items all score 0, and **{good}** of those are good. What is precision@10, averaged over all orders "
@@ -38,7 +41,8 @@ def precision_with_ties(rng: Generator) -> Question:
 
 
 def f_of_a_list(rng: Generator) -> Question:
-    n, hidden = rng.integers(5, 11), rng.integers(20, 31)
+    n = rng.integers(5, 11)
+    hidden = rng.integers(20, 31)
     hits = rng.integers(2, n + 1)
     return Question(
         f"A user has **{hidden}** hidden items. A list of **{n}** finds **{hits}** of them. What is the list's F, "

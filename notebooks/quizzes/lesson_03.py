@@ -7,9 +7,12 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def naive_bayes(rng: Generator) -> Question:
-    P, U = rng.integers(4, 10), rng.integers(20, 41)
-    in_P, in_U = rng.integers(2, P + 1), rng.integers(1, 10)
-    for_P, for_U = P * (in_P + 1) / (P + 2), U * (in_U + 1) / (U + 2)
+    P = rng.integers(4, 10)
+    U = rng.integers(20, 41)
+    in_P = rng.integers(2, P + 1)
+    in_U = rng.integers(1, 10)
+    for_P = P * (in_P + 1) / (P + 2)
+    for_U = U * (in_U + 1) / (U + 2)
     return Question(
         f"There are **{P}** positives and **{U}** unlabeled items, and a single column. It is 1 for **{in_P}** of "
         f"the positives and **{in_U}** of the unlabeled items. With Laplace smoothing of these two rates, what "
@@ -23,7 +26,8 @@ def naive_bayes(rng: Generator) -> Question:
 def information_gain(rng: Generator) -> Question:
     P, N = rng.integers(5, 11, 2)
     found = rng.integers(2, P)
-    before, after = entropy([P, N], base=2), entropy([P - found, N], base=2)
+    before = entropy([P, N], base=2)
+    after = entropy([P - found, N], base=2)
     rest = P - found + N
     return Question(
         f"There are **{P}** positives and **{N}** reliable negatives. A column is 1 for **{found}** of the "
@@ -37,7 +41,8 @@ def information_gain(rng: Generator) -> Question:
 
 
 def score_of_a_leaf(rng: Generator) -> Question:
-    P, U = rng.integers(2, 13), rng.integers(6, 16)
+    P = rng.integers(2, 13)
+    U = rng.integers(6, 16)
     reliable = rng.integers(1, U - 1)
     return Question(
         f"A two-step method uses a tree. Each leaf scores the mean target of the items that train it, "

@@ -6,8 +6,10 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, one_of
 
 
 def intercept_alone(rng: Generator) -> Question:
-    P, U = rng.integers(3, 12), rng.integers(20, 61)
-    c_pos, c_neg = hundredths(rng, 0.6, 0.9), hundredths(rng, 0.05, 0.3)
+    P = rng.integers(3, 12)
+    U = rng.integers(20, 61)
+    c_pos = hundredths(rng, 0.6, 0.9)
+    c_neg = hundredths(rng, 0.05, 0.3)
     return Question(
         f"A biased LS-SVM has no columns, so every item scores the intercept b. There are **{P}** positives with "
         f"a target of +1 and a cost of **{c_pos}**, and **{U}** unlabeled items with a target of −1 and a cost of "
@@ -19,8 +21,10 @@ def intercept_alone(rng: Generator) -> Question:
 
 
 def one_weight(rng: Generator) -> Question:
-    P, U = rng.integers(2, 6), rng.integers(2, 9)
-    c_pos, c_neg = hundredths(rng, 0.5, 0.9), hundredths(rng, 0.05, 0.15)
+    P = rng.integers(2, 6)
+    U = rng.integers(2, 9)
+    c_pos = hundredths(rng, 0.5, 0.9)
+    c_neg = hundredths(rng, 0.05, 0.15)
     return Question(
         "An LS-SVM with one column and no intercept minimises ½ w² + ½ Σ C (t − w x)². The column x is 1 for "
         f"**{P}** positives, whose cost C is **{c_pos}**, and for **{U}** unlabeled items, whose cost is "
@@ -32,7 +36,8 @@ def one_weight(rng: Generator) -> Question:
 
 
 def threshold_of_two_costs(rng: Generator) -> Question:
-    c_pos, c_neg = hundredths(rng, 0.3, 0.9), hundredths(rng, 0.05, 0.28)
+    c_pos = hundredths(rng, 0.3, 0.9)
+    c_neg = hundredths(rng, 0.05, 0.28)
     return Question(
         f"A squared error has the cost **{c_pos}** on a recorded like, whose target is +1, "
         f"and **{c_neg}** on an unlabeled item, whose target is −1. "

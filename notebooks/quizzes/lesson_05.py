@@ -18,8 +18,10 @@ def elkan_notos_weight(rng: Generator) -> Question:
 
 
 def cikls_ratio(rng: Generator) -> Question:
-    P, U = rng.integers(6, 13), rng.integers(15, 31)
-    in_P, in_U = rng.integers(4, P + 1), rng.integers(2, 8)
+    P = rng.integers(6, 13)
+    U = rng.integers(15, 31)
+    in_P = rng.integers(4, P + 1)
+    in_U = rng.integers(2, 8)
     return Question(
         f"There are **{P}** ticked rows and **{U}** unlabeled ones, and one genre. The genre is in **{in_P}** of the "
         f"ticked rows and **{in_U}** of the unlabeled ones. CiKL divides the genre's rate among the ticked rows by its "
@@ -45,7 +47,8 @@ def wrong_label_frequency(rng: Generator) -> ChoiceQuestion:
     too_few = "They count too few hidden likes, in the right order."
     too_many = "They count too many hidden likes, in the right order."
     right = "They count the right number of hidden likes."
-    n_likes, c = 100 * rng.integers(3, 9), one_of(rng, [0.3, 0.4, 0.5])
+    n_likes = 100 * rng.integers(3, 9)
+    c = one_of(rng, [0.3, 0.4, 0.5])
     given, answer = one_of(
         rng,
         [

@@ -7,7 +7,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def precision_from_a_leak(rng: Generator) -> Question:
-    alone, rare = rng.integers(2, 8), rng.integers(10, 25)
+    alone = rng.integers(2, 8)
+    rare = rng.integers(10, 25)
     mine = rng.integers(2, 7)
     return Question(
         "A catalogue holds only items that somebody has. In one user's test fold, "
@@ -21,7 +22,8 @@ def precision_from_a_leak(rng: Generator) -> Question:
 
 
 def paired_interval(rng: Generator) -> Question:
-    theirs, gaps = rng.integers(2, 7, 4), rng.choice(np.arange(-2, 5), 4, replace=False)
+    theirs = rng.integers(2, 7, 4)
+    gaps = rng.choice(np.arange(-2, 5), 4, replace=False)
     return Question(
         f"Four users get **{listed(theirs + gaps)}** hits from method A, and in the same order **{listed(theirs)}** "
         "from method B. What is the lower end of the paired 95% interval for A's lead, in hits? Divide by n − 1 "
@@ -33,8 +35,10 @@ def paired_interval(rng: Generator) -> Question:
 
 
 def whose_lead(rng: Generator) -> Question:
-    echo, others = 10 * rng.integers(5, 30), 10 * rng.integers(60, 150)
-    large, small = hundredths(rng, 0.08, 0.3), hundredths(rng, 0.01, 0.04)
+    echo = 10 * rng.integers(5, 30)
+    others = 10 * rng.integers(60, 150)
+    large = hundredths(rng, 0.08, 0.3)
+    small = hundredths(rng, 0.01, 0.04)
     return Question(
         f"A method's mean lead is **{large}** among **{echo}** echo users, and **{small}** among the **{others}** "
         "other users. What share of its mean lead over all users comes from the echo users?",
@@ -49,7 +53,8 @@ def where_is_the_leak(rng: Generator) -> ChoiceQuestion:
     in_selection = "In step 3: the columns were chosen with the test's labels."
     nowhere = "Nowhere: no step lets the test's labels reach the model."
     answer = one_of(rng, [in_catalogue, in_features, in_selection, nowhere])
-    n_users, n_columns = 10 * rng.integers(15, 31), 5 * rng.integers(2, 5)
+    n_users = 10 * rng.integers(15, 31)
+    n_columns = 5 * rng.integers(2, 5)
 
     items = (
         "that anybody likes, the active user included"

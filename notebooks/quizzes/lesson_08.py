@@ -7,14 +7,10 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, listed, one_of
 
 
 def ndcg_of_a_list(rng: Generator) -> Question:
-    ranks, hidden = (
-        np.sort(rng.choice(np.arange(1, 11), 2, replace=False)),
-        rng.integers(3, 6),
-    )
-    earned, best = (
-        (1 / np.log2(ranks + 1)).sum(),
-        (1 / np.log2(np.arange(hidden) + 2)).sum(),
-    )
+    ranks = np.sort(rng.choice(np.arange(1, 11), 2, replace=False))
+    hidden = rng.integers(3, 6)
+    earned = (1 / np.log2(ranks + 1)).sum()
+    best = (1 / np.log2(np.arange(hidden) + 2)).sum()
     return Question(
         f"A user has **{hidden}** hidden likes. A list of ten finds two of them, at ranks **{listed(ranks)}**. "
         "What is its nDCG@10?",
@@ -25,7 +21,8 @@ def ndcg_of_a_list(rng: Generator) -> Question:
 
 
 def ease_of_two_items(rng: Generator) -> Question:
-    both, mu = rng.integers(3, 12), rng.integers(1, 9)
+    both = rng.integers(3, 12)
+    mu = rng.integers(1, 9)
     jazz, soul = both + rng.choice(np.arange(1, 25, 3), 2, replace=False)
     return Question(
         f"There are only two items. Jazz has **{jazz}** fans and soul has **{soul}**, and **{both}** users are fans "
@@ -37,7 +34,9 @@ def ease_of_two_items(rng: Generator) -> Question:
 
 
 def one_factor_of_als(rng: Generator) -> Question:
-    v, c_pos, mu = rng.integers(5, 21, 3) / 10, rng.integers(2, 9), rng.integers(1, 4)
+    v = rng.integers(5, 21, 3) / 10
+    c_pos = rng.integers(2, 9)
+    mu = rng.integers(1, 4)
     return Question(
         f"ALS has one factor. Three items have the factors v = **{listed(v)}**, and a user likes only the first. The "
         f"user's factor u minimises Σ C (A − u v)² + μ u². The cost C is **{c_pos}** for a like and 1 for an "

@@ -7,7 +7,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def prior_that_a_bound_allows(rng: Generator) -> Question:
-    labelled, region = 10 * rng.integers(6, 20), 10 * rng.integers(6, 11)
+    labelled = 10 * rng.integers(6, 20)
+    region = 10 * rng.integers(6, 11)
     inside = rng.integers(25, 46)
     return Question(
         f"Of 1000 rows, **{labelled}** are labelled. One region holds **{region}** rows, of which **{inside}** are "
@@ -19,10 +20,8 @@ def prior_that_a_bound_allows(rng: Generator) -> Question:
 
 
 def elkan_notos_estimate(rng: Generator) -> Question:
-    share, g = (
-        hundredths(rng, 0.04, 0.18),
-        rng.choice(np.arange(20, 61, 5), 4, replace=False) / 100,
-    )
+    share = hundredths(rng, 0.04, 0.18)
+    g = rng.choice(np.arange(20, 61, 5), 4, replace=False) / 100
     return Question(
         f"A share **{share}** of all rows is labelled. A classifier of labelled against unlabeled rows gives four "
         f"held-out labelled rows the probabilities **{listed(g)}**. What is Elkan and Noto's estimate of the "

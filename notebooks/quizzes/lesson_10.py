@@ -7,16 +7,12 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def blended_score(rng: Generator) -> Question:
-    k, score, spread = (
-        rng.integers(2, 9),
-        hundredths(rng, -0.95, -0.7),
-        hundredths(rng, 0.04, 0.1),
-    )
-    likes, mean, deviation = (
-        rng.integers(30, 90),
-        rng.integers(5, 12),
-        rng.integers(12, 25),
-    )
+    k = rng.integers(2, 9)
+    score = hundredths(rng, -0.95, -0.7)
+    spread = hundredths(rng, 0.04, 0.1)
+    likes = rng.integers(30, 90)
+    mean = rng.integers(5, 12)
+    deviation = rng.integers(12, 25)
     return Question(
         f"A newcomer has **{k}** picks. The LS-SVM gives a movie **{score}**. Over all movies its scores have a "
         f"mean of −1 and a standard deviation of **{spread}**. The movie has **{likes}** likes. Like counts have a "
@@ -27,10 +23,8 @@ def blended_score(rng: Generator) -> Question:
 
 
 def part_of_popularity(rng: Generator) -> Question:
-    k, counts = (
-        rng.integers(2, 6),
-        np.r_[rng.integers(8, 13), rng.choice(np.arange(1, 7), 3, replace=False)],
-    )
+    k = rng.integers(2, 6)
+    counts = np.r_[rng.integers(8, 13), rng.choice(np.arange(1, 7), 3, replace=False)]
     return Question(
         f"A tiny catalogue has four movies, with **{listed(counts)}** likes. A newcomer has **{k}** picks. How much "
         "does popularity add to the first movie's blended score, with β = 2? Divide by 4 in the variance.",
@@ -58,7 +52,8 @@ def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
     hit_always = "The hit comes first for both newcomers."
     niche_always = "The niche film comes first for both newcomers."
     changes = "The hit with few picks, and the niche film with many."
-    few, many = rng.integers(1, 3), one_of(rng, [8, 10])
+    few = rng.integers(1, 3)
+    many = one_of(rng, [8, 10])
     # In tenths: how far the hit leads in popularity, and how far the niche film leads in taste.
     fame = 10 * rng.integers(2, 5)
     lead, answer = one_of(

@@ -21,8 +21,10 @@ def negative_risk(rng: Generator) -> Question:
 
 
 def precision_with_no_negatives(rng: Generator) -> Question:
-    prior, labelled = hundredths(rng, 0.2, 0.35), rng.integers(15, 26)
-    found, yes = rng.integers(6, labelled - 1), rng.integers(70, 121)
+    prior = hundredths(rng, 0.2, 0.35)
+    labelled = rng.integers(15, 26)
+    found = rng.integers(6, labelled - 1)
+    yes = rng.integers(70, 121)
     return Question(
         f"Of 200 test rows, **{labelled}** are labelled, and the prior is **{prior}**. A classifier says yes to "
         f"**{yes}** rows, of which **{found}** are labelled. Under SCAR, estimate its precision on the true classes.",

@@ -7,7 +7,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def meaning_of_silence(rng: Generator) -> Question:
-    f, e = hundredths(rng, 0.3, 0.85), hundredths(rng, 0.2, 0.8)
+    f = hundredths(rng, 0.3, 0.85)
+    e = hundredths(rng, 0.2, 0.8)
     return Question(
         f"From its features, you like a film with chance **{f}**. If you like it, the like is recorded with chance "
         f"**{e}**. No like was recorded. What is now the chance that you like it?",
@@ -18,11 +19,9 @@ def meaning_of_silence(rng: Generator) -> Question:
 
 
 def label_frequency_from_a_poll(rng: Generator) -> Question:
-    recorded, polled, liked = (
-        10 * rng.integers(20, 120),
-        50 * rng.integers(4, 7),
-        rng.integers(40, 81),
-    )
+    recorded = 10 * rng.integers(20, 120)
+    polled = 50 * rng.integers(4, 7)
+    liked = rng.integers(40, 81)
     return Question(
         f"A log has **{recorded}** likes, among 10000 pairs of a person and a coat. A poll asks about **{polled}** "
         f"pairs, drawn at random from all of them, and finds **{liked}** likes. Estimate the label frequency.",
@@ -34,7 +33,8 @@ def label_frequency_from_a_poll(rng: Generator) -> Question:
 def auc_with_a_tie(rng: Generator) -> Question:
     liked = rng.choice(np.arange(2, 10), 3, replace=False)
     others = rng.permutation(np.r_[rng.choice(liked), rng.integers(1, 9, 3)])
-    wins, ties = (liked[:, None] > others).sum(), (liked[:, None] == others).sum()
+    wins = (liked[:, None] > others).sum()
+    ties = (liked[:, None] == others).sum()
     return Question(
         f"Three liked coats score **{listed(liked)}**, and four other coats score **{listed(others)}**. What is "
         "the AUC?",
@@ -48,7 +48,8 @@ def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
     rises = "It is right, although her e differs between the two coats."
     wrong = "It is wrong, and weighting each like by 1/e repairs it."
     f = [hundredths(rng, 0.6, 0.8), hundredths(rng, 0.3, 0.45)]
-    low, high = hundredths(rng, 0.05, 0.15), hundredths(rng, 0.5, 0.8)
+    low = hundredths(rng, 0.05, 0.15)
+    high = hundredths(rng, 0.5, 0.8)
     e, answer = one_of(
         rng, [([low, low], same_for_all), ([high, low], rises), ([low, high], wrong)]
     )

@@ -21,10 +21,8 @@ def strength_of_a_like(rng: Generator) -> Question:
 
 
 def recent_popularity(rng: Generator) -> Question:
-    half_life, ages = (
-        10 * rng.integers(2, 10),
-        10 * np.sort(rng.choice(np.arange(1, 13), 3, replace=False)),
-    )
+    half_life = 10 * rng.integers(2, 10)
+    ages = 10 * np.sort(rng.choice(np.arange(1, 13), 3, replace=False))
     weights = 0.5 ** (ages / half_life)
     return Question(
         f"A movie has three likes, which are **{listed(ages)}** days old. A like of today counts 1, and a "
@@ -35,11 +33,9 @@ def recent_popularity(rng: Generator) -> Question:
 
 
 def movie_that_nobody_rated(rng: Generator) -> Question:
-    weight, P, U = (
-        rng.choice([0.2, 0.3, 0.4, 0.5, 2, 3]),
-        rng.integers(2, 7),
-        rng.integers(2, 9),
-    )
+    weight = rng.choice([0.2, 0.3, 0.4, 0.5, 2, 3])
+    P = rng.integers(2, 7)
+    U = rng.integers(2, 9)
     w = weight * (0.9 * P - 0.1 * U) / (1 + weight**2 * (0.9 * P + 0.1 * U))
     return Question(
         "An LS-SVM with no intercept minimises ½ w² + ½ Σ C (t − w x)². Its one column x is the feature "

@@ -7,11 +7,9 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed
 
 
 def one_step_of_bpr(rng: Generator) -> Question:
-    u, liked, drawn = (
-        rng.integers(5, 21) / 10,
-        rng.integers(1, 10) / 10,
-        rng.integers(10, 21) / 10,
-    )
+    u = rng.integers(5, 21) / 10
+    liked = rng.integers(1, 10) / 10
+    drawn = rng.integers(10, 21) / 10
     rate = rng.integers(2, 7) / 10
     lead = u * (liked - drawn)
     error = 1 / (1 + np.exp(lead))
@@ -26,8 +24,10 @@ def one_step_of_bpr(rng: Generator) -> Question:
 
 
 def what_the_plain_softmax_learns(rng: Generator) -> Question:
-    p, Q = hundredths(rng, 0.55, 0.9), hundredths(rng, 0.6, 0.95)
-    hit, other = p / Q, (1 - p) / (1 - Q)
+    p = hundredths(rng, 0.55, 0.9)
+    Q = hundredths(rng, 0.6, 0.95)
+    hit = p / Q
+    other = (1 - p) / (1 - Q)
     return Question(
         f"There are two movies. A user's like is the first one with chance **{p}**. A negative is the first one "
         f"with chance **{Q}**. We train a softmax on large batches, with no correction and no penalty. Then we take "

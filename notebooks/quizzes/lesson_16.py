@@ -6,7 +6,8 @@ from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, one_of
 
 
 def precision_behind_a_later_test(rng: Generator) -> Question:
-    confirmed, chance = rng.integers(6, 18), hundredths(rng, 0.35, 0.6)
+    confirmed = rng.integers(6, 18)
+    chance = hundredths(rng, 0.35, 0.6)
     return Question(
         f"Of 50 listed artists, **{confirmed}** get the tag later. Suppose that an artist whom the tag fits gets "
         f"it later with chance **{chance}**, and that no other artist does. Estimate the share of the list that "
@@ -17,11 +18,9 @@ def precision_behind_a_later_test(rng: Generator) -> Question:
 
 
 def capture_and_recapture(rng: Generator) -> Question:
-    by_a, by_b, by_both = (
-        rng.integers(60, 100),
-        rng.integers(60, 100),
-        rng.integers(20, 45),
-    )
+    by_a = rng.integers(60, 100)
+    by_b = rng.integers(60, 100)
+    by_both = rng.integers(20, 45)
     return Question(
         f"Among 1000 artists, one half of the taggers tags **{by_a}** as metal, and the other half tags "
         f"**{by_b}**. Both halves tag **{by_both}** of these. Assume SCAR, and that the halves are independent. "
@@ -33,7 +32,8 @@ def capture_and_recapture(rng: Generator) -> Question:
 
 
 def prior_from_a_checked_sample(rng: Generator) -> Question:
-    tagged, found = 10 * rng.integers(10, 31), rng.integers(8, 41)
+    tagged = 10 * rng.integers(10, 31)
+    found = rng.integers(8, 41)
     return Question(
         f"Of 1000 artists, **{tagged}** are rightly tagged metal. You check 100 of the others, drawn at random, "
         f"and **{found}** are metal. Estimate the share of all the artists that are metal.",
@@ -47,7 +47,8 @@ def can_the_count_be_trusted(rng: Generator) -> ChoiceQuestion:
     too_high = "It is too high, since the checked rows are no fair sample."
     too_low = "It is too low, since the check itself misses positives."
     right = "It is right on average, and a binomial interval fits it."
-    n_unlabeled, n_checked = 100 * rng.integers(20, 61), 10 * rng.integers(8, 21)
+    n_unlabeled = 100 * rng.integers(20, 61)
+    n_checked = 10 * rng.integers(8, 21)
     at_random = "at random"
     by_listening = "You listen to each, and always tell rightly whether it is metal."
     by_later_tags = (

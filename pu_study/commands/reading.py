@@ -27,7 +27,8 @@ def typed_id(text: str) -> str:
 @contextmanager
 def printing_summaries() -> Iterator[None]:
     """Show on standard error what the library says that it read."""
-    logger, handler = logging.getLogger("pu_lib"), logging.StreamHandler(sys.stderr)
+    logger = logging.getLogger("pu_lib")
+    handler = logging.StreamHandler(sys.stderr)
     usual_level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)

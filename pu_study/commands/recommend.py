@@ -114,9 +114,11 @@ def check_request(options: argparse.Namespace, catalogue: Catalogue) -> None:
         return
 
     if options.like:
-        users, n_rated = [], np.zeros(1)
+        users = []
+        n_rated = np.zeros(1)
     else:
-        users, n_rated = list(likes.users[rows]), (likes.matrix + likes.dislikes).sum(axis=1)[rows]
+        users = list(likes.users[rows])
+        n_rated = (likes.matrix + likes.dislikes).sum(axis=1)[rows]
     list_lengths = np.minimum(len(catalogue.items) - n_rated, options.n)
     texts = [*users, *catalogue.items, *catalogue.names(catalogue.items)]
     spreadsheet.check_output(options.output, [], n_rows=int(list_lengths.sum()), texts=texts)

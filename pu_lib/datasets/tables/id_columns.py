@@ -62,7 +62,8 @@ def is_flag(column: pd.Series) -> bool:
 
 def part_of_unknown_id(ids: pd.Series, titles: pd.Series, users: pd.Series) -> str:
     """Say what a column such as ``hotel_id`` is to the titles: their "twin", their "own" ids, a "rival", or "none"."""
-    n_ids, n_titles = ids.nunique(), titles.nunique()
+    n_ids = ids.nunique()
+    n_titles = titles.nunique()
     is_shared = not has_one_each(ids, users)  # an item is shared between users, and a loan or an order is not
     if not is_title_of(titles, ids):
         may_be_headlines = is_named(titles.name, "title")

@@ -108,7 +108,8 @@ def features_by_column(
     items: pd.DataFrame, keep: list[str]
 ) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
     """Give the features of each column that has some, and for each other column why it has none."""
-    features, unused = {}, {}
+    features = {}
+    unused = {}
     for name in items:
         try:
             if name not in keep and sums_up_ratings(items[name], name):

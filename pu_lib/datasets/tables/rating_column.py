@@ -180,7 +180,8 @@ class RatingSearch:
         if self.needs_a_minimum(name):
             has_value = ~matches(column, NO_MEASUREMENT)
             ratings = as_numbers(column[has_value], self.decimal)
-            low, high = ratings.min(), ratings.max()
+            low = ratings.min()
+            high = ratings.max()
             question = (
                 f"column {name!r} holds ratings from {low:g} to {high:g}. Give the lowest that is a like with "
                 f"{option('min_rating')}. With {low:g}, every {'row' if has_value.all() else 'rated row'} is a like."

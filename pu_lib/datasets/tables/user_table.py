@@ -164,7 +164,8 @@ def check_filled_down(ids: pd.Series, role: str) -> None:
 
 def rows_without_ids(table: pd.DataFrame, columns: Columns) -> dict[str, Array]:
     """Tell which rows are not about one user and one item, by kind."""
-    users, items = table[columns["user"]], table[columns["item"]]
+    users = table[columns["user"]]
+    items = table[columns["item"]]
     has_no_user = matches(users, NO_VALUE)
     has_no_item = matches(items, NO_VALUE)
     if has_no_user.any() or has_no_item.any():
@@ -223,6 +224,7 @@ def summary_of(data: Interactions, is_like: Array, origin: str) -> str:
     if n_low_rows:
         sentences.append(f"Noted {counted(n_low_rows, 'row')} under the minimum rating as dislikes.")
     sentences.append(f"Merged {counted(n_liking_rows - n_likes, 'repeated pair')}.")
-    items, users = counted(len(data.items), "item"), counted(len(data.users), "user")
+    items = counted(len(data.items), "item")
+    users = counted(len(data.users), "user")
     sentences.append(f"Kept {counted(n_likes, 'like')} of {items} by {users}.")
     return " ".join(sentences)
