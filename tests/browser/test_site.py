@@ -163,7 +163,7 @@ def test_a_public_name_in_no_group_fails_the_build(site_module, monkeypatch, tmp
 
 def test_a_citation_leads_to_its_work(page, site):
     page.goto(f"{site}/notebooks/glossary.html")
-    page.get_by_role("link", name="Elkan and Noto, 2008").click()
+    page.get_by_role("link", name="Elkan and Noto, 2008").first.click()
     expect(page.locator(":target")).to_contain_text(
         "Learning classifiers from only positive and unlabeled data"
     )

@@ -171,6 +171,8 @@ def test_every_glossary_link_leads_to_its_term(page, run_in_lab):
     run_in_lab("00", [new_markdown_cell(links), new_code_cell("1")])
     for term in terms:
         page.get_by_role("link", name=f"go to {term}", exact=True).click()
-        name = re.compile(f"^{term.replace('-', '[- ]')}¶?$")
+        # The heading has the same letters, but may have capitals and signs, as in precision@10.
+        letters = "[- @]?".join(term.replace("-", ""))
+        name = re.compile(f"^{letters}¶?$", re.IGNORECASE)
         expect(page.locator(".jp-MarkdownViewer h2", has_text=name)).to_be_in_viewport()
         page.get_by_role("tab", name="00_why_unlabeled").click()

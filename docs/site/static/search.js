@@ -2,12 +2,14 @@
 // which includes its menus, its code and the TeX of its formulas. Ours is one paragraph of prose.
 
 const EXCERPT_LENGTH = 260;
+const SIGNS = { alpha: "α", lambda: "λ", mu: "μ", pi: "π", rho: "ρ", times: "×", cdot: "·", mid: "|", Pr: "Pr" };
 
 // The text of a paragraph. A formula stays only if it reads as plain text, as "c = 0.2" does.
 function readableText(paragraph) {
   for (const formula of paragraph.querySelectorAll(".math")) {
     const tex = formula.textContent.slice(2, -2); // without the brackets around it
-    formula.replaceWith(/[\\^_{}]/.test(tex) ? "…" : tex);
+    const plain = tex.replace(/\\(\w+)/g, (command, name) => SIGNS[name] ?? command);
+    formula.replaceWith(/[\\^_{}]/.test(plain) ? "…" : plain);
   }
   return paragraph.textContent.replace(/\s+/g, " ").trim();
 }
@@ -34,7 +36,7 @@ function shorten(text, at) {
 function makeExcerpt(html, stems, anchor) {
   const page = new DOMParser().parseFromString(html, "text/html");
   const section = page.getElementById(anchor.slice(1)) ?? page.querySelector("article");
-  const texts = [...section.querySelectorAll("p")].map(readableText);
+  const texts = [...section.querySelectorAll("p:not(.cell_output p)")].map(readableText);
   const phrase = new URLSearchParams(location.search).get("q").toLowerCase().trim();
   const words = [...stems];
 
