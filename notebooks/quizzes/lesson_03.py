@@ -32,7 +32,7 @@ def information_gain(rng: Generator) -> Question:
     return Question(
         f"There are **{P}** positives and **{N}** reliable negatives. A column is 1 for **{found}** of the "
         "positives, and 0 for every other item. Paper 1 keeps the columns with the most information gain: the "
-        "entropy of the labels, less their mean entropy once the column's value is known. A label that is positive "
+        "entropy of the labels, minus their mean entropy once the column's value is known. A label that is positive "
         "with chance p has the entropy −p log₂ p − (1 − p) log₂ (1 − p). What is this column's gain, in bits?",
         before - rest / (P + N) * after,
         f"The entropy before is {before:.3f}. After a 1 it is 0. After a 0, which {rest} of the {P + N} items "
