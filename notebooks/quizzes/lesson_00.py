@@ -5,19 +5,6 @@ from numpy.random import Generator
 from pu_study.course.quizzes import ChoiceQuestion, Question, hundredths, listed, one_of
 
 
-def error_with_no_negatives(rng: Generator) -> Question:
-    prior = hundredths(rng, 0.2, 0.6)
-    missed = hundredths(rng, 0.15, 0.5)
-    yes = round(prior * (1 - missed) + hundredths(rng, 0.02, 0.25), 2)
-    return Question(
-        f"The class prior is **{prior}**. A classifier says yes to a share **{yes}** of all rows, and misses a "
-        f"share **{missed}** of the positives. On what share of all rows is it wrong?",
-        yes - prior + 2 * prior * missed,
-        f"Misses are {prior} × {missed} of all rows. False alarms are the yeses less the positives that were "
-        f"found: {yes} − {prior} × (1 − {missed}). Add the two.",
-    )
-
-
 def from_label_to_positive(rng: Generator) -> Question:
     c = hundredths(rng, 0.2, 0.6)
     g = hundredths(rng, 0.04, c - 0.02)
@@ -93,4 +80,17 @@ def order_and_answers(rng: Generator) -> ChoiceQuestion:
         choices[order_is_right, answers_are_right],
         f"It learns g = f × e, which is {listed(g)}. The right order is jazz, soul, punk, and the right answers "
         "are yes, yes, no.",
+    )
+
+
+def error_with_no_negatives(rng: Generator) -> Question:
+    prior = hundredths(rng, 0.2, 0.6)
+    missed = hundredths(rng, 0.15, 0.5)
+    yes = round(prior * (1 - missed) + hundredths(rng, 0.02, 0.25), 2)
+    return Question(
+        f"The class prior is **{prior}**. A classifier says yes to a share **{yes}** of all rows, and misses a "
+        f"share **{missed}** of the positives. On what share of all rows is it wrong?",
+        yes - prior + 2 * prior * missed,
+        f"Misses are {prior} × {missed} of all rows. False alarms are the yeses less the positives that were "
+        f"found: {yes} − {prior} × (1 − {missed}). Add the two.",
     )

@@ -23,37 +23,6 @@ def naive_bayes(rng: Generator) -> Question:
     )
 
 
-def information_gain(rng: Generator) -> Question:
-    P, N = rng.integers(5, 11, 2)
-    found = rng.integers(2, P)
-    before = entropy([P, N], base=2)
-    after = entropy([P - found, N], base=2)
-    rest = P - found + N
-    return Question(
-        f"There are **{P}** positives and **{N}** reliable negatives. A column is 1 for **{found}** of the "
-        "positives, and 0 for every other item. Paper 1 keeps the columns with the most information gain: the "
-        "entropy of the labels, minus their mean entropy once the column's value is known. A label that is positive "
-        "with chance p has the entropy −p log₂ p − (1 − p) log₂ (1 − p). What is this column's gain, in bits?",
-        before - rest / (P + N) * after,
-        f"The entropy before is {before:.3f}. After a 1 it is 0. After a 0, which {rest} of the {P + N} items "
-        f"have, it is {after:.3f}. The gain is {before:.3f} − {rest}/{P + N} × {after:.3f}.",
-    )
-
-
-def score_of_a_leaf(rng: Generator) -> Question:
-    P = rng.integers(2, 13)
-    U = rng.integers(6, 16)
-    reliable = rng.integers(1, U - 1)
-    return Question(
-        f"A two-step method uses a tree. Each leaf scores the mean target of the items that train it, "
-        f"which is +1 for a positive and −1 for a negative. **{P}** positives and **{U}** "
-        f"unlabeled items fall into the same leaf. Step one called **{reliable}** of those unlabeled items reliable "
-        "negatives. What score does the leaf give?",
-        float((P - reliable) / (P + reliable)),
-        f"The doubtful items do not train. The mean target of the rest is ({P} − {reliable}) / ({P} + {reliable}).",
-    )
-
-
 def what_two_steps_find(rng: Generator) -> ChoiceQuestion:
     f = [hundredths(rng, 0.85, 0.95), hundredths(rng, 0.85, 0.95)]
     is_found = (one_of(rng, [True, False]), one_of(rng, [True, False]))
@@ -88,4 +57,35 @@ def what_two_steps_find(rng: Generator) -> ChoiceQuestion:
         choices[is_found],
         f"The shares with a recorded like are {listed(g)}. Above one half, the genre's unlabeled songs are set "
         "aside, and step 2 sees only its likes. Under one half they are all called negatives, and outvote the likes.",
+    )
+
+
+def information_gain(rng: Generator) -> Question:
+    P, N = rng.integers(5, 11, 2)
+    found = rng.integers(2, P)
+    before = entropy([P, N], base=2)
+    after = entropy([P - found, N], base=2)
+    rest = P - found + N
+    return Question(
+        f"There are **{P}** positives and **{N}** reliable negatives. A column is 1 for **{found}** of the "
+        "positives, and 0 for every other item. Paper 1 keeps the columns with the most information gain: the "
+        "entropy of the labels, minus their mean entropy once the column's value is known. A label that is positive "
+        "with chance p has the entropy −p log₂ p − (1 − p) log₂ (1 − p). What is this column's gain, in bits?",
+        before - rest / (P + N) * after,
+        f"The entropy before is {before:.3f}. After a 1 it is 0. After a 0, which {rest} of the {P + N} items "
+        f"have, it is {after:.3f}. The gain is {before:.3f} − {rest}/{P + N} × {after:.3f}.",
+    )
+
+
+def score_of_a_leaf(rng: Generator) -> Question:
+    P = rng.integers(2, 13)
+    U = rng.integers(6, 16)
+    reliable = rng.integers(1, U - 1)
+    return Question(
+        f"A two-step method uses a tree. Each leaf scores the mean target of the items that train it, "
+        f"which is +1 for a positive and −1 for a negative. **{P}** positives and **{U}** "
+        f"unlabeled items fall into the same leaf. Step one called **{reliable}** of those unlabeled items reliable "
+        "negatives. What score does the leaf give?",
+        float((P - reliable) / (P + reliable)),
+        f"The doubtful items do not train. The mean target of the rest is ({P} − {reliable}) / ({P} + {reliable}).",
     )

@@ -17,22 +17,6 @@ def elkan_notos_weight(rng: Generator) -> Question:
     )
 
 
-def cikls_ratio(rng: Generator) -> Question:
-    P = rng.integers(6, 13)
-    U = rng.integers(15, 31)
-    in_P = rng.integers(4, P + 1)
-    in_U = rng.integers(2, 8)
-    return Question(
-        f"There are **{P}** ticked rows and **{U}** unlabeled ones, and one genre. The genre is in **{in_P}** of the "
-        f"ticked rows and **{in_U}** of the unlabeled ones. CiKL divides the genre's rate among the ticked rows by its "
-        "rate among all rows. It smooths each rate by adding one row with the genre and one without. "
-        "What is the ratio for a row with the genre?",
-        float((in_P + 1) / (P + 2) / ((in_P + in_U + 1) / (P + U + 2))),
-        f"The rate among the ticked rows is {in_P + 1}/{P + 2}. Divide it by that among all rows, "
-        f"({in_P} + {in_U} + 1) / ({P} + {U} + 2).",
-    )
-
-
 def always_like(rng: Generator) -> Question:
     likes, dislikes = rng.integers(10, 70, 2)
     return Question(
@@ -74,4 +58,20 @@ def wrong_label_frequency(rng: Generator) -> ChoiceQuestion:
         f"The true label frequency is {n_recorded}/{n_likes} = {c}. Each weight is (1 − c)/c × g/(1 − g), "
         "which falls as the c that we put in rises. With the true c it is the chance that the row is a like, "
         "so the weights add up to the number of hidden likes.",
+    )
+
+
+def cikls_ratio(rng: Generator) -> Question:
+    P = rng.integers(6, 13)
+    U = rng.integers(15, 31)
+    in_P = rng.integers(4, P + 1)
+    in_U = rng.integers(2, 8)
+    return Question(
+        f"There are **{P}** ticked rows and **{U}** unlabeled ones, and one genre. The genre is in **{in_P}** of the "
+        f"ticked rows and **{in_U}** of the unlabeled ones. CiKL divides the genre's rate among the ticked rows by its "
+        "rate among all rows. It smooths each rate by adding one row with the genre and one without. "
+        "What is the ratio for a row with the genre?",
+        float((in_P + 1) / (P + 2) / ((in_P + in_U + 1) / (P + U + 2))),
+        f"The rate among the ticked rows is {in_P + 1}/{P + 2}. Divide it by that among all rows, "
+        f"({in_P} + {in_U} + 1) / ({P} + {U} + 2).",
     )
