@@ -65,3 +65,23 @@ def test_settings_that_python_cannot_read_do_not_bring_back_the_last_file(after_
 def test_running_from_the_settings_down_forgets_the_last_file_too(after_a_good_file):
     errors = run(after_a_good_file, 'path = "god.csv"', ["parameters", "read", *AFTER_READING])
     assert list(errors) == ["read", *AFTER_READING]
+
+
+def test_a_new_user_gets_the_next_best_method_when_als_wins(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("implicit")
+    monkeypatch.chdir(tmp_path)
+    names = {"display": print}
+    assert run(names, "budget = 1", ["imports", "parameters", "read", "look-first"]) == {}
+    compare = names["compare"]
+    scores = {"popularity": 0.1, "cf": 0.2, "ease": 0.4, "lssvm": 0.3, "als": 0.5}
+
+    def with_als_first(models, split):
+        summary = compare(models, split)
+        ndcg = summary["method"].map(scores)
+        return summary.assign(ndcg10=ndcg, ndcg10_low=ndcg, ndcg10_high=ndcg)
+
+    names["compare"] = with_als_first
+    assert run(names, "", ["compare-methods", "recommend", "recommend-new"]) == {}
+    assert names["model"] is names["models"]["als"]
+    assert names["for_new_users"] is names["models"]["ease"]
+    assert "this list is by: EASE" in capsys.readouterr().out
