@@ -46,7 +46,7 @@ def auc_with_a_tie(rng: Generator) -> Question:
 def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
     same_for_all = "It is right, since her likes of all items are recorded alike."
     rises = "It is right, although her e differs between the two coats."
-    wrong = "It is wrong, and weighting each like by 1/e repairs it."
+    wrong = "It is wrong, and multiplying each learned chance by its 1/e repairs it."
     f = [hundredths(rng, 0.6, 0.8), hundredths(rng, 0.3, 0.45)]
     low = hundredths(rng, 0.05, 0.15)
     high = hundredths(rng, 0.5, 0.8)
@@ -68,5 +68,6 @@ def does_exposure_change_the_order(rng: Generator) -> ChoiceQuestion:
         },
         answer,
         f"The model learns f × e, which is {listed(g)}. "
-        "The right order has the wool coat first. Counting each like 1/e times would give back f.",
+        "The right order has the wool coat first. Multiplying f × e by 1/e gives back f. To learn f directly, enter "
+        "each recorded like twice: as a positive of weight 1/e, and as a negative of weight 1 − 1/e.",
     )
