@@ -49,12 +49,12 @@ def gain_of_a_newcomer(rng: Generator) -> Question:
 
 
 def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
-    hit_always = "The hit comes first for both newcomers."
+    hit_always = "The famous film comes first for both newcomers."
     niche_always = "The niche film comes first for both newcomers."
-    changes = "The hit with few picks, and the niche film with many."
+    changes = "The famous film with few picks, and the niche film with many."
     few = rng.integers(1, 3)
     many = one_of(rng, [8, 10])
-    # In tenths: how far the hit leads in popularity, and how far the niche film leads in taste.
+    # In tenths: how far the famous film leads in popularity, and how far the niche film leads in taste.
     fame = 10 * rng.integers(2, 5)
     lead, answer = one_of(
         rng,
@@ -67,7 +67,8 @@ def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
     taste = rng.integers(3, 12)
     return ChoiceQuestion(
         f"One newcomer has few picks and another has many: **{few} and {many}**. For both, the standardised "
-        f"scores of the LS-SVM for a hit and for a niche film are **{listed([taste / 10, (taste + lead) / 10])}**. "
+        f"scores of the LS-SVM for a famous film and for a niche film are "
+        f"**{listed([taste / 10, (taste + lead) / 10])}**. "
         f"The two films' standardised like counts are **{fame / 10:g} and 0**. "
         "For k picks, the blend adds 2/k times a film's standardised count to its score. "
         "Which film comes first?",
@@ -76,10 +77,10 @@ def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
             niche_always: "With few picks, popularity has a large weight. Here it outweighs the lead in taste.",
             changes: "The weight does fall, but the order changes only if "
             "the lead in taste lies between the two boosts.",
-            "The niche film with few picks, and the hit with many.": "More picks say more about taste, so they "
+            "The niche film with few picks, and the famous film with many.": "More picks say more about taste, so they "
             "give popularity less weight, and not more.",
         },
         answer,
-        f"The niche film leads by {lead / 10:g} in taste. Popularity gives the hit a boost of {2 * fame / 10 / few:g} "
-        f"with few picks, and of {2 * fame / 10 / many:g} with many.",
+        f"The niche film leads by {lead / 10:g} in taste. Popularity gives the famous film a boost of "
+        f"{2 * fame / 10 / few:g} with few picks, and of {2 * fame / 10 / many:g} with many.",
     )

@@ -20,18 +20,6 @@ def strength_of_a_like(rng: Generator) -> Question:
     )
 
 
-def recent_popularity(rng: Generator) -> Question:
-    half_life = 10 * rng.integers(2, 10)
-    ages = 10 * np.sort(rng.choice(np.arange(1, 13), 3, replace=False))
-    weights = 0.5 ** (ages / half_life)
-    return Question(
-        f"A movie has three likes, which are **{listed(ages)}** days old. A like of today counts 1, and a "
-        f"like counts half as much for every **{half_life}** days of its age. What do the three likes count together?",
-        weights.sum(),
-        f"A like counts 0.5 to the power of its age over {half_life}. Add {listed(weights.round(3))}.",
-    )
-
-
 def movie_that_nobody_rated(rng: Generator) -> Question:
     weight = rng.choice([0.2, 0.3, 0.4, 0.5, 2, 3])
     P = rng.integers(2, 7)
@@ -87,4 +75,17 @@ def which_model_can_tell(rng: Generator) -> ChoiceQuestion:
         f"{'different' if genres_differ else 'the same'} values in the genres' columns. "
         "Equal values give equal scores. Where they differ, the first movie wins: "
         "users with her taste, and westerns, get the higher weights.",
+    )
+
+
+def recent_popularity(rng: Generator) -> Question:
+    half_life = 10 * rng.integers(2, 10)
+    ages = 10 * np.sort(rng.choice(np.arange(1, 13), 3, replace=False))
+    weights = 0.5 ** (ages / half_life)
+    return Question(
+        "This question goes with the appendix. "
+        f"A movie has three likes, which are **{listed(ages)}** days old. A like of today counts 1, and a "
+        f"like counts half as much for every **{half_life}** days of its age. What do the three likes count together?",
+        weights.sum(),
+        f"A like counts 0.5 to the power of its age over {half_life}. Add {listed(weights.round(3))}.",
     )

@@ -52,8 +52,8 @@ def chance_with_log_q(rng: Generator) -> Question:
 
 
 def what_the_sampler_does(rng: Generator) -> ChoiceQuestion:
-    hit_rightly = "The hit, which is right for her."
-    hit_wrongly = "The hit, which is wrong for her."
+    hit_rightly = "The famous film, which is right for her."
+    hit_wrongly = "The famous film, which is wrong for her."
     niche_rightly = "The niche film, which is right for her."
     niche_wrongly = "The niche film, which is wrong for her."
     uniform = "Negatives are drawn uniformly."
@@ -81,21 +81,21 @@ def what_the_sampler_does(rng: Generator) -> ChoiceQuestion:
     }
     formula, compared = learned[training]
     return ChoiceQuestion(
-        f"There are two films, a hit and a niche film. Among all users, the hit is **{times}** times as popular. "
+        f"There is a famous film and a niche film. Among all users, the first is **{times}** times as popular. "
         f"One user's like falls on them with chances p of **{listed(p)}**. A flexible model is trained with a sampled "
         f"softmax on endless data. {training} Which film does it put first for her?",
         {
-            hit_rightly: "Either she does not prefer the hit, or the sampler punishes it "
+            hit_rightly: "Either she does not prefer the famous film, or the sampler punishes it "
             "by more than her preference is worth.",
-            hit_wrongly: "Drawing negatives by popularity never favours the hit. "
+            hit_wrongly: "Drawing negatives by popularity never favours the famous film. "
             "This needs a user who prefers the niche film, and popularity added to scores that never lost it.",
             niche_rightly: "Either she does not prefer the niche film, or the added popularity "
             "outweighs her preference.",
-            niche_wrongly: "That happens only to a user who prefers the hit, when negatives are drawn by popularity "
-            "with no correction.",
+            niche_wrongly: "That happens only to a user who prefers the famous film, when negatives are drawn "
+            "by popularity with no correction.",
         },
         answer,
         f"The final score is {formula}. "
-        f"Take Q as {times} for the hit and 1 for the niche film. Then the exponential of the score "
-        f"is in proportion to {compared[0]:.3g} for the hit, and to {compared[1]:.3g} for the niche film.",
+        f"Take Q as {times} for the famous film and 1 for the niche film. Then the exponential of the score "
+        f"is in proportion to {compared[0]:.3g} for the famous film, and to {compared[1]:.3g} for the niche film.",
     )

@@ -109,7 +109,7 @@ def which_way_is_the_prior_wrong(text, ill, recorded):
 
 
 def taste_or_popularity(text, picks, taste, fame):
-    few, many = ("hit" if np.argmax(taste + 2 / k * fame) == 0 else "niche film" for k in picks)
+    few, many = ("famous film" if np.argmax(taste + 2 / k * fame) == 0 else "niche film" for k in picks)
     assert all(abs(np.diff(taste + 2 / k * fame)) > 0.05 for k in picks)
     return [f"The {few} comes first for both"] if few == many else [f"The {few} with few"]
 
@@ -149,12 +149,15 @@ def what_the_sampler_does(text, times, p):
     correction = np.log(Q[0] / Q[1]) if "with the log-Q" in text else 0
 
     def loss(lead):
-        """The hit leads by this much. Only a like and a negative that differ depend on it."""
+        """The famous film leads by this much. Only a like and a negative that differ depend on it."""
         corrected = lead - correction
         return p[0] * Q[1] * np.logaddexp(0, -corrected) + p[1] * Q[0] * np.logaddexp(0, corrected)
 
     lead = minimize_scalar(loss).x + (np.log(times) if "afterwards we add" in text else 0)
-    return ["The hit" if lead > 0 else "The niche", "right" if (lead > 0) == (p[0] > p[1]) else "wrong"]
+    return [
+        "The famous film" if lead > 0 else "The niche",
+        "right" if (lead > 0) == (p[0] > p[1]) else "wrong",
+    ]
 
 
 def can_the_count_be_trusted(text, n_unlabeled, n_checked):
