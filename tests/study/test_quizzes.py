@@ -77,17 +77,17 @@ def write(out, *arguments):
 
 
 def test_moodle_gets_a_category_of_variants_for_each_question(tmp_path):
-    quiz = ElementTree.fromstring(write(tmp_path, "5", "--format", "moodle", "--seed", "7")["quiz.xml"])
+    quiz = ElementTree.fromstring(write(tmp_path, "4", "--format", "moodle", "--seed", "7")["quiz.xml"])
     assert Counter(question.get("type") for question in quiz) == {
         "category": 4,
         "numerical": 90,
         "multichoice": 30,
     }
-    first = next(iter(bank.draw(bank.makers(["05"]), 7, 1).values()))[0]
+    first = next(iter(bank.draw(bank.makers(["04"]), 7, 1).values()))[0]
     assert float(quiz[1].findtext("answer[@fraction='100']/text")) == pytest.approx(first.answer, abs=1e-6)
     text = quiz[1].findtext("questiontext/text")
     assert "<strong>" in text and "comma in German" in text and "Use a decimal point" not in text
-    last = list(bank.draw(bank.makers(["05"]), 7, 30).values())[-1][-1]
+    last = list(bank.draw(bank.makers(["04"]), 7, 30).values())[-1][-1]
     assert [answer.findtext("text") for answer in quiz[-1].findall("answer[@fraction='100']")] == [
         f"<p>{last.answer}</p>\n"
     ]
