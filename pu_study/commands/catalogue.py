@@ -11,7 +11,7 @@ import pandas as pd
 
 from pu_lib import Interactions, read_items
 from pu_study.commands.arguments import count
-from pu_study.commands.reading import printing_summaries
+from pu_study.reading_log import printing_summaries
 
 ITEM_OPTIONS = {
     "id_column": ("NAME", "its ids (default: found)"),
@@ -78,7 +78,7 @@ def read_catalogue(options: argparse.Namespace, likes: Interactions) -> Catalogu
             raise ValueError(f"--items-{min(given).replace('_', '-')} needs --items, the table of items.")
         return Catalogue(likes, features=None, titles=None)
 
-    with printing_summaries():
+    with printing_summaries(sys.stderr):
         table = read_items(options.items, known_items=likes.items, **given)
     # With no features, an item that nobody likes has nothing to be recommended for.
     has_features = table.features.shape[1] > 0

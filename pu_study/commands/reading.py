@@ -1,14 +1,12 @@
 """The options by which a command reads a user's table of likes."""
 
 import argparse
-import logging
 import sys
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from pu_lib import Interactions, read_interactions
+from pu_study.reading_log import printing_summaries
 
 COLUMNS = {
     "user": "the users' ids",
@@ -22,21 +20,6 @@ COLUMNS = {
 def typed_id(text: str) -> str:
     """Spell an id as the readers keep it: with no spaces around it, and each accent spelled one way."""
     return unicodedata.normalize("NFC", text.strip())
-
-
-@contextmanager
-def printing_summaries() -> Iterator[None]:
-    """Show on standard error what the library says that it read."""
-    logger = logging.getLogger("pu_lib")
-    handler = logging.StreamHandler(sys.stderr)
-    usual_level = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(usual_level)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +42,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 def read_likes(options: argparse.Namespace, *, need_time: bool = False) -> Interactions:
     """Read ``options.file``, and say on standard error what was kept. ``need_time`` looks for a date column."""
-    with printing_summaries():
+    with printing_summaries(sys.stderr):
         return read_interactions(
             options.file,
             **{f"{role}_column": getattr(options, f"{role}_column") for role in COLUMNS},

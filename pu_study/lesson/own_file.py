@@ -1,14 +1,13 @@
 """Reading a student's own file in lesson 11, where every mistake gets one sentence and no traceback."""
 
-import logging
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pu_lib import Interactions, read_interactions
 from pu_study.lesson.study import Study
+from pu_study.reading_log import printing_summaries
 
 EXAMPLE_MIN_RATING = 3.5
 # The lesson's settings in which "" means "not given".
@@ -45,21 +44,6 @@ def stop_if_missing(*results: object) -> None:
         )
 
 
-@contextmanager
-def printing_the_log() -> Iterator[None]:
-    """Print what the reader logs, which says what it read."""
-    logger = logging.getLogger("pu_lib")
-    handler = logging.StreamHandler(sys.stdout)
-    level = logger.level
-    logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
-
-
 def read_own_file(settings: Mapping[str, Any]) -> Interactions:
     """Call ``read_interactions`` with the lesson's settings. An empty ``path`` stands for the example."""
     path = settings["path"]
@@ -80,7 +64,7 @@ def read_own_file(settings: Mapping[str, Any]) -> Interactions:
             f"There is no file {full_path}: check the spelling of path, or put the file beside this lesson."
         )
     try:
-        with printing_the_log():
+        with printing_summaries(sys.stdout):
             return read_interactions(path, **options)
     except PermissionError:
         raise LessonStopped(
