@@ -98,6 +98,11 @@ PLAIN = {
     "large numbers": (IDS | {"seconds": noise(5000)}, "", EVERY_PAIR),
     "steps of time": (IDS | {"time": noise(52)}, "", EVERY_PAIR),
     "strengths": (IDS | {"hours": noise(40)}, "--strength-column hours", EVERY_PAIR),
+    "strengths that are the item's own": (
+        IDS | {"weight": item % 3 + 1},
+        "--strength-column weight",
+        EVERY_PAIR,
+    ),
     "a record label": (IDS | {"label": labelled("Label", item % 3)}, "", EVERY_PAIR),
     "a flag named like a user": (IDS | {"member": user % 2 == 0}, "", EVERY_PAIR),
     "ids and their names": (
@@ -268,6 +273,8 @@ def test_ratings_in_words_are_not_passed_over(read):
     assert "first write them all as plain numbers" in refusal_of(
         read, IDS | {"q1": [f"{n}/5" for n in stars]}
     )
+    three_answers = np.array(["no", "no", "maybe", "yes", "yes"])[stars - 1]
+    assert "'again' could be the rating" in refusal_of(read, IDS | {"again": three_answers})
     columns = IDS | {"purchased": np.where(liked, "kept", "sent back")}
     assert "could mean yes or no" in refusal_of(read, columns)
     assert pairs_in(read(columns, "--all-likes")) == EVERY_PAIR

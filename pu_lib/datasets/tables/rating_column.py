@@ -28,7 +28,7 @@ from pu_lib.datasets.tables.errors import quoted_and_joined
 from pu_lib.datasets.tables.evidence import describes_any, describes_users_or_items
 from pu_lib.datasets.tables.ratings import as_numbers, is_count, unknown_words
 from pu_lib.datasets.tables.values import NO_MEASUREMENT, is_number, matches, number_in, rows_where
-from pu_lib.datasets.tables.yes_and_no import is_yes_or_no, meanings, meanings_in
+from pu_lib.datasets.tables.yes_and_no import is_yes_or_no, meanings, meanings_in, rows_meaning
 
 # The kinds of name that tell likes, the most direct first.
 TELLING_NAMES = [RATING_NAMES, f"{OPINION_NAMES}|{ACTION_NAMES}", f"weight|{COUNT_NAMES}", CLASS_NAMES]
@@ -79,6 +79,9 @@ def holds_rating_values(column: pd.Series) -> bool:
     if is_yes_or_no(column):
         return True
     filled = column[~matches(column, NO_MEASUREMENT)]
+    answers_in_words = rows_meaning(filled, "yes", "no") & rows_where(filled, str.isalpha)
+    if meanings_in(filled[answers_in_words]) == {"yes", "no"} and answers_in_words.mean() > 0.5:
+        return True  # yes and no, beside a third answer such as "maybe"
     is_numeric = rows_where(filled, lambda text: is_number(text) or SPELLED_RATING.fullmatch(text))
     # A few words, such as "unrated", or a few codes, such as 999, leave it a column of ratings.
     if 2 * is_numeric.sum() <= len(filled):
@@ -141,6 +144,8 @@ class RatingSearch:
 
     def why_suspect(self, name: str) -> str:
         """Say why a column may not be what its name suggests, or give an empty text."""
+        if name == self.strength:  # the caller has said what it holds
+            return ""
         if describes_any(self.rows[name], self.items, self.users):
             return f"{name!r} is the same in all of an item's rows, so it may describe the item."
         if describes_any(self.rows[name], self.users, self.items):
