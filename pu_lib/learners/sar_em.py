@@ -162,8 +162,8 @@ def fit_on_held_out_scores(
     keep_e_constant: bool,
     max_iter: int,
     random_state: Seed,
-) -> int:
-    """Fit both models, without refitting ``f_model`` in every round. Return the number of rounds."""
+) -> tuple[Array, int]:
+    """Fit both models, without refitting ``f_model`` in every round. Return q and the number of rounds."""
     # 1. Sum up each row in one score, from a model that cannot have memorised the row's label.
     scores = held_out_log_odds(f_model, X, s, random_state)
 
@@ -177,7 +177,7 @@ def fit_on_held_out_scores(
 
     # 3. Fit the real model of f once, to that q.
     fit_to_soft_labels(f_model, each_row_twice(X, len(s)), q)
-    return n_rounds
+    return q, n_rounds
 
 
 class SAREM(Wrapper):
@@ -213,7 +213,7 @@ class SAREM(Wrapper):
     estimator_, propensity_estimator_ : classifier
         The fitted models of f and of e.
     prior_ : float
-        The mean of f over the training rows.
+        The estimated share of positives among the training rows.
     n_iter_ : int
         The rounds that it took.
 
@@ -268,7 +268,7 @@ class SAREM(Wrapper):
 
         if self._needs_held_out_scores(X_e, s):
             # If no column is named, e has all those of a wide table, and could explain every label by itself.
-            n_rounds = fit_on_held_out_scores(
+            q, n_rounds = fit_on_held_out_scores(
                 f_model,
                 X,
                 e_model,
@@ -278,12 +278,14 @@ class SAREM(Wrapper):
                 max_iter=self.max_iter,
                 random_state=self.random_state,
             )
+            prior = q.mean()  # a model that memorises, such as a forest, misjudges its own training rows
         else:
             n_rounds = expectation_maximisation(f_model, X, e_model, X_e, s, self.max_iter)
+            prior = chances(f_model, X).mean()
 
         self.estimator_ = f_model
         self.propensity_estimator_ = e_model
-        self.prior_ = float(chances(f_model, X).mean())
+        self.prior_ = float(prior)
         self.n_iter_ = n_rounds
 
     def _needs_held_out_scores(self, X_e: Matrix, s: Array) -> bool:
