@@ -45,8 +45,8 @@ def test_no_slide_is_cut_and_each_prints_on_one_page(page, week):
     page.set_viewport_size({"width": 1280, "height": 720})
     address = (DECKS / f"{week}.html").as_uri()
     page.goto(address)
-    slides = page.evaluate(MEASURE)
     expect(page.locator(".math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
+    slides = page.evaluate(MEASURE)
     assert 15 <= len(slides) <= 25
     for fault in "isCut", "isBlurred", "isShrunk":
         assert not [slide["title"] for slide in slides if slide[fault]], fault
@@ -136,3 +136,12 @@ def test_each_rule_of_a_deck_can_be_broken(site_module, old, new, message):
     assert not list(rules.faults_of_deck(rules.slides_in(GOOD_DECK)))
     broken = rules.slides_in(GOOD_DECK.replace(old, new))
     assert message in "\n".join(rules.faults_of_deck(broken))
+
+
+def test_a_formula_s_size_does_not_depend_on_when_the_text_s_font_loads(page):
+    page.route(lambda url: url.startswith("file:"), lambda route: route.continue_())
+    page.route("**/source-sans*/*.{woff,ttf,eot}", lambda route: route.abort())
+    page.goto((DECKS / "week_07.html").as_uri())
+    expect(page.locator(".math:not(:has(mjx-container))")).to_have_count(0)
+    sizes = page.locator("mjx-container").evaluate_all("all => all.map(each => each.style.fontSize)")
+    assert set(sizes) == {"110%"}

@@ -18,3 +18,5 @@ revealjs_script_conf = {
     "transition": "none",
 }
 revealjs_script_plugins = [{"name": "RevealNotes", "src": "revealjs/plugin/notes/notes.js"}]
+# MathJax would size formulas by the text's font, and make them too wide whenever that font loads late.
+mathjax3_config = {"chtml": {"matchFontHeight": False, "scale": 1.1}}
