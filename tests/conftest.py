@@ -3,6 +3,7 @@ import os
 import socket
 
 import matplotlib
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -43,6 +44,14 @@ def offline(monkeypatch, tmp_path, closed_port):
         return connect(self, address)
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
+
+
+@pytest.fixture(autouse=True)
+def plain_printing():
+    """Opening a Study changes how pandas prints, which must not reach the examples that later tests check."""
+    yield
+    for name in "float_format", "max_colwidth", "max_columns", "width", "html.use_mathjax":
+        pd.reset_option(f"display.{name}")
 
 
 @pytest.fixture

@@ -131,7 +131,7 @@ def test_the_lab_has_every_page_that_its_start_page_links(python, home):
     work = home / "work"
     start = "".join(json.loads((work / "start_here.ipynb").read_text("utf-8"))["cells"][0]["source"])
     pages = {path.relative_to(work).as_posix() for path in work.rglob("*.*")}
-    assert set(re.findall(r"\]\(([^)#]+)", start)) == pages - {"start_here.ipynb", "map.png"}
+    assert set(re.findall(r"\]\((?!https:)([^)#]+)", start)) == pages - {"start_here.ipynb", "map.png"}
     assert (work / "02_cf_baseline.ipynb").read_text() == "mine"
     for page in "reading.md", "project.md":
         for target, heading in re.findall(r"\]\(([^#)]+)#?(.*?)\)", (work / page).read_text("utf-8")):
