@@ -57,8 +57,8 @@ def what_the_ratio_does(rng: Generator) -> ChoiceQuestion:
     ratio, answer = one_of(
         rng,
         [
-            (rng.integers(1, best // 2 + 1), too_few),
-            (best + rng.integers(best, 4 * best), too_many),
+            (int(rng.integers(1, best // 2 + 1)), too_few),
+            (best + int(rng.integers(best, 4 * best)), too_many),
             (best, right),
         ],
     )

@@ -59,9 +59,9 @@ def taste_or_popularity(rng: Generator) -> ChoiceQuestion:
     lead, answer = one_of(
         rng,
         [
-            (rng.integers(1, 2 * fame // many - 1), hit_always),
-            (2 * fame // few + rng.integers(3, 10), niche_always),
-            (rng.integers(2 * fame // many + 3, 2 * fame // few - 2), changes),
+            (int(rng.integers(1, 2 * fame // many - 1)), hit_always),
+            (int(2 * fame // few + rng.integers(3, 10)), niche_always),
+            (int(rng.integers(2 * fame // many + 3, 2 * fame // few - 2)), changes),
         ],
     )
     taste = rng.integers(3, 12)

@@ -114,7 +114,7 @@ def hundredths(rng: np.random.Generator, low: float, high: float) -> float:
 
 def one_of(rng: np.random.Generator, options: Sequence[Option]) -> Option:
     """Draw one of the options, each with the same chance."""
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def listed(values: Iterable[float]) -> str:
