@@ -135,7 +135,9 @@ def test_the_lab_has_every_page_that_its_start_page_links(python, home):
     assert (work / "02_cf_baseline.ipynb").read_text() == "mine"
     for page in "reading.md", "project.md":
         for target, heading in re.findall(r"\]\(([^#)]+)#?(.*?)\)", (work / page).read_text("utf-8")):
-            assert target in pages and (not heading or f"# {heading}\n" in (work / target).read_text("utf-8"))
+            assert target in pages
+            text = (work / target).read_text("utf-8")
+            assert not heading or f"# {heading}\n" in text or f'id="{heading}"' in text
 
 
 def start_afresh(home):
