@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from pu_lib._common import Array, check_count
 from pu_lib.datasets.interactions import Interactions
@@ -15,6 +15,7 @@ from pu_lib.recommenders.settings import HALF_LIFE, NEIGHBOURS_AXES
 from pu_lib.recommenders.side_information import check_power
 
 OVERLAPS_PER_BATCH = 500_000  # it changes speed and memory, and no result
+FEW_NEIGHBOURS = 0.02  # as a share of all users; this too changes only the speed
 NEARLY_A_TIE = 1e-8  # far more than the rounding that decides a tie
 
 
@@ -105,13 +106,19 @@ class Neighbours(Recommender):
         """Score each item by the summed similarity of the neighbours who like it. No user is their own neighbour."""
         n_likes = liked.sum(axis=1)
         batch_size = max(OVERLAPS_PER_BATCH // len(self.sizes_), 1)
-        scores = np.empty(liked.shape)
-        for batch in blocks(len(scores), batch_size):
+        parts = []
+        for batch in blocks(liked.shape[0], batch_size):
             overlaps = (liked[batch] @ self.X_).toarray()  # the likes shared with each fitted user
             if own_rows is not None:
                 overlaps[np.arange(len(overlaps)), own_rows[batch]] = 0
-            weights = self._weights_of_neighbours(overlaps, n_likes[batch])
-            scores[batch] = (weights @ self.interactions_.matrix).toarray()
+            parts.append(self._weights_of_neighbours(overlaps, n_likes[batch]))
+        weights = vstack(parts, format="csr")
+
+        # Both ways give the same sums. Skipping the weights of 0 pays only if nearly all of them are 0.
+        if self.n_neighbors < FEW_NEIGHBOURS * len(self.sizes_):
+            scores = (weights @ self.interactions_.matrix).toarray()
+        else:
+            scores = (self.X_ @ weights.T.toarray(order="C")).T
         if self.popularity_scaling:
             scores *= self.scale_
         scores[scores <= 0] = -np.inf
