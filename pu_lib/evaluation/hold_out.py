@@ -62,10 +62,9 @@ class HoldOut:
         dropped = f"{self.dropped - self.dropped_rated:,} likes of unknown items"
         if self.dropped_rated:
             dropped += f", {self.dropped_rated:,} of items that the user had rated low,"
-        return (
-            f"HoldOut({len(self.tested_rows):,} of {len(self.train.users):,} users tested on {self.hidden.nnz:,} "
-            f"likes; dropped {dropped} and {self.dropped_users:,} new users)"
-        )
+        users = f"{len(self.tested_rows):,} of {len(self.train.users):,} users"
+        tested = f"{users} tested on {self.hidden.nnz:,} likes"
+        return f"HoldOut({tested}; dropped {dropped} and {self.dropped_users:,} new users)"
 
 
 def hold_out(

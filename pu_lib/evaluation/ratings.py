@@ -172,6 +172,7 @@ def auc_and_ndcg(liked: Array, scores: Array) -> dict[str, float]:
     ranks = rankdata(round_for_ties(scores))
 
     # Mann and Whitney: the liked items' ranks add up to 1 + 2 + ... + n, plus 1 for each other item that one beats.
-    n_liked, n_others = liked.sum(), (~liked).sum()
+    n_liked = liked.sum()
+    n_others = (~liked).sum()
     pairs_in_order = ranks[liked].sum() - n_liked * (n_liked + 1) / 2
     return {"auc": pairs_in_order / (n_liked * n_others), "ndcg10": ndcg_at(liked, ranks, NDCG_AT)}

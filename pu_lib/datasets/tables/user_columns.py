@@ -66,12 +66,12 @@ class ColumnFinder:
         self.free = [name for name in self.names if name not in taken]
         self.by_name = {role: self.named_like(role) for role in ("user", "item")}
         self.unknown_ids = self.ids_beside_titles()
-        self.maybe_ratings = (
-            [] if request.all_likes or "rating" in self.chosen else self.screened(is_worth_a_look)
-        )
-        self.maybe_times = (
-            self.screened(may_hold_times) if request.need_time and "time" not in self.chosen else []
-        )
+        self.maybe_ratings: list[str] = []
+        if not request.all_likes and "rating" not in self.chosen:
+            self.maybe_ratings = self.screened(is_worth_a_look)
+        self.maybe_times: list[str] = []
+        if request.need_time and "time" not in self.chosen:
+            self.maybe_times = self.screened(may_hold_times)
 
         wanted = [*self.unknown_ids, *self.maybe_ratings, *self.maybe_times]
         for names in *self.chosen.values(), *self.by_name.values():
@@ -141,9 +141,8 @@ class ColumnFinder:
             return Candidates(names, choice_among(role, names, self.rows, self.names))
         unused = [name for name in self.free[:MOST_OFFERED] if name not in besides]
         unused = [name for name in unused if not is_named(name, RATING_NAMES, TIME_NAMES)]
-        unused.sort(
-            key=lambda name: self.rows[name].is_unique
-        )  # users and items come again, so those go first
+        # A user or an item stands in several rows, so a column with no repeated value goes last.
+        unused.sort(key=lambda name: self.rows[name].is_unique)
         choice = self.request.choices.get(role)
         lack = f"{role} column" if choice is None else f"column {choice!r}"
         why = f"the header has no {lack}. It reads {shortened(self.names)}."
@@ -169,7 +168,9 @@ class ColumnFinder:
     def doubts(self, found: dict[str, Candidates]) -> list[Doubt]:
         """List the doubts about columns. If there are any, add those about the values of the sure columns."""
         doubts = [candidates.doubt for candidates in found.values() if candidates.doubt]
-        for role in ("rating", "strength", "time") if doubts else ():
+        if not doubts:
+            return []
+        for role in "rating", "strength", "time":
             if role in found and found[role].names and not found[role].doubt:
                 doubts += self.doubts_about_values(role, self.rows[found[role].names[0]])
         return doubts
